@@ -1,0 +1,53 @@
+# pmucheck_module(NAME DEPENDENCY...) makes the folder harness/NAME a library, and its *_test.cpp
+# files the program NAME_test. A module's headers are reachable only through a link in its own
+# include folder, so code that includes a module which it does not depend on fails to build.
+
+add_custom_target(unit_tests)
+enable_testing()
+
+function(pmucheck_module name)
+  set(folder ${PROJECT_SOURCE_DIR}/harness/${name})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  set(tests ${sources})
+  list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(_test|_fuzz|/main)\\.cpp$")
+
+  set(headers ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${folder} ${headers}/${name} SYMBOLIC)
+  if(NOT sources)
+    add_library(${name} INTERFACE)
+    target_include_directories(${name} INTERFACE ${headers})
+    target_link_libraries(${name} INTERFACE ${ARGN})
+    return()
+  endif()
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${headers})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+
+  if(BUILD_TESTING AND tests)
+    add_executable(${name}_test ${tests})
+    target_link_libraries(${name}_test PRIVATE ${name} dep::gtest_main dep::gmock dep::gtest
+                                               Threads::Threads)
+    target_compile_definitions(${name}_test PRIVATE PMUCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    # Optimising the tests themselves would triple the time that they take to build.
+    target_compile_options(${name}_test PRIVATE -O0)
+    add_dependencies(unit_tests ${name}_test)
+    add_test(NAME ${name} COMMAND ${name}_test)
+  endif()
+endfunction()
+
+# pmucheck_embed(TARGET GLOB...) builds files into TARGET, for base/embedded.h to give out.
+function(pmucheck_embed target)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(output ${PROJECT_BINARY_DIR}/generated/embedded.cpp)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${files}" -DOUTPUT=${output}
+            -DVERSION=${PROJECT_VERSION} -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake ${PROJECT_SOURCE_DIR}/CMakeLists.txt
+    VERBATIM)
+  target_sources(${target} PRIVATE ${output})
+  set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+
+namespace pmucheck {
+
+inline uint64_t nanoseconds_of(const timespec& time) {
+  return (static_cast<uint64_t>(time.tv_sec) * 1'000'000'000) + static_cast<uint64_t>(time.tv_nsec);
+}
+
+/// Nanoseconds. Samples, marks and workloads all use the monotonic clock.
+inline uint64_t now(clockid_t clock = CLOCK_MONOTONIC) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return nanoseconds_of(time);
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+namespace pmucheck {
+
+const char* version();
+/// The files that are built into the program, by their path in the source tree.
+const std::map<std::string_view, std::string_view>& embedded_files();
+
+}  // namespace pmucheck

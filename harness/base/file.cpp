@@ -1,0 +1,129 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+
+#include "base/error.h"
+
+namespace pmucheck {
+namespace {
+
+/// Reads until the end or past `most_bytes`. Leaves errno set when it gives nothing.
+std::optional<std::string> read_up_to(const Path& path, size_t most_bytes) {
+  const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return std::nullopt;
+  std::string text;
+  std::array<char, 16384> block{};
+  while (text.size() <= most_bytes) {
+    const ssize_t got = read(file.get(), block.data(), block.size());
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) return std::nullopt;
+    if (got == 0) break;
+    text.append(block.data(), static_cast<size_t>(got));
+  }
+  return text;
+}
+
+}  // namespace
+
+void Fd::close() {
+  if (fd_ >= 0) ::close(std::exchange(fd_, -1));
+}
+
+std::optional<std::string> read_kernel_file(const Path& path) {
+  const auto text = read_up_to(path, 16 << 20);
+  return text ? std::optional(trim(*text)) : std::nullopt;
+}
+
+Strings list_folder(const Path& path) {
+  Strings names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(path, error), end; !error && entry != end;
+       entry.increment(error)) {
+    names.push_back(entry->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string read_text_file(const Path& path, size_t most_bytes) {
+  auto text = read_up_to(path, most_bytes);
+  if (!text) {
+    throw InputError(fmt::format("{}: cannot read it: {}", path.string(), errno_text(errno)));
+  }
+  if (text->size() > most_bytes) {
+    throw InputError(fmt::format("{}: larger than the limit of {} bytes; is it the right file?",
+                                 path.string(), grouped(most_bytes)));
+  }
+  if (text->starts_with("\xff\xfe") || text->starts_with("\xfe\xff")) {
+    throw InputError(fmt::format("{}:1: the file is UTF-16; save it as UTF-8", path.string()));
+  }
+  if (text->starts_with("\xef\xbb\xbf")) text->erase(0, 3);
+  return *text;
+}
+
+void write_all(int fd, std::string_view bytes, const std::string& name) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(fd, bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) throw_errno("write " + name);
+    bytes.remove_prefix(static_cast<size_t>(written));
+  }
+}
+
+bool is_replaceable(const Path& path) {
+  if (path == "-" || path.string().starts_with("/dev/fd/") || path.parent_path() == "/dev") {
+    return false;
+  }
+  struct stat status{};
+  return stat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode);
+}
+
+void write_whole_file(const Path& path, std::string_view bytes) {
+  if (path == "-") {
+    write_all(STDOUT_FILENO, bytes, "to standard output");
+    return;
+  }
+  if (!is_replaceable(path)) {
+    const Fd device(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY));
+    if (!device) throw_errno("open " + path.string());
+    write_all(device.get(), bytes, path);
+    return;
+  }
+  std::string temporary = path.parent_path() / ".pmucheck-XXXXXX";
+  const Fd file(mkostemp(temporary.data(), O_CLOEXEC));
+  if (!file) throw_errno("create " + path.string());
+  try {
+    const mode_t mask = umask(0);
+    umask(mask);
+    fchmod(file.get(), 0666 & ~mask);
+    write_all(file.get(), bytes, path);
+    if (fsync(file.get()) != 0 && errno != EINVAL) throw_errno("write " + path.string());
+    if (rename(temporary.c_str(), path.c_str()) != 0) throw_errno("replace " + path.string());
+  } catch (const HarnessError&) {
+    unlink(temporary.c_str());
+    throw;
+  }
+}
+
+void require_writable(const Path& path) {
+  if (path == "-") return;
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) {
+    throw InputError(fmt::format("{} is a folder; give the name of a file", path.string()));
+  }
+  const Path folder = path.has_parent_path() ? path.parent_path() : ".";
+  const Path& written = is_replaceable(path) ? folder : path;
+  if (access(written.c_str(), W_OK) != 0) {
+    throw InputError(fmt::format("cannot write {}: {}: {}; choose another path", path.string(),
+                                 written.string(), errno_text(errno)));
+  }
+}
+
+}  // namespace pmucheck

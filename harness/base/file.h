@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/text.h"
+
+namespace pmucheck {
+
+using Path = std::filesystem::path;
+
+/// An owned file descriptor.
+class Fd {
+ public:
+  Fd() = default;
+  explicit Fd(int fd) : fd_(fd) {}
+  Fd(Fd&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Fd& operator=(Fd&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
+  Fd(const Fd&) = delete;
+  Fd& operator=(const Fd&) = delete;
+  ~Fd() { close(); }
+
+  [[nodiscard]] int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+  void close();
+
+ private:
+  int fd_ = -1;
+};
+
+/// A file of procfs or sysfs, trimmed; nothing if it cannot be read.
+std::optional<std::string> read_kernel_file(const Path& path);
+/// The names in a folder, sorted; empty if it cannot be read.
+Strings list_folder(const Path& path);
+/// A user's text file, without its byte-order mark. Throws InputError.
+std::string read_text_file(const Path& path, size_t most_bytes);
+
+void write_all(int fd, std::string_view bytes, const std::string& name);
+/// Writes `path` whole or not at all. "-" is standard output; devices and pipes are written in
+/// place.
+void write_whole_file(const Path& path, std::string_view bytes);
+/// Whether write_whole_file replaces `path`, so that writing it again does not append.
+bool is_replaceable(const Path& path);
+/// Throws InputError now if write_whole_file could not create `path` later.
+void require_writable(const Path& path);
+
+}  // namespace pmucheck

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+#include "base/error.h"
+#include "base/file.h"
+
+namespace pmucheck {
+
+using Json = nlohmann::json;
+
+/// Indented by default; bytes that are not UTF-8 (task names can hold any) become U+FFFD.
+std::string json_text(const Json& value, int indent = 1);
+/// Throws InputError for a file that is unreadable, too large, too deep, damaged or repeats a key.
+Json read_json_file(const Path& path);
+
+/// Runs `read`, and turns a value of the wrong kind into an InputError that names the file.
+template <typename Read>
+auto reading_json(const Path& path, const char* what, Read read) {
+  const auto damaged = [&](const std::exception& error) {
+    return InputError(fmt::format("{}: the {} is damaged: {}; save or copy it again", path.string(),
+                                  what, error.what()));
+  };
+  try {
+    return read();
+  } catch (const Json::exception& error) {
+    throw damaged(error);
+  } catch (const InputError& error) {
+    throw damaged(error);
+  }
+}
+
+/// Reads `key` if it is there, so that files from before a field existed still open.
+template <typename T>
+void read_field(const Json& in, const char* key, T& field) {
+  if (!in.is_object()) throw InputError(fmt::format("expected an object with '{}'", key));
+  if (const auto found = in.find(key); found != in.end()) field = found->get<T>();
+}
+
+}  // namespace pmucheck
+
+/// An absent value is null.
+template <typename T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json& out, const std::optional<T>& value) {
+    out = value ? json(*value) : json(nullptr);
+  }
+  static void from_json(const json& in, std::optional<T>& value) {
+    value = in.is_null() ? std::nullopt : std::optional<T>(in.get<T>());
+  }
+};
+
+#define PMUCHECK_JSON_WRITE(field) out[#field] = value.field;
+#define PMUCHECK_JSON_READ(field) read_field(in, #field, value.field);
+/// Defines to_json and from_json for a struct, with its fields' names as keys.
+#define PMUCHECK_JSON_FIELDS(Type, ...)                                         \
+  void to_json(Json& out, const Type& value) {                                  \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(PMUCHECK_JSON_WRITE, __VA_ARGS__)) \
+  }                                                                             \
+  void from_json(const Json& in, Type& value) {                                 \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(PMUCHECK_JSON_READ, __VA_ARGS__))  \
+  }

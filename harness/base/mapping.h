@@ -1,0 +1,37 @@
+#pragma once
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstddef>
+#include <utility>
+
+namespace pmucheck {
+
+inline size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+
+/// Owned memory from mmap(2), readable and writable. It is false, with errno set, if that failed.
+class Mapping {
+ public:
+  Mapping(size_t size, int flags, int fd = -1, void* address = nullptr)
+      : data_(mmap(address, size, PROT_READ | PROT_WRITE, flags, fd, 0)), size_(size) {}
+  Mapping(Mapping&& other) noexcept
+      : data_(std::exchange(other.data_, MAP_FAILED)), size_(other.size_) {}
+  Mapping& operator=(Mapping&&) = delete;
+  ~Mapping() {
+    if (*this) munmap(data_, size_);
+  }
+
+  explicit operator bool() const { return data_ != MAP_FAILED; }
+  template <typename T = char>
+  [[nodiscard]] T* data() const {
+    return static_cast<T*>(data_);
+  }
+  [[nodiscard]] size_t size() const { return size_; }
+
+ private:
+  void* data_;
+  size_t size_;
+};
+
+}  // namespace pmucheck

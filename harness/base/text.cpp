@@ -1,0 +1,170 @@
+#include "base/text.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+
+namespace pmucheck {
+
+Strings split(std::string_view text, char separator) {
+  Strings parts;
+  for (size_t at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
+    parts.emplace_back(text.substr(0, at));
+    text.remove_prefix(at + 1);
+  }
+  parts.emplace_back(text);
+  return parts;
+}
+
+std::string join(const Strings& parts, std::string_view separator) {
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
+std::string trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(kSpace) - first + 1));
+}
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+bool contains(const Strings& list, std::string_view item) {
+  return std::find(list.begin(), list.end(), item) != list.end();
+}
+
+bool glob_matches(const std::string& glob, const std::string& text) {
+  return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
+}
+
+std::optional<uint64_t> parse_integer(std::string_view text) {
+  int base = 10;
+  if (text.starts_with("0x") || text.starts_with("0X")) {
+    base = 16;
+    text.remove_prefix(2);
+  }
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return value;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  std::string digits = replace_all(trim(text), "_", "");
+  if (const auto whole = parse_integer(digits)) return static_cast<double>(*whole);
+  const bool is_percent = digits.ends_with('%');
+  if (is_percent) digits = trim(digits.substr(0, digits.size() - 1));
+  const std::string_view view = digits;
+  double value = 0;
+  const auto [end, error] = std::from_chars(view.begin(), view.end(), value);
+  if (error != std::errc() || end != view.end() || !std::isfinite(value) || value < 0) {
+    return std::nullopt;
+  }
+  return is_percent ? value / 100 : value;
+}
+
+std::optional<uint64_t> parse_count(std::string_view text) {
+  if (const auto whole = parse_integer(replace_all(trim(text), "_", ""))) return whole;
+  const auto number = parse_number(text);
+  if (!number || text.ends_with('%') || *number != std::floor(*number) || *number >= 0x1p63) {
+    return std::nullopt;
+  }
+  return static_cast<uint64_t>(*number);
+}
+
+size_t edit_distance(std::string_view left, std::string_view right) {
+  constexpr size_t kLongestWord = 200;
+  const std::string a = lower(left.substr(0, kLongestWord));
+  const std::string b = lower(right.substr(0, kLongestWord));
+  std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
+  for (size_t i = 0; i <= a.size(); ++i) {
+    for (size_t j = 0; j <= b.size(); ++j) {
+      if (i == 0 || j == 0) {
+        cost[i][j] = i + j;
+        continue;
+      }
+      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                             cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return cost[a.size()][b.size()];
+}
+
+std::string nearest(std::string_view word, const Strings& valid) {
+  const auto best = std::ranges::min_element(
+      valid, {}, [&](const std::string& candidate) { return edit_distance(word, candidate); });
+  return best == valid.end() ? std::string() : *best;
+}
+
+std::string did_you_mean(std::string_view word, const Strings& valid) {
+  return valid.empty() ? std::string() : fmt::format("; did you mean '{}'?", nearest(word, valid));
+}
+
+std::string grouped(uint64_t number) {
+  std::string text = std::to_string(number);
+  for (size_t at = text.size(); at > 3; at -= 3) text.insert(at - 3, ",");
+  return text;
+}
+
+std::string percent(double share) {
+  return share >= 1 ? fmt::format("{:.0f}%", share * 100) : fmt::format("{:.3g}%", share * 100);
+}
+
+std::string duration_text(double nanoseconds) {
+  if (nanoseconds >= 1e9) return fmt::format("{:.2f} s", nanoseconds / 1e9);
+  if (nanoseconds >= 1e6) return fmt::format("{:.1f} ms", nanoseconds / 1e6);
+  if (nanoseconds >= 1e3) return fmt::format("{:.1f} us", nanoseconds / 1e3);
+  return fmt::format("{:.0f} ns", nanoseconds);
+}
+
+std::string shell_quote(const std::string& word) {
+  const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=/.,:@%").find(static_cast<char>(c)) != std::string_view::npos;
+  });
+  return plain ? word : "'" + replace_all(word, "'", "'\\''") + "'";
+}
+
+std::string shell_line(const Strings& words) {
+  Strings quoted;
+  for (const auto& word : words) quoted.push_back(shell_quote(word));
+  return join(quoted, " ");
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto c = static_cast<unsigned char>(text[i]);
+    // U+0080 to U+009F are controls too; in UTF-8 they begin with 0xc2.
+    const bool high_control =
+        c == 0xc2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xa0;
+    if (c < 0x20 || c == 0x7f) {
+      result += fmt::format("\\x{:02x}", c);
+    } else if (high_control) {
+      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[++i]));
+    } else {
+      result += text[i];
+    }
+  }
+  return result;
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// The numbers of perf_event_open(2). They stand here so that a recording of any kernel decodes
+// whatever the age of the headers that this program was built with.
+namespace pmucheck::abi {
+
+namespace type {
+constexpr uint32_t kHardware = 0, kSoftware = 1, kTracepoint = 2, kCache = 3, kRaw = 4,
+                   kBreakpoint = 5;
+}
+
+namespace software {
+constexpr uint64_t kCpuClock = 0, kTaskClock = 1, kPageFaults = 2, kDummy = 9, kBpfOutput = 10;
+}
+
+namespace flag {
+constexpr uint64_t kDisabled = 1 << 0, kInherit = 1 << 1, kPinned = 1 << 2, kExclusive = 1 << 3,
+                   kExcludeUser = 1 << 4, kExcludeKernel = 1 << 5, kExcludeHv = 1 << 6,
+                   kExcludeIdle = 1 << 7, kFreq = 1 << 10, kWatermark = 1 << 14,
+                   kPreciseUnit = 1 << 15, kPreciseMask = 3 << 15, kSampleIdAll = 1 << 18,
+                   kExcludeHost = 1 << 19, kExcludeGuest = 1 << 20, kUseClockid = 1 << 25,
+                   kContextSwitch = 1 << 26, kRemoveOnExec = 1ULL << 36, kSigtrap = 1ULL << 37;
+}
+
+namespace sample {
+constexpr uint64_t kIp = 1 << 0, kTid = 1 << 1, kTime = 1 << 2, kAddr = 1 << 3, kRead = 1 << 4,
+                   kCallchain = 1 << 5, kId = 1 << 6, kCpu = 1 << 7, kPeriod = 1 << 8,
+                   kStreamId = 1 << 9, kRaw = 1 << 10, kBranchStack = 1 << 11, kRegsUser = 1 << 12,
+                   kStackUser = 1 << 13, kWeight = 1 << 14, kDataSrc = 1 << 15,
+                   kIdentifier = 1 << 16, kTransaction = 1 << 17, kRegsIntr = 1 << 18,
+                   kPhysAddr = 1 << 19, kAux = 1 << 20, kCgroup = 1 << 21, kDataPageSize = 1 << 22,
+                   kCodePageSize = 1 << 23, kWeightStruct = 1 << 24;
+}
+
+namespace format {
+constexpr uint64_t kTimeEnabled = 1, kTimeRunning = 2, kId = 4, kGroup = 8, kLost = 16;
+}
+
+namespace branch {
+constexpr uint64_t kUser = 1 << 0, kKernel = 1 << 1, kHv = 1 << 2, kAny = 1 << 3, kAnyCall = 1 << 4,
+                   kAnyReturn = 1 << 5, kIndCall = 1 << 6, kAbortTx = 1 << 7, kInTx = 1 << 8,
+                   kNoTx = 1 << 9, kCond = 1 << 10, kCallStack = 1 << 11, kIndJump = 1 << 12,
+                   kCall = 1 << 13, kHwIndex = 1 << 17, kCounters = 1 << 19;
+}
+
+namespace record {
+constexpr uint32_t kMmap = 1, kLost = 2, kComm = 3, kExit = 4, kThrottle = 5, kUnthrottle = 6,
+                   kFork = 7, kSample = 9, kLostSamples = 13, kSwitch = 14, kSwitchCpuWide = 15;
+constexpr size_t kHeaderSize = 8;
+}  // namespace record
+
+namespace misc {
+constexpr uint16_t kModeMask = 7, kKernel = 1, kUser = 2, kSwitchOut = 1 << 13, kPreempt = 1 << 14;
+}
+
+/// Call chain entries from here up are markers of context, not addresses.
+constexpr uint64_t kContextMax = -4095ULL;
+
+}  // namespace pmucheck::abi

@@ -1,0 +1,111 @@
+#include "records/attr.h"
+
+#include "records/bytes.h"
+
+namespace pmucheck {
+namespace {
+
+constexpr size_t kAttrSize = 136;
+
+/// Big-endian compilers lay bit fields out from the top bit down. This is its own inverse.
+uint64_t flags_in_order(uint64_t flags, std::endian order) {
+  if (order == std::endian::little) return flags;
+  // precise_ip is the one field of two bits, and those keep their order.
+  const uint64_t precise = flags & abi::flag::kPreciseMask;
+  uint64_t mirrored = 0;
+  for (int bit = 0; bit < 64; ++bit) mirrored |= ((flags >> bit) & 1) << (63 - bit);
+  constexpr int kMove = 32;  // from bits 15-16 to bits 47-48
+  constexpr uint64_t kBoth = abi::flag::kPreciseMask | (abi::flag::kPreciseMask << kMove);
+  return (mirrored & ~kBoth) | (precise << kMove) | ((flags >> kMove) & abi::flag::kPreciseMask);
+}
+
+}  // namespace
+
+std::string encode_attr(const Attr& attr, std::endian order) {
+  Packer out(order);
+  out.u32(attr.type).u32(kAttrSize).u64(attr.config).u64(attr.sample_period);
+  out.u64(attr.sample_type).u64(attr.read_format).u64(flags_in_order(attr.flags, order));
+  out.u32(attr.wakeup).u32(attr.bp_type).u64(attr.config1).u64(attr.config2);
+  out.u64(attr.branch_sample_type).u64(attr.sample_regs_user);
+  out.u32(attr.sample_stack_user).u32(attr.clockid).u64(attr.sample_regs_intr);
+  out.u64(0).u64(0).u64(attr.sig_data).u64(attr.config3);
+  return out.bytes();
+}
+
+Attr decode_attr(std::string_view bytes, std::endian order) {
+  std::string whole(bytes.substr(0, kAttrSize));
+  whole.resize(kAttrSize);
+  Cursor in(whole, order, "an attr");
+  Attr attr;
+  attr.type = in.u32();
+  in.u32();
+  attr.config = in.u64();
+  attr.sample_period = in.u64();
+  attr.sample_type = in.u64();
+  attr.read_format = in.u64();
+  attr.flags = flags_in_order(in.u64(), order);
+  attr.wakeup = in.u32();
+  attr.bp_type = in.u32();
+  attr.config1 = in.u64();
+  attr.config2 = in.u64();
+  attr.branch_sample_type = in.u64();
+  attr.sample_regs_user = in.u64();
+  attr.sample_stack_user = in.u32();
+  attr.clockid = in.u32();
+  attr.sample_regs_intr = in.u64();
+  in.take(16);
+  attr.sig_data = in.u64();
+  attr.config3 = in.u64();
+  return attr;
+}
+
+Kind kind_of(const Attr& attr) {
+  if (attr.is_software(abi::software::kCpuClock) || attr.is_software(abi::software::kTaskClock)) {
+    return Kind::kClock;
+  }
+  const bool software = attr.type == abi::type::kSoftware || attr.type == abi::type::kTracepoint ||
+                        attr.type == abi::type::kBreakpoint;
+  return software ? Kind::kSoftware : Kind::kHardware;
+}
+
+std::string kind_name(Kind kind) {
+  if (kind == Kind::kHardware) return "hardware";
+  return kind == Kind::kClock ? "clock" : "software";
+}
+
+bool same_source(const Attr& left, const Attr& right) {
+  return left.type == right.type && left.config == right.config && left.config1 == right.config1 &&
+         left.config2 == right.config2 && left.config3 == right.config3 &&
+         left.bp_type == right.bp_type;
+}
+
+bool count_the_same(const Attr& left, const Attr& right) {
+  constexpr uint64_t kModes =
+      abi::flag::kExcludeUser | abi::flag::kExcludeKernel | abi::flag::kExcludeIdle;
+  return same_source(left, right) && (left.flags & kModes) == (right.flags & kModes);
+}
+
+const std::vector<std::pair<std::string, uint64_t>>& branch_filter_names() {
+  using namespace abi::branch;
+  static const std::vector<std::pair<std::string, uint64_t>> names = {
+      {"any", kAny},           {"any_call", kAnyCall},
+      {"any_ret", kAnyReturn}, {"ind_call", kIndCall},
+      {"ind_jmp", kIndJump},   {"call", kCall},
+      {"cond", kCond},         {"stack", kCallStack},
+      {"abort_tx", kAbortTx},  {"in_tx", kInTx},
+      {"no_tx", kNoTx},        {"u", kUser},
+      {"k", kKernel},          {"hv", kHv}};
+  return names;
+}
+
+std::string branch_filter_of(const Attr& attr) {
+  std::string filter;
+  for (const auto& [name, bit] : branch_filter_names()) {
+    if (bit >= abi::branch::kAny && (attr.branch_sample_type & bit) != 0) {
+      filter += (filter.empty() ? "" : ",") + name;
+    }
+  }
+  return filter;
+}
+
+}  // namespace pmucheck

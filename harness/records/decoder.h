@@ -1,0 +1,53 @@
+#pragma once
+
+#include <bit>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "records/bytes.h"
+#include "records/run.h"
+
+namespace pmucheck {
+
+struct ReadTimes {
+  uint64_t enabled = 0;
+  uint64_t running = 0;
+};
+
+/// Decodes what read(2) and PERF_SAMPLE_READ give, into `counts`.
+ReadTimes decode_read(Cursor& in, uint64_t read_format, std::vector<Count>& counts);
+
+/// Turns the kernel's records into typed ones, for live rings and files alike.
+class Decoder {
+ public:
+  Decoder(const std::vector<Event>& events, std::endian order);
+
+  /// `record` is one whole record, header included. Other types than Sink's are passed over.
+  /// Throws Malformed.
+  void decode(std::string_view record, Sink& sink);
+  /// The same for records that lie end to end.
+  void decode_all(std::string_view records, Sink& sink);
+  /// Learns an id that the events did not list.
+  void add_id(uint64_t id, size_t event) { event_of_id_[id] = event; }
+
+ private:
+  std::optional<size_t> find_event(uint64_t id);
+  size_t event_of_sample(std::string_view body);
+  void decode_sample(std::string_view body, uint16_t misc, Sink& sink);
+  void decode_stacks(Cursor& in, const Attr& attr, Sample& sample);
+  Origin take_origin(std::string_view& body);
+  void decode_side_band(uint32_t type, uint16_t misc, std::string_view body, Sink& sink);
+
+  std::vector<Attr> attrs_;
+  std::endian order_;
+  std::unordered_map<uint64_t, size_t> event_of_id_;
+  std::optional<std::pair<uint64_t, size_t>> last_found_;
+  std::optional<size_t> sample_id_offset_;  // of the id in a sample; the same for all events
+  std::vector<Count> counts_;
+  std::vector<uint64_t> callchain_;
+  std::vector<Branch> branches_;
+};
+
+}  // namespace pmucheck

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace pmucheck {
+
+struct Pmu {
+  std::string name;
+  uint32_t type = 0;
+  bool core = false;           // it samples the CPUs' own events
+  std::vector<uint32_t> cpus;  // empty if it serves all
+  std::map<std::string, std::string> caps;
+};
+
+/// Where records were made. What is not known is empty.
+struct Machine {
+  std::string arch;
+  std::string kernel;
+  std::string kernel_build;
+  std::string cpu_vendor;
+  std::string cpu_model;
+  std::string microcode;
+  std::string hypervisor;
+  uint64_t cpus = 0;
+  uint64_t page_size = 0;
+  uint64_t tick = 0;  // ns
+  std::vector<Pmu> pmus;
+  std::map<std::string, std::string> sysctls;
+
+  [[nodiscard]] std::vector<Pmu> core_pmus() const {
+    std::vector<Pmu> cores;
+    for (const Pmu& pmu : pmus) {
+      if (pmu.core) cores.push_back(pmu);
+    }
+    return cores;
+  }
+};
+
+}  // namespace pmucheck

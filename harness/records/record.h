@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace pmucheck {
+
+/// Where and when a record was written. What the attr did not ask for is 0.
+struct Origin {
+  size_t event = 0;  // index into Run::events
+  uint64_t id = 0;
+  uint64_t stream_id = 0;
+  uint64_t time = 0;
+  uint32_t pid = 0;
+  uint32_t tid = 0;
+  uint32_t cpu = 0;
+};
+
+/// One event's part of a read.
+struct Count {
+  uint64_t value = 0;
+  uint64_t id = 0;
+  uint64_t lost = 0;
+};
+
+struct Branch {
+  uint64_t from = 0;
+  uint64_t to = 0;
+};
+
+/// The spans hold only while the sample is being delivered.
+struct Sample : Origin {
+  uint16_t misc = 0;
+  uint64_t ip = 0;
+  uint64_t addr = 0;
+  uint64_t period = 0;
+  std::span<const Count> counts;  // the leader first
+  std::span<const uint64_t> callchain;
+  std::span<const Branch> branches;
+};
+
+struct Throttle : Origin {
+  bool stops = true;  // false for UNTHROTTLE
+};
+
+struct Lost : Origin {
+  uint64_t count = 0;
+  bool only_samples = false;  // LOST_SAMPLES, not LOST
+};
+
+struct Switch : Origin {
+  bool out = false;
+  bool preempted = false;
+};
+
+/// FORK or EXIT; pid and tid are the task's.
+struct Task : Origin {
+  bool exits = false;
+  uint32_t parent_tid = 0;
+};
+
+struct Comm : Origin {
+  std::string_view name;
+};
+
+/// Takes records. Those of one ring come in order; those of different rings in any order.
+class Sink {
+ public:
+  Sink() = default;
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  virtual ~Sink() = default;
+
+  virtual void on_sample(const Sample& /*sample*/) {}
+  virtual void on_throttle(const Throttle& /*throttle*/) {}
+  virtual void on_lost(const Lost& /*lost*/) {}
+  virtual void on_switch(const Switch& /*change*/) {}
+  virtual void on_task(const Task& /*task*/) {}
+  virtual void on_comm(const Comm& /*comm*/) {}
+};
+
+}  // namespace pmucheck
