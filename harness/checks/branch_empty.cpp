@@ -1,0 +1,105 @@
+// Few branch stacks are empty, the idle task left out.
+
+#include <cmath>
+#include <map>
+
+#include "checks/check.h"
+#include "checks/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class BranchEmpty final : public Check {
+ public:
+  explicit BranchEmpty(const Subject& subject)
+      : subject_(subject), knows_tasks_(subject.attr().samples(abi::sample::kTid)) {}
+
+  void on_sample(const Sample& sample) override {
+    // Any task can call itself "swapper"; only the idle task has pid 0.
+    Stacks& stacks = knows_tasks_ && sample.pid == 0 ? idle_ : busy_;
+    ++stacks.all;
+    if (!sample.branches.empty()) return;
+    ++stacks.empty;
+    if (empty_by_pid_.size() < kMostTasks || empty_by_pid_.contains(sample.pid)) {
+      ++empty_by_pid_[sample.pid];
+    }
+  }
+
+  Finding finish(const Seen& /*seen*/) override {
+    const double ratio = share(busy_.empty, busy_.all);
+    const double ratio_with_idle = share(busy_.empty + idle_.empty, busy_.all + idle_.all);
+    Json metrics = {{"samples", busy_.all + idle_.all},
+                    {"empty", busy_.empty + idle_.empty},
+                    {"idle_samples", idle_.all},
+                    {"idle_empty", idle_.empty},
+                    {"empty_ratio", ratio},
+                    {"empty_ratio_with_idle", ratio_with_idle},
+                    {"empty_by_pid", Json::object()}};
+    for (const auto& [pid, count] : empty_by_pid_)
+      metrics["empty_by_pid"][std::to_string(pid)] = count;
+
+    const std::string observed = fmt::format(
+        "{} of {} branch stacks are empty outside the idle task ({}; {} with it)",
+        grouped(busy_.empty), grouped(busy_.all), percent(ratio), percent(ratio_with_idle));
+    const double allowed = subject_.limits["empty_share"];
+    if (std::isinf(allowed)) {
+      return undecided(fmt::format("{}, and no limit holds for the filter '{}'", observed,
+                                   branch_filter_of(subject_.attr())),
+                       "record with -j any, any_call, any_ret or call", metrics);
+    }
+    const double least = subject_.limits["least_samples"];
+    // A short run is judged only if it has more empty stacks than a long enough one may have.
+    if (real(busy_.all) < least && real(busy_.empty) <= least / 2) {
+      return undecided(fmt::format("{}: under {} samples is too few to judge", observed, least),
+                       "sample a longer workload that keeps its CPUs busy", metrics);
+    }
+    const std::string reason = fmt::format("{}; {} allowed", observed, percent(allowed));
+    if (ratio <= allowed) return holds(reason, metrics);
+    return violated(ratio > 0.5 ? "mostly-empty" : "some-empty", reason, metrics);
+  }
+
+ private:
+  static constexpr size_t kMostTasks = 64;
+  struct Stacks {
+    uint64_t all = 0;
+    uint64_t empty = 0;
+  };
+
+  Subject subject_;
+  bool knows_tasks_;
+  Stacks busy_;
+  Stacks idle_;
+  std::map<uint32_t, uint64_t> empty_by_pid_;
+};
+
+std::vector<Capture> plant_empty_stacks(const Event& event, const Limits& /*limits*/, double size) {
+  Synthetic made(event, 1'000'000, 0, abi::sample::kBranchStack);
+  for (uint64_t i = 0; i < 2000; ++i) made.sample(i).branches.resize(strikes(size, i) ? 0 : 1);
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType branch_empty_check() {
+  using enum LimitSpec::Unit;
+  return {.name = "branch-empty",
+          .invariant =
+              "Few branch stacks are empty, the idle task left out of both sides of the "
+              "ratio.",
+          .source =
+              "perf_event_open(2), PERF_SAMPLE_BRANCH_STACK: a sample holds the most recent "
+              "branches.",
+          .shapes = {"some-empty", "mostly-empty"},
+          .limits = {{"empty_share", kShare, "share of the stacks that may be empty"},
+                     {"least_samples", kCount, "fewer samples than this are not judged"}},
+          .lacks = [](const Run& run, size_t event) -> std::string {
+            if (run.events[event].attr.samples(abi::sample::kBranchStack)) return "";
+            return "branch stacks (-b, or -j FILTER)";
+          },
+          .make = make_check<BranchEmpty>,
+          .recording_id = "branch.empty",
+          .least_effects = {{"empty_ratio", 0.005}},
+          .faults = {{"empty stacks", "share", 5e-4, 0.25, {Kind::kHardware}, plant_empty_stacks}}};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,111 @@
+// In frequency mode, no one sample outweighs all the others.
+
+#include "checks/check.h"
+#include "checks/series.h"
+#include "checks/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class PeriodOutlier final : public Check {
+ public:
+  explicit PeriodOutlier(const Subject& subject) : limits_(subject.limits) {}
+
+  void on_sample(const Sample& sample) override {
+    sum_ += real(sample.period);
+    series_.add(sample.time, sample.period);
+    if (sample.period > largest_.period)
+      largest_ = {sample.period, sample.time, sample.ip, sample.tid};
+  }
+
+  Finding finish(const Seen& seen) override {
+    Finding finding = judge(seen);
+    if (seen.samples > 0) series_.keep(largest_.time, largest_.period);
+    finding.series = series_.json("time", "period");
+    return finding;
+  }
+
+ private:
+  [[nodiscard]] Finding judge(const Seen& seen) const {
+    const double largest_share = sum_ > 0 ? real(largest_.period) / sum_ : 0;
+    const std::string address = fmt::format("{:#x}", largest_.ip);
+    const Json metrics = {{"samples", seen.samples},       {"period_sum", whole(sum_)},
+                          {"period_max", largest_.period}, {"largest_share", largest_share},
+                          {"largest_time", largest_.time}, {"largest_address", address},
+                          {"largest_tid", largest_.tid}};
+    const double least = limits_["least_samples"];
+    if (real(seen.samples) < least) {
+      return undecided(
+          fmt::format("{} samples are too few to judge; it takes {}", seen.samples, least),
+          "sample a longer workload, or at a higher frequency", metrics);
+    }
+    if (sum_ == 0) return violated("no-periods", "every sample has a period of 0", metrics);
+    const double allowed = limits_["largest_share"];
+    if (largest_share <= allowed) {
+      return holds(fmt::format("the largest of {} periods is {} of their sum; {} allowed",
+                               grouped(seen.samples), percent(largest_share), percent(allowed)),
+                   metrics);
+    }
+    return violated(
+        "one-period-dominates",
+        fmt::format("one sample of {}, at time {}.{:09} and address {}, holds {} of all "
+                    "periods with {}; {} allowed",
+                    grouped(seen.samples), largest_.time / 1'000'000'000,
+                    largest_.time % 1'000'000'000, address, percent(largest_share),
+                    grouped(largest_.period), percent(allowed)),
+        metrics);
+  }
+
+  struct Largest {
+    uint64_t period = 0;
+    uint64_t time = 0;
+    uint64_t ip = 0;
+    uint32_t tid = 0;
+  };
+
+  const Limits& limits_;
+  double sum_ = 0;
+  Largest largest_;
+  Series series_;
+};
+
+std::vector<Capture> plant_outlier(const Event& event, const Limits& /*limits*/, double size) {
+  constexpr uint64_t kPeriod = 100'000;
+  Synthetic made(event, 1000, abi::flag::kFreq, abi::sample::kPeriod);
+  for (uint64_t i = 0; i < 1000; ++i) {
+    made.sample(i).sample.period = i == 500 ? whole(kPeriod * (1 + size)) : kPeriod;
+  }
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType period_outlier_check() {
+  using enum LimitSpec::Unit;
+  return {.name = "period-outlier",
+          .invariant =
+              "In frequency mode no sample, the ramp included, holds over half of its "
+              "event's periods.",
+          .source =
+              "perf_event_open(2), sample_freq: the kernel adjusts the period to reach the "
+              "rate; profilers weigh each sample by its period.",
+          .shapes = {"one-period-dominates", "no-periods"},
+          .limits = {{"largest_share", kShare, "share of all periods that one sample may hold"},
+                     {"least_samples", kCount, "fewer samples than this are not judged"}},
+          .lacks = [](const Run& run, size_t event) -> std::string {
+            const Attr& attr = run.events[event].attr;
+            if (attr.has(abi::flag::kFreq) && attr.samples(abi::sample::kPeriod)) return "";
+            return "frequency mode (-F N)";
+          },
+          .make = make_check<PeriodOutlier>,
+          .recording_id = "frequency.outlier",
+          .least_effects = {{"largest_share", 0.05}},
+          .faults = {{"inflate one period of 1,000",
+                      "periods",
+                      1,
+                      10'000,
+                      {Kind::kHardware, Kind::kClock, Kind::kSoftware},
+                      plant_outlier}}};
+}
+
+}  // namespace pmucheck

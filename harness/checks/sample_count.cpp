@@ -1,0 +1,331 @@
+// Samples x period meets an independent count at each period, but for what is explained.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "checks/check.h"
+#include "checks/instances.h"
+#include "checks/stalls.h"
+#include "checks/synthetic.h"
+#include "checks/throttle_time.h"
+
+namespace pmucheck {
+namespace {
+
+/// The parts of a shortfall, as JSON names them and in words, in the order that they are tried.
+constexpr std::array<std::pair<const char*, const char*>, 6> kCauses = {
+    {{"below_least_period", "below the least period"},
+     {"lost", "lost"},
+     {"throttled", "throttled"},
+     {"skid", "skid"},
+     {"late_timer", "late timer"},
+     {"unexplained", "unexplained"}}};
+
+std::string describe_row(const Json& row) {
+  Strings parts;
+  for (const auto& [key, words] : kCauses) {
+    if (row[key] != 0) parts.push_back(fmt::format("{} {}", grouped(row[key]), words));
+  }
+  return fmt::format("at period {}, {} samples of {} expected{}", grouped(row["period"]),
+                     grouped(row["observed"]), grouped(row["expected"]),
+                     parts.empty() ? "" : " (" + join(parts, ", ") + ")");
+}
+
+class SampleCount final : public Check {
+ public:
+  explicit SampleCount(const Subject& subject)
+      : subject_(subject),
+        period_(std::max<uint64_t>(subject.attr().sample_period, 1)),
+        reference_(subject.run.reference.value_or(Reading{})),
+        instances_(subject.attr(), subject.run.system_wide),
+        throttle_time_(subject.run.tick > 0 ? subject.run.tick
+                                            : whole(subject.limits["longest_tick"])) {
+    // With PERIOD in its samples, an event that counts by one samples every time.
+    if (subject.kind() == Kind::kSoftware && subject.attr().samples(abi::sample::kPeriod)) {
+      period_ = 1;
+    }
+  }
+
+  void on_sample(const Sample& sample) override {
+    instances_.of(sample) = true;
+    first_time_ = std::min(first_time_, sample.time);
+    last_time_ = std::max(last_time_, sample.time);
+    if (sample.period > period_) periods_skipped_ += (sample.period / period_) - 1;
+  }
+  void on_throttle(const Throttle& throttle) override {
+    throttle_time_.add(throttle);
+    last_time_ = std::max(last_time_, throttle.time);
+  }
+  void on_task(const Task& task) override {
+    if (task.exits) {
+      exit_time_ = std::max(exit_time_, task.time);
+    } else {
+      ++forks_;
+    }
+  }
+
+  Finding finish(const Seen& seen) override {
+    const uint64_t expected = reference_.value / period_;
+    Json row = explain_shortfall(seen, expected);
+    const auto slack =
+        whole(subject_.limits["slack"] + (subject_.limits["tolerance"] * real(expected)));
+    const uint64_t allowed = slack + remainders();
+    row.update({{"period", period_},
+                {"reference", reference_.value},
+                {"expected", expected},
+                {"observed", seen.samples},
+                {"throttles", seen.throttles},
+                {"allowed", allowed}});
+
+    if (multiplexed(reference_) || multiplexed(subject_.run.final_reading(subject_.event))) {
+      return undecided("the PMU is busy: the events were multiplexed, so the count is no reference",
+                       "stop other users of the PMU, and try 'sysctl kernel.nmi_watchdog=0'", row);
+    }
+    if (const uint64_t caused = events_caused(); reference_.value < caused) {
+      return violated("count-short",
+                      fmt::format("the workload caused {} events and a counter saw only {}",
+                                  grouped(caused), grouped(reference_.value)),
+                      row);
+    }
+    if (seen.samples > expected + slack) {
+      return violated("excess", fmt::format("{}; {} more allowed", describe_row(row), slack), row);
+    }
+    if (row["unexplained"] > allowed) {
+      return violated(
+          "unexplained-shortfall",
+          fmt::format("{}; {} unexplained allowed", describe_row(row), grouped(allowed)), row);
+    }
+    if (expected <= allowed) {
+      return undecided(fmt::format("{}: too few to judge", describe_row(row)),
+                       "use a shorter period or a longer workload", row);
+    }
+    if (share(row["late_timer"], expected) > 0.5) {
+      return undecided(fmt::format("the CPU stalled too much to judge: {}", describe_row(row)),
+                       "run on a quieter machine, or with a longer period", row);
+    }
+    return holds(describe_row(row), row);
+  }
+
+ private:
+  /// Gives each cause what it can reach of the shortfall, and no more.
+  [[nodiscard]] Json explain_shortfall(const Seen& seen, uint64_t expected) const {
+    const uint64_t period =
+        std::max({period_, subject_.run.least_period, whole(subject_.limits["least_period"])});
+    const std::array<uint64_t, kCauses.size()> reach = {
+        expected - (reference_.value / period),
+        seen.lost,
+        seen.throttles > 0 ? throttle_reach(seen, period) : 0,
+        subject_.kind() == Kind::kHardware ? skid_reach(seen, period) : 0,
+        subject_.kind() == Kind::kClock ? late_timer_reach(expected, period) : 0,
+        expected};
+    Json row;
+    uint64_t left = above(expected, seen.samples);
+    for (size_t i = 0; i < kCauses.size(); ++i) {
+      const uint64_t part = std::min(left, reach[i]);
+      row[kCauses[i].first] = part;
+      left -= part;
+    }
+    return row;
+  }
+
+  /// The overflows that fit in the time for which the event was throttled.
+  [[nodiscard]] uint64_t throttle_reach(const Seen& seen, uint64_t period) const {
+    const Run& run = subject_.run;
+    uint64_t end = exit_time_ >= last_time_ ? exit_time_ : std::numeric_limits<uint64_t>::max();
+    if (!run.marks.empty()) end = run.marks.back().end;
+    const uint64_t stopped = throttle_time_.until(end);
+    const uint64_t sampling =
+        above(above(last_time_, first_time_), throttle_time_.until(last_time_));
+    // Sampling slows the workload down, so its pace while throttled is that of the fastest run.
+    double pace =
+        share(reference_.value, reference_.running > 0 ? reference_.running : sampling + stopped);
+    for (const Capture& other : subject_.trial) {
+      const Reading count = other.run.reference.value_or(Reading{});
+      pace = std::max(pace, share(count.value, count.running));
+    }
+    if (subject_.kind() == Kind::kClock) pace = 1;
+    double events = pace * real(stopped);
+    if (subject_.kind() == Kind::kHardware) {
+      events *= 1 + subject_.limits["throttle_margin"];
+      // A throttled counter stops, so what it did count was not throttled.
+      if (const auto own = run.final_reading(subject_.event)) {
+        events = std::min(events, real(above(reference_.value, own->value)));
+      }
+    }
+    return whole(events / real(period)) + seen.throttles;
+  }
+
+  /// An overshoot is made up for in the next period, unless it is a whole period or more.
+  [[nodiscard]] uint64_t skid_reach(const Seen& seen, uint64_t period) const {
+    const double skid = subject_.limits["skid"];
+    return skid >= real(period) ? whole(real(seen.samples + seen.lost) * skid / real(period)) : 0;
+  }
+
+  /// A timer is late, or lands in an excluded mode, only while the workload is not running.
+  [[nodiscard]] uint64_t late_timer_reach(uint64_t expected, uint64_t period) const {
+    const bool user_only = subject_.attr().has(abi::flag::kExcludeKernel);
+    const auto seen_running = time_seen_running(subject_.run, period, user_only);
+    if (!seen_running) {
+      return periods_skipped_ + whole(subject_.limits["unseen_late_timer"] * real(expected));
+    }
+    const double stalled = real(above(reference_.value, *seen_running)) / real(period);
+    // Whether a tick lands in a short stay in the kernel is chance, with a Poisson spread.
+    return whole(std::ceil(stalled + (user_only ? 4 * std::sqrt(stalled) : 0)));
+  }
+
+  /// Each instance but one may end with most of a period unsampled.
+  uint64_t remainders() {
+    uint64_t tasks = 1 + forks_;
+    for (const Mark& mark : subject_.run.marks) tasks += mark.work ? mark.work->tasks.size() : 0;
+    if (!subject_.attr().has(abi::flag::kInherit) || subject_.run.system_wide) tasks = 1;
+    const uint64_t opened = tasks * subject_.run.events[subject_.event].ids.size();
+    return above(std::max<uint64_t>(opened, instances_.all().size()), 1);
+  }
+
+  /// What the workloads caused for certain, if that is of this event.
+  [[nodiscard]] uint64_t events_caused() const {
+    uint64_t caused = 0;
+    for (const Mark& mark : subject_.run.marks) {
+      if (mark.work) caused += mark.work->caused.value_or(0);
+    }
+    return caused;
+  }
+
+  [[nodiscard]] bool multiplexed(const std::optional<Reading>& reading) const {
+    return subject_.kind() == Kind::kHardware && reading &&
+           real(reading->running) < 0.999 * real(reading->enabled);
+  }
+
+  Subject subject_;
+  uint64_t period_;
+  Reading reference_;
+  Instances<bool> instances_;
+  ThrottleTime throttle_time_;
+  uint64_t first_time_ = std::numeric_limits<uint64_t>::max();
+  uint64_t last_time_ = 0;
+  uint64_t exit_time_ = 0;
+  uint64_t forks_ = 0;
+  uint64_t periods_skipped_ = 0;
+};
+
+/// The smallest periods, if they give the same number of samples though half as many again are due.
+Json find_plateau(std::vector<Json> rows) {
+  std::erase_if(rows, [](const Json& row) { return !row.contains("observed"); });
+  if (rows.empty()) return nullptr;
+  std::ranges::sort(rows, {}, [](const Json& row) { return row["period"].get<uint64_t>(); });
+  const Json& smallest = rows.front();
+  const uint64_t level = smallest["observed"];
+  const auto off_level = std::ranges::find_if(rows, [&](const Json& row) {
+    return real(distance(row["observed"], level)) > 0.1 * real(level);
+  });
+  const Json& largest = *(off_level - 1);
+  if (level == 0 || real(smallest["expected"]) < 1.5 * real(largest["expected"])) return nullptr;
+  const auto* cause = std::ranges::max_element(
+      kCauses, {}, [&](const auto& each) { return smallest[each.first].template get<uint64_t>(); });
+  return {{"samples", level}, {"from_period", largest["period"]}, {"cause", cause->first}};
+}
+
+Finding combine_sweep(const std::vector<Finding>& runs) {
+  std::vector<Json> rows;
+  std::vector<const Finding*> held;
+  const Finding* broken = nullptr;
+  double worst_share = 0;
+  for (const Finding& run : runs) {
+    rows.push_back(run.metrics);
+    if (run.outcome == Outcome::kUndecided) {
+      rows.back()["not_judged"] = run.reason;
+      continue;
+    }
+    const double unexplained = share(run.metrics["unexplained"], run.metrics["expected"]);
+    if (run.outcome == Outcome::kHolds) {
+      held.push_back(&run);
+    } else if (broken == nullptr || (unexplained > worst_share && run.shape == broken->shape)) {
+      broken = &run;
+    } else if (run.shape != broken->shape) {
+      // Two kinds of breakage at once are no known issue's shape.
+      Finding mixed = violated("mixed", broken->reason + "; and " + run.reason, {});
+      for (const Finding& each : runs) mixed.metrics["periods"].push_back(each.metrics);
+      return mixed;
+    }
+    worst_share = std::max(worst_share, unexplained);
+  }
+
+  Finding sweep = runs.front();
+  if (broken != nullptr) {
+    sweep = *broken;
+  } else if (!held.empty()) {
+    sweep = *held.back();
+    const bool exact = std::ranges::all_of(held, [](const Finding* run) {
+      return run->metrics["observed"] == run->metrics["expected"];
+    });
+    if (runs.size() > 1) {
+      sweep.reason = fmt::format("{} {} of {} periods; {}", exact ? "exact at" : "accounted for at",
+                                 held.size(), runs.size(), sweep.reason);
+    }
+  }
+  const Json plateau = find_plateau(rows);
+  if (!plateau.is_null()) {
+    sweep.reason = fmt::format("a plateau of {} samples from period {} down ({}): {}",
+                               grouped(plateau["samples"]), grouped(plateau["from_period"]),
+                               replace_all(plateau["cause"], "_", " "), sweep.reason);
+  }
+  sweep.metrics = {{"periods", rows}, {"plateau", plateau}, {"unexplained_share", worst_share}};
+  return sweep;
+}
+
+/// A run that drops `dropped` of its samples and repeats `repeated` of them.
+std::vector<Capture> plant_in_count(const Event& event, double dropped, double repeated) {
+  constexpr uint64_t kSamples = 2000;
+  constexpr uint64_t kPeriod = 1'000'000;
+  Synthetic made(event, kPeriod);
+  for (uint64_t i = 0; i < kSamples; ++i) {
+    if (!strikes(dropped, i)) made.sample((i + 1) * kPeriod);
+    if (strikes(repeated, i)) made.sample((i + 1) * kPeriod);
+  }
+  made.work(0, kSamples * kPeriod, kSamples * kPeriod);
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType sample_count_check() {
+  using enum LimitSpec::Unit;
+  const std::vector<Kind> kinds = {Kind::kHardware, Kind::kClock, Kind::kSoftware};
+  return {
+      .name = "sample-count",
+      .invariant =
+          "Samples x period meets an independent count at each period, but for what "
+          "throttling, loss, skid, a late timer or the least period explains.",
+      .source = "perf_event_open(2), sample_period: a sampling event overflows every N events.",
+      .shapes = {"unexplained-shortfall", "excess", "count-short", "mixed"},
+      .limits =
+          {{"tolerance", kShare, "share of the expected samples that may go unexplained"},
+           {"slack", kCount, "and the number of samples on top"},
+           {"least_period", kCount, "a shorter period acts as this one"},
+           {"skid", kCount, "events between an overflow and its interrupt, at most"},
+           {"throttle_margin", kShare, "how much faster a workload may run while throttled"},
+           {"longest_tick", kNanoseconds, "the tick, where it is not known"},
+           {"unseen_late_timer", kShare,
+            "samples of a clock put down to a late timer, where no workload watched for stalls"}},
+      .lacks = [](const Run& run, size_t event) -> std::string {
+        if (!run.events[event].attr.has(abi::flag::kFreq) && run.reference) return "";
+        return "a fixed period (-c N), and the count of the same run from 'perf stat' (--count)";
+      },
+      .make = make_check<SampleCount>,
+      .combine = combine_sweep,
+      .needs_reference = true,
+      .recording_id = "period.sweep",
+      .least_effects = {{"unexplained_share", 0.005}},
+      .faults = {{"drop samples", "share", 5e-4, 0.2, kinds,
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_count(event, size, 0);
+                  }},
+                 {"repeat samples", "share", 5e-4, 0.2, kinds,
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_count(event, 0, size);
+                  }}}};
+}
+
+}  // namespace pmucheck

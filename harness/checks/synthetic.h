@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "records/run.h"
+
+namespace pmucheck {
+
+/// Made-up evidence, for tests of checks and for audits. It says nothing of any kernel.
+class Synthetic {
+ public:
+  static constexpr uint32_t kPid = 100;
+  static constexpr uint64_t kTick = 4'000'000;
+
+  /// A run of `event` alone, with this period or frequency.
+  Synthetic(Event event, uint64_t period, uint64_t flags = 0, uint64_t fields = 0);
+
+  /// Adds a counting copy of the event to its group, read in every sample.
+  void add_member();
+  /// The origin of a record of the workload at `time`.
+  static Origin at(uint64_t time, uint32_t tid = kPid);
+
+  /// A sample with its own storage. Fill in what the check reads.
+  struct Made {
+    Sample sample;
+    std::vector<Count> counts;
+    std::vector<Branch> branches;
+    std::vector<uint64_t> callchain;
+  };
+  /// The reference holds until the next record is added.
+  Made& sample(uint64_t time, uint32_t tid = kPid);
+  void throttled(uint64_t from, uint64_t until);
+  using Record = std::variant<Made, Throttle, Lost, Switch, Task>;
+  void add(Record record) { records_->push_back(std::move(record)); }
+  /// Adds a workload's step, after which every event reads `value`.
+  Mark& work(uint64_t begin, uint64_t end, uint64_t value);
+
+  Run& run() { return run_; }
+  [[nodiscard]] Capture capture() const;
+
+ private:
+  Run run_;
+  std::shared_ptr<std::vector<Record>> records_ = std::make_shared<std::vector<Record>>();
+};
+
+/// An event of the given kind: cycles, cpu-clock or page-faults, in user mode.
+Event synthetic_event(Kind kind);
+
+/// Whether a fault that strikes `share` of all items, evenly spread, strikes item `index`.
+bool strikes(double share, uint64_t index);
+
+}  // namespace pmucheck
