@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "records/run.h"
+
+namespace pmucheck {
+
+/// What a workload says of itself. It lies in memory that the runner shares, and holds no
+/// pointer, so that filling it in causes no allocation and no page fault.
+struct Account {
+  static constexpr size_t kMostTasks = 8192;
+  struct Range {
+    std::array<char, 24> name;
+    std::array<char, 24> caller;
+    uint64_t begin;
+    uint64_t end;
+    bool indirect;
+  };
+
+  uint64_t caused;
+  uint64_t cpu_time;
+  uint64_t elapsed;
+  uint64_t waited;
+  uint64_t blocks;
+  uint64_t preemptions;
+  uint64_t slept;
+  uint64_t signals;
+  bool knows_waiting;
+  bool watched_clock;
+  bool tasks_must_block;
+  size_t task_count;
+  size_t range_count;
+  std::array<uint64_t, 64> turn_time;
+  std::array<Range, 8> ranges;
+  std::array<uint32_t, kMostTasks> tasks;
+
+  void add_task(uint32_t tid) { tasks.at(task_count++) = tid; }
+  void add_range(std::string_view name, const void* begin, const void* end,
+                 std::string_view caller = {}, bool indirect = false);
+  [[nodiscard]] Work work() const;
+};
+
+}  // namespace pmucheck

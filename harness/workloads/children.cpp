@@ -1,0 +1,52 @@
+#include "workloads/children.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "base/error.h"
+
+namespace pmucheck {
+
+std::string ending_text(int wait_status) {
+  if (WIFEXITED(wait_status)) return fmt::format("exited with status {}", WEXITSTATUS(wait_status));
+  return fmt::format("was killed by signal {} ({})", WTERMSIG(wait_status),
+                     strsignal(WTERMSIG(wait_status)));
+}
+
+Children::~Children() {
+  for (const pid_t pid : pids_) kill(pid, SIGKILL);
+  for (const pid_t pid : pids_) waitpid(pid, nullptr, 0);
+}
+
+pid_t Children::start(const std::function<void()>& body) {
+  const pid_t parent = getpid();
+  const pid_t pid = fork();
+  if (pid < 0) throw_errno("start a process");
+  if (pid > 0) return pids_.emplace_back(pid);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // Not getppid(2), which a tracepoint may be counting.
+  if (kill(parent, 0) != 0) _exit(1);
+  try {
+    body();
+  } catch (const std::exception& error) {
+    dprintf(STDERR_FILENO, "%s\n", error.what());
+    _exit(1);
+  }
+  _exit(0);
+}
+
+void Children::wait() {
+  while (!pids_.empty()) {
+    int status = 0;
+    if (TEMP_FAILURE_RETRY(waitpid(pids_.back(), &status, 0)) < 0) throw_errno("wait for a child");
+    pids_.pop_back();
+    if (status != 0) throw HarnessError("a child of the workload " + ending_text(status));
+  }
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace pmucheck {
+
+/// "exited with status 3" or "was killed by signal 11 (Segmentation fault)".
+std::string ending_text(int wait_status);
+
+/// Child processes, which die with their parent and with this object.
+class Children {
+ public:
+  Children() = default;
+  Children(const Children&) = delete;
+  Children& operator=(const Children&) = delete;
+  ~Children();
+
+  /// Runs `body` in a new process. What it throws is printed, and becomes exit status 1.
+  pid_t start(const std::function<void()>& body);
+  /// Throws HarnessError if one failed.
+  void wait();
+
+ private:
+  std::vector<pid_t> pids_;
+};
+
+}  // namespace pmucheck

@@ -1,0 +1,18 @@
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "workloads/repeat.h"
+
+namespace pmucheck {
+
+WorkloadType syscalls_workload() {
+  return {"syscalls", "exactly N calls of getppid(2)", repeat_parameters("calls", 10'000),
+          [](const Step& step, Account& account) {
+            account.caused = repeat(step, 256, [](uint64_t count) {
+              for (uint64_t i = 0; i < count; ++i) syscall(SYS_getppid);
+            });
+          },
+          [](const Event& event) { return event.name.starts_with(kCalledTracepoint); }};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,112 @@
+#include "workloads/workload.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+namespace pmucheck {
+
+// One line a workload: the function, in the workload's own file, that describes it.
+#define PMUCHECK_WORKLOADS(X) \
+  X(brstack_workload)         \
+  X(sched_messaging_workload) \
+  X(page_faults_workload)     \
+  X(writes_workload)          \
+  X(syscalls_workload)        \
+  X(spin_workload)            \
+  X(sleep_workload)           \
+  X(forks_workload)           \
+  X(command_workload)
+
+#define PMUCHECK_DECLARE(name) WorkloadType name();
+#define PMUCHECK_CALL(name) name(),
+
+PMUCHECK_WORKLOADS(PMUCHECK_DECLARE)
+
+namespace {
+
+/// The time that this thread has spent in run queues, if the kernel keeps it.
+std::optional<uint64_t> time_waited(const Fd& schedstat) {
+  std::array<char, 96> text{};
+  if (pread(schedstat.get(), text.data(), text.size() - 1, 0) <= 0) return std::nullopt;
+  std::array<uint64_t, 3> fields{};  // run time, waiting time, time slices
+  const char* at = text.data();
+  for (uint64_t& field : fields) at = std::from_chars(at, &text.back(), field).ptr + 1;
+  return fields[2] > 0 ? std::optional(fields[1]) : std::nullopt;
+}
+
+}  // namespace
+
+const std::vector<WorkloadType>& all_workloads() {
+  static const std::vector<WorkloadType> workloads = {PMUCHECK_WORKLOADS(PMUCHECK_CALL)};
+  return workloads;
+}
+
+Strings workload_names() {
+  Strings names;
+  for (const WorkloadType& workload : all_workloads()) names.push_back(workload.name);
+  return names;
+}
+
+const WorkloadType* find_workload(const std::string& name) {
+  const auto found = std::ranges::find(all_workloads(), name, &WorkloadType::name);
+  return found == all_workloads().end() ? nullptr : &*found;
+}
+
+uint64_t Step::operator[](const std::string& parameter) const {
+  if (const auto given = values.find(parameter); given != values.end()) return given->second;
+  const WorkloadType* type = find_workload(name);
+  if (type == nullptr) return 0;
+  const auto declared = std::ranges::find(type->parameters, parameter, &Parameter::name);
+  return declared == type->parameters.end() ? 0 : declared->usual;
+}
+
+Strings Step::command_line() const {
+  if (!command.empty()) return command;
+  Strings words = {"pmucheck", "workload", name};
+  for (const auto& [parameter, value] : values) {
+    words.insert(words.end(), {"--" + parameter, std::to_string(value)});
+  }
+  for (const Step& each : inner) {
+    const Strings line = each.command_line();
+    words.emplace_back("--");
+    words.insert(words.end(), line.begin() + 2, line.end());
+  }
+  return words;
+}
+
+void run_workload(const Step& step, Account& account) {
+  const Fd schedstat(open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC));
+  // Each measure lies within the one before it, so that waiting is never more than what elapsed.
+  rusage before{};
+  rusage after{};
+  const uint64_t began = now();
+  const auto waited_before = time_waited(schedstat);
+  getrusage(RUSAGE_THREAD, &before);
+  const uint64_t cpu_before = now(CLOCK_THREAD_CPUTIME_ID);
+  find_workload(step.name)->run(step, account);
+  account.cpu_time = now(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
+  getrusage(RUSAGE_THREAD, &after);
+  const auto waited_after = time_waited(schedstat);
+  account.elapsed = now() - began;
+  account.blocks = static_cast<uint64_t>(after.ru_nvcsw - before.ru_nvcsw);
+  account.preemptions = static_cast<uint64_t>(after.ru_nivcsw - before.ru_nivcsw);
+  account.knows_waiting = waited_before && waited_after;
+  account.waited = waited_after.value_or(0) - waited_before.value_or(0);
+}
+
+void rehearse_workload(const Step& step, Account& account) {
+  if (find_workload(step.name)->starts_tasks) return;
+  Step least = step;
+  least.values = {{"count", 1}, {"ms", 0}, {"us", 1}};
+  account = {};
+  run_workload(least, account);
+}
+
+}  // namespace pmucheck
