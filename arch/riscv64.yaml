@@ -1,0 +1,9 @@
+about: RISC-V. Without the Sscofpmf extension its counters cannot sample, and those cases skip.
+extends: generic
+match: {arch: riscv64}
+rules:
+  - check: sample-count
+    when: {kind: hardware}
+    set: {skid: 10_000}
+    basis: provisional
+    why: The overflow is an ordinary interrupt and counters stop through the SBI; arm64's figure is taken.

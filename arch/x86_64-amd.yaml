@@ -1,0 +1,19 @@
+about: AMD's core PMU, with IBS for precise events.
+extends: x86_64
+match: {arch: x86_64, vendor: [AuthenticAMD, HygonGenuine]}
+rules:
+  - check: sample-count
+    when: {kind: hardware}
+    set: {skid: 10_000}
+    basis: provisional
+    why: Skid of up to 10,000 events is reported for Zen cores.
+  - check: sample-count
+    when: {kind: hardware, precise: true}
+    set: {least_period: 144}
+    basis: upstream
+    why: A precise event becomes IBS op sampling, whose least period is 0x90.
+  - check: period-weight
+    when: {kind: hardware}
+    set: {skid: 10_000}
+    basis: provisional
+    why: Skid of up to 10,000 events is reported for Zen cores.

@@ -1,0 +1,3 @@
+about: x86-64 of any vendor.
+extends: generic
+match: {arch: x86_64}

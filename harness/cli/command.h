@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/text.h"
+
+namespace pmucheck {
+
+/// A flag, or an argument if its name has no dashes. Declared as data, so that only one file
+/// includes the parser.
+struct Option {
+  std::string name;
+  std::string value_name;  // FILE, DIR, N, ...; empty for a switch
+  std::string about;
+  std::variant<bool*, std::string*, Strings*> target;
+  bool required = false;
+};
+
+struct Command {
+  std::string name;
+  std::string about;
+  std::vector<Option> options;
+  /// Takes the whole command line and gives the exit status. It owns what the options point to.
+  std::function<int(const Strings& command_line)> run;
+};
+
+std::vector<Command> all_commands();
+
+/// The value of a flag as a whole number within bounds. Throws InputError.
+uint64_t count_option(const std::string& flag, const std::string& text, uint64_t least,
+                      uint64_t most);
+
+}  // namespace pmucheck

@@ -1,0 +1,40 @@
+#include "cli/judging.h"
+
+namespace pmucheck {
+
+std::vector<Option> Judging::options() {
+  return {{"--profile", "NAME|FILE", "Limits to judge by, in place of those that fit the machine",
+           &profile},
+          {"--known-issues", "FILE", "Known issues, in place of the built-in list", &known_issues},
+          {"--strict", "", "Make a known issue a failure", &strict},
+          {"--require", "GLOB", "Make a skip of these cases a failure", &required},
+          {"--exit-codes", "default|bisect",
+           "With bisect: 0 good, 1 bad, 125 cannot tell, 128 bad usage", &exit_codes_name}};
+}
+
+Judge Judging::judge_for(const Machine& machine, const Report& report) const {
+  return {.machine = machine,
+          .profile = load_profile(profile, machine),
+          .known_issues = load_known_issues(known_issues),
+          .strict = strict,
+          .required = required,
+          .today = split(report.started, 'T')[0]};
+}
+
+ExitCodes Judging::exit_codes() const {
+  const std::string name = lower(exit_codes_name);
+  if (name.empty() || name == "default") return ExitCodes::kDefault;
+  if (name == "bisect") return ExitCodes::kBisect;
+  throw InputError(fmt::format("--exit-codes cannot be '{}'{}", exit_codes_name,
+                               did_you_mean(name, {"default", "bisect"})));
+}
+
+Strings Judging::repeated() const {
+  Strings flags;
+  if (!profile.empty()) flags.insert(flags.end(), {"--profile", profile});
+  if (!known_issues.empty()) flags.insert(flags.end(), {"--known-issues", known_issues});
+  if (strict) flags.emplace_back("--strict");
+  return flags;
+}
+
+}  // namespace pmucheck

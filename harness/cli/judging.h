@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "report/exit_status.h"
+#include "suite/judge.h"
+
+namespace pmucheck {
+
+/// The flags of every command that reaches verdicts.
+struct Judging {
+  std::string profile;
+  std::string known_issues;
+  bool strict = false;
+  Strings required;
+  std::string exit_codes_name;
+
+  std::vector<Option> options();
+  /// Loads the profile and the known issues. Throws InputError.
+  [[nodiscard]] Judge judge_for(const Machine& machine, const Report& report) const;
+  [[nodiscard]] ExitCodes exit_codes() const;
+  /// These flags as they were given, to repeat a case with.
+  [[nodiscard]] Strings repeated() const;
+};
+
+}  // namespace pmucheck

@@ -1,0 +1,103 @@
+// Parses the command line, runs one command, and turns what it throws into an exit status.
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "cli/command.h"
+#include "report/exit_status.h"
+
+namespace pmucheck {
+namespace {
+
+void declare(CLI::App& parser, const Option& option) {
+  CLI::Option* declared = nullptr;
+  if (bool* const* flag = std::get_if<bool*>(&option.target)) {
+    declared = parser.add_flag(option.name, **flag, option.about);
+  } else if (std::string* const* text = std::get_if<std::string*>(&option.target)) {
+    declared = parser.add_option(option.name, **text, option.about);
+    declared->check(
+        [](const std::string& value) { return value.empty() ? "the value is empty" : ""; });
+  } else {
+    declared = parser.add_option(option.name, *std::get<Strings*>(option.target), option.about);
+    if (option.name.starts_with('-')) declared->allow_extra_args(false);
+  }
+  declared->type_name(option.name.starts_with('-') ? option.value_name : "")
+      ->required(option.required);
+}
+
+/// The parser's own message, unless a misspelt command or flag is the cause.
+std::string usage_message(const CLI::ParseError& error, const std::vector<Command>& commands,
+                          const Strings& line) {
+  Strings names;
+  for (const Command& command : commands) names.push_back(command.name);
+  if (line.size() < 2) return "give a command: " + join(names, ", ");
+  const auto command = std::ranges::find(commands, line[1], &Command::name);
+  if (command == commands.end()) {
+    return fmt::format("'{}' is not a command{}", line[1], did_you_mean(line[1], names));
+  }
+  Strings flags = {"--help"};
+  for (const Option& option : command->options) {
+    if (option.name.starts_with('-')) flags.push_back(option.name);
+  }
+  for (const std::string& word : line) {
+    if (word == "--") break;
+    const std::string flag = split(word, '=')[0];
+    if (flag.size() > 1 && flag.starts_with('-') && !contains(flags, flag)) {
+      return fmt::format("'{}' has no flag {}{}", command->name, flag, did_you_mean(flag, flags));
+    }
+  }
+  return fmt::format("{}; see 'pmucheck {} --help'", error.what(), command->name);
+}
+
+/// Known before parsing, since it decides the status of a line that does not parse.
+ExitCodes exit_codes_of(const Strings& line) {
+  const std::string words = " " + lower(replace_all(join(line, " "), "=", " ")) + " ";
+  return words.find(" --exit-codes bisect ") == std::string::npos ? ExitCodes::kDefault
+                                                                  : ExitCodes::kBisect;
+}
+
+int parse_and_run(const Strings& line) {
+  const std::vector<Command> commands = all_commands();
+  CLI::App parser("Can the samples of this kernel, on this machine, be trusted?", "pmucheck");
+  parser.set_version_flag("--version", std::string("pmucheck ") + version());
+  parser.require_subcommand(1);
+  for (const Command& command : commands) {
+    CLI::App* subparser = parser.add_subcommand(command.name, command.about);
+    for (const Option& option : command.options) declare(*subparser, option);
+  }
+  try {
+    parser.parse(Strings(line.rbegin(), line.rend() - 1));
+  } catch (const CLI::Success& success) {
+    return parser.exit(success);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(usage_message(error, commands, line));
+  }
+  const std::string name = parser.get_subcommands()[0]->get_name();
+  return std::ranges::find(commands, name, &Command::name)->run(line);
+}
+
+int complain(const std::exception& error, int status) {
+  static_cast<void>(std::fputs(("pmucheck: " + printable(error.what()) + "\n").c_str(), stderr));
+  return status;
+}
+
+}  // namespace
+}  // namespace pmucheck
+
+int main(int argc, char** argv) {
+  using namespace pmucheck;
+  // Both become errors of write(2), which have a message.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  const Strings line(argv, argv + argc);
+  try {
+    return parse_and_run(line);
+  } catch (const InputError& error) {
+    return complain(error, bad_usage_status(exit_codes_of(line)));
+  } catch (const std::exception& error) {
+    return complain(error, error_status(exit_codes_of(line)));
+  }
+}

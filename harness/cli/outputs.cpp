@@ -1,0 +1,84 @@
+#include "cli/outputs.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <set>
+
+#include "report/formats.h"
+
+namespace pmucheck {
+
+std::vector<Option> Outputs::options() {
+  std::vector<Option> options;
+  for (const Format& format : all_formats()) {
+    options.push_back({"--" + format.name, "FILE",
+                       fmt::format("Write {} (- is standard output)", format.about),
+                       &paths_[format.name]});
+  }
+  return options;
+}
+
+size_t Outputs::users_of_stdout() const {
+  const auto formats = std::ranges::count_if(
+      paths_, [](const auto& each) { return each.second == "-" || each.second == "/dev/stdout"; });
+  return static_cast<size_t>(formats) + (silenced_ ? 1 : 0);
+}
+
+void Outputs::validate() const {
+  if (users_of_stdout() > 1) {
+    throw InputError("standard output can hold one format only; give the others a file");
+  }
+  std::set<Path> files;
+  for (const auto& [format, path] : paths_) {
+    if (path.empty()) continue;
+    require_writable(path);
+    if (is_replaceable(path) &&
+        !files.insert(std::filesystem::absolute(path).lexically_normal()).second) {
+      throw InputError(
+          fmt::format("two formats would be written to {}; give each its own file", path));
+    }
+  }
+}
+
+void Outputs::print(const std::string& text) const {
+  if (users_of_stdout() > 0) return;
+  // A reader that has gone away must not cost the run its files and its exit status.
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stdout));
+  static_cast<void>(std::fflush(stdout));
+}
+
+bool Outputs::is_terminal() const {
+  const char* terminal = std::getenv("TERM");
+  return users_of_stdout() == 0 && isatty(STDOUT_FILENO) == 1 &&
+         (terminal == nullptr || std::string(terminal) != "dumb");
+}
+
+bool Outputs::colour() const {
+  const char* no_colour = std::getenv("NO_COLOR");
+  return is_terminal() && (no_colour == nullptr || *no_colour == '\0');
+}
+
+void Outputs::write(const Report& report) const {
+  Strings failures;
+  for (const Format& format : all_formats()) {
+    const auto path = paths_.find(format.name);
+    if (path == paths_.end() || path->second.empty()) continue;
+    try {
+      write_whole_file(path->second, format.render(report));
+    } catch (const HarnessError& error) {
+      failures.emplace_back(error.what());
+    }
+  }
+  if (!failures.empty()) throw HarnessError(join(failures, "; and "));
+}
+
+void Outputs::checkpoint(const Report& report) const {
+  const auto path = paths_.find("json");
+  if (path == paths_.end() || path->second.empty() || !is_replaceable(path->second)) return;
+  write_whole_file(path->second, json_text(report_json(report), -1));
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,100 @@
+#include "report/report.h"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/embedded.h"
+#include "base/error.h"
+
+namespace pmucheck {
+
+std::string status_name(Status status) {
+  constexpr std::array kNames = {"pass", "fail", "xfail", "skip", "error"};
+  return kNames.at(static_cast<size_t>(status));
+}
+
+// NOLINTBEGIN(misc-use-internal-linkage): the library finds these by their arguments.
+void to_json(Json& out, Status status) { out = status_name(status); }
+
+void from_json(const Json& in, Status& status) {
+  const auto* found = std::ranges::find(kStatuses, in.get<std::string>(), status_name);
+  if (found == kStatuses.end()) throw InputError(in.dump() + " is not a status");
+  status = *found;
+}
+// NOLINTEND(misc-use-internal-linkage)
+
+PMUCHECK_JSON_FIELDS(Pmu, name, type, core, cpus, caps)
+PMUCHECK_JSON_FIELDS(Machine, arch, kernel, kernel_build, cpu_vendor, cpu_model, microcode,
+                     hypervisor, cpus, page_size, tick, pmus, sysctls)
+PMUCHECK_JSON_FIELDS(TrialResult, outcome, reason, shape, metrics)
+PMUCHECK_JSON_FIELDS(UsedLimit, value, basis, why, from)
+PMUCHECK_JSON_FIELDS(IssueNote, state, about, source, ticket, from)
+PMUCHECK_JSON_FIELDS(Result, id, check, status, reason, shape, remedy, metrics, limits, provisional,
+                     known_issue, trials, least_effects, series, events, rerun, perf_record,
+                     kernel_log, taint, seconds)
+PMUCHECK_JSON_FIELDS(ProfileNote, name, chosen, chain)
+PMUCHECK_JSON_FIELDS(Report, version, command, started, seconds, machine, sysctls_after, profile,
+                     results, recordings, warnings, complete, running)
+
+Report new_report(const Strings& command) {
+  return {.version = version(),
+          .command = command,
+          .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
+}
+
+size_t count_of(const Report& report, Status status) {
+  return static_cast<size_t>(std::ranges::count(report.results, status, &Result::status));
+}
+
+Json result_json(const Result& result) { return result; }
+
+Json report_json(const Report& report) {
+  Json out = report;
+  out["schema"] = kReportSchema;
+  if (report.recordings.is_null()) out.erase("recordings");
+  for (const Status status : kStatuses)
+    out["summary"][status_name(status)] = count_of(report, status);
+  return out;
+}
+
+namespace {
+
+Report report_of(const Json& in) {
+  Report report = in.get<Report>();
+  for (const char* key : {"machine", "results"}) {
+    if (!in.contains(key)) throw InputError(fmt::format("it has no '{}'", key));
+  }
+  std::set<std::string> ids;
+  for (const Json& result : in["results"]) {
+    if (!result.contains("id") || !result.contains("status")) {
+      throw InputError("a result has no 'id' or no 'status'");
+    }
+    if (!ids.insert(result["id"].get<std::string>()).second) {
+      throw InputError(fmt::format("the id {} stands twice", result["id"].dump()));
+    }
+  }
+  return report;
+}
+
+}  // namespace
+
+Report read_report(const Path& path) {
+  const Json in = read_json_file(path);
+  if (!in.is_object() || !in.contains("schema") || !in["schema"].is_number() || in["schema"] < 1) {
+    throw InputError(
+        fmt::format("{}: not a report, for it has no 'schema' number; give a file that "
+                    "'pmucheck run --json' wrote",
+                    path.string()));
+  }
+  if (in["schema"] > kReportSchema) {
+    throw InputError(
+        fmt::format("{}: the report has schema {}, and this pmucheck reads up to {}; "
+                    "use a newer pmucheck",
+                    path.string(), in["schema"].dump(), kReportSchema));
+  }
+  return reading_json(path, "report", [&] { return report_of(in); });
+}
+
+}  // namespace pmucheck

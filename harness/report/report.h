@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+#include "records/machine.h"
+
+// The report, field for field as reports/schema.json describes it.
+namespace pmucheck {
+
+constexpr int kReportSchema = 1;
+
+enum class Status : uint8_t { kPass, kFail, kXfail, kSkip, kError };
+inline constexpr std::array<Status, 5> kStatuses = {Status::kPass, Status::kFail, Status::kXfail,
+                                                    Status::kSkip, Status::kError};
+std::string status_name(Status status);
+inline bool is_violated(Status status) {
+  return status == Status::kFail || status == Status::kXfail;
+}
+inline bool is_judged(Status status) { return status == Status::kPass || is_violated(status); }
+
+struct TrialResult {
+  std::string outcome;  // holds, violated or undecided
+  std::string reason;
+  std::string shape;
+  Json metrics = Json::object();
+};
+
+/// A limit that a verdict rested on.
+struct UsedLimit {
+  Json value;  // a number, a word, or null for no limit
+  std::string basis;
+  std::string why;
+  std::string from;
+};
+
+/// A known issue that bears on a result.
+struct IssueNote {
+  std::string state;  // shows, no-longer-shows, should-be-fixed or expired
+  std::string about;
+  std::string source;
+  std::string ticket;
+  std::string from;
+};
+
+struct Result {
+  std::string id;
+  std::string check;
+  Status status = Status::kError;
+  std::string reason;
+  std::string shape;  // of the violation; empty if the invariant was not violated
+  std::string remedy;
+  Json metrics = Json::object();  // of the trial that decided
+  std::map<std::string, UsedLimit> limits;
+  bool provisional = false;  // one of the limits is
+  std::optional<IssueNote> known_issue;
+  std::vector<TrialResult> trials;
+  /// Metrics that are worth comparing between runs, each with the least change that matters.
+  std::map<std::string, double> least_effects;
+  Json series;                  // null, or {x, y, points: [[x, y], ...]} to plot
+  Json events = Json::array();  // name, pmu and attr of each
+  std::string rerun;
+  std::string perf_record;
+  Strings kernel_log;  // what the kernel logged while the case ran
+  std::optional<uint64_t> taint;
+  double seconds = 0;
+};
+
+struct ProfileNote {
+  std::string name;
+  std::string chosen;  // "machine", or "given" by --profile
+  Strings chain;       // from the most general profile to this one
+};
+
+struct Report {
+  std::string version;
+  Strings command;
+  std::string started;  // UTC, ISO 8601
+  double seconds = 0;
+  Machine machine;
+  std::map<std::string, std::string> sysctls_after;
+  ProfileNote profile;
+  std::vector<Result> results;
+  Json recordings;  // null, or from `check` one object a file
+  Strings warnings;
+  bool complete = true;  // false if the run was cut short
+  std::string running;   // the case during which it was
+};
+
+/// A report with the harness's version, this command line and the time filled in.
+Report new_report(const Strings& command);
+size_t count_of(const Report& report, Status status);
+
+void to_json(Json& out, const Machine& machine);
+void from_json(const Json& in, Machine& machine);
+Json result_json(const Result& result);
+Json report_json(const Report& report);
+/// Throws InputError for a report that is damaged or of a newer schema.
+Report read_report(const Path& path);
+
+}  // namespace pmucheck
