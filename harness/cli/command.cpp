@@ -7,6 +7,8 @@ namespace pmucheck {
 // One line a command: the function, in the command's own file, that describes it.
 // clang-format off
 #define PMUCHECK_COMMANDS(X) \
+  X(compare_command) \
+  X(report_command) \
   X(workload_command)
 // clang-format on
 

@@ -61,6 +61,12 @@ Json report_json(const Report& report) {
 
 namespace {
 
+/// The formats put ids into paths and lines as they are.
+bool is_result_id(const std::string& id) {
+  return id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.") == std::string::npos &&
+         !contains(split(id, '.'), "");
+}
+
 Report report_of(const Json& in) {
   Report report = in.get<Report>();
   for (const char* key : {"machine", "results"}) {
@@ -70,6 +76,10 @@ Report report_of(const Json& in) {
   for (const Json& result : in["results"]) {
     if (!result.contains("id") || !result.contains("status")) {
       throw InputError("a result has no 'id' or no 'status'");
+    }
+    if (!is_result_id(result["id"])) {
+      throw InputError(fmt::format("the id {} is not dot-separated parts of a-z, 0-9, _ and -",
+                                   result["id"].dump()));
     }
     if (!ids.insert(result["id"].get<std::string>()).second) {
       throw InputError(fmt::format("the id {} stands twice", result["id"].dump()));

@@ -1,0 +1,61 @@
+#include <map>
+#include <memory>
+
+#include "cli/command.h"
+#include "cli/outputs.h"
+#include "cli/report_inputs.h"
+#include "report/comparison_json.h"
+#include "report/comparison_text.h"
+#include "report/html.h"
+#include "report/markdown.h"
+
+namespace pmucheck {
+namespace {
+
+/// The formats that a comparison has too, by their flags.
+const std::map<std::string, std::string (*)(const Comparison&)>& comparison_formats() {
+  static const std::map<std::string, std::string (*)(const Comparison&)> formats = {
+      {"--json", comparison_json},
+      {"--html", comparison_html},
+      {"--markdown", comparison_markdown}};
+  return formats;
+}
+
+int compare_files(const Strings& files, const Outputs& outputs, const std::vector<Option>& flags) {
+  if (files.size() < 2) {
+    throw InputError("give two or more reports, the oldest first: pmucheck compare A.json B.json");
+  }
+  outputs.validate();
+  require_inputs_kept(files, flags);
+  std::vector<Side> sides;
+  for (const std::string& file : files) sides.push_back({file, read_report(file)});
+  const Comparison comparison = compare(std::move(sides));
+
+  outputs.print(comparison_text(comparison));
+  for (const Option& flag : flags) {
+    const std::string& path = *std::get<std::string*>(flag.target);
+    if (!path.empty()) write_whole_file(path, comparison_formats().at(flag.name)(comparison));
+  }
+  return comparison.got_worse() ? 1 : 0;
+}
+
+}  // namespace
+
+Command compare_command() {
+  struct Arguments {
+    Strings files;
+    Outputs outputs;
+  };
+  const auto given = std::make_shared<Arguments>();
+  std::vector<Option> flags = given->outputs.options();
+  std::erase_if(flags,
+                [](const Option& flag) { return !comparison_formats().contains(flag.name); });
+  std::vector<Option> options = flags;
+  options.insert(options.begin(),
+                 {"reports", "FILE", "Two or more reports, the oldest first", &given->files});
+  return {"compare", "Show what changed between reports", options, [given, flags](const Strings&) {
+            return compare_files(given->files, given->outputs, flags);
+          }};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,31 @@
+#include <memory>
+
+#include "cli/command.h"
+#include "cli/outputs.h"
+#include "cli/report_inputs.h"
+#include "report/table.h"
+
+namespace pmucheck {
+
+Command report_command() {
+  struct Arguments {
+    std::string file;
+    Outputs outputs;
+  };
+  const auto given = std::make_shared<Arguments>();
+  std::vector<Option> options = given->outputs.options();
+  options.insert(options.begin(),
+                 {"report", "FILE", "A report that --json wrote", &given->file, true});
+  return {"report", "Show a saved report, or convert it to other formats", options,
+          [given, options](const Strings&) {
+            const Outputs& outputs = given->outputs;
+            outputs.validate();
+            require_inputs_kept({given->file}, options);
+            const Report report = read_report(given->file);
+            outputs.print(Table::whole(report, outputs.colour()));
+            outputs.write(report);
+            return 0;
+          }};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "report/report.h"
+
+// What the formats say alike.
+namespace pmucheck {
+
+/// Labels with their values, in the order to show them.
+using Facts = std::vector<std::pair<std::string, std::string>>;
+
+/// One line of valid UTF-8 that XML can hold, whatever bytes `text` has.
+std::string clean_line(const std::string& text);
+/// A metric or a limit's value, for people.
+std::string value_text(const Json& value);
+/// "3 pass, 1 fail", without the statuses that no result has.
+std::string counts_text(const Report& report);
+
+/// What is known of the machine and the harness, apart from the kernel's release.
+Facts setting_of(const Report& report);
+/// What is known of a result beside its reason, metrics and limits.
+Facts follow_up_of(const Result& result);
+/// The reason, the follow-up and the limits, as clean lines.
+Strings explanation_of(const Result& result);
+
+/// The error that stands for the rest of a run that was cut short.
+Result missing_end_of(const Report& report);
+/// The report with that error added if it is incomplete, since most consumers only count results.
+Report with_missing_end(Report report);
+
+}  // namespace pmucheck
