@@ -1,0 +1,111 @@
+"""The target that boots a kernel under QEMU's software emulation."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import tempfile
+from collections.abc import Generator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from .architectures import Architecture
+from .archive import Archive, base_suite
+from .console import Console
+from .errors import KernelError, Stopped
+from .host import last_lines, say
+from .initramfs import initramfs
+from .job import Job, unpack
+from .journal import Json
+from .kernels import kernel_image
+from .process import Lines, started
+from .qemu import qemu_command
+from .run import Files, Target
+from .static import static_binary
+
+
+@dataclass(frozen=True)
+class GuestOptions:
+    cpus: int = 2
+    memory: int = 1024  # MiB
+    append: str = ""
+    icount: str = ""  # a shift, "off", or empty for the architecture's own
+    refresh: bool = False
+
+
+def _busybox(arch: Architecture) -> Path:
+    root = Archive(base_suite(), arch.debian).unpacked("busybox", ["busybox-static"])
+    return next(root.glob("**/bin/busybox"))
+
+
+class Guest(Target):
+    def __init__(
+        self,
+        arch: Architecture,
+        kernel: str,
+        options: GuestOptions = GuestOptions(),
+        binary: Path | None = None,
+    ) -> None:
+        self.arch = arch
+        self.kernel = kernel
+        self.options = options
+        self.label = re.sub(r"[^\w.+-]+", "-", f"qemu-{arch.name}-{kernel}")
+        self.defaults = [["--profile", f"qemu-{arch.name}"], ["--tune-system"]]
+        self._binary = binary
+
+    def _machine(self, image: Path, initrd: str) -> list[str]:
+        arch, options = self.arch, self.options
+        shift = options.icount or arch.icount_shift
+        # With -icount the guest's clock counts its instructions, so the host's load does not show.
+        clock = [] if shift == "off" else ["-icount", f"shift={shift},sleep=off"]
+        append = f"console={arch.console} printk.time=1 panic=-1 {options.append}"
+        return [
+            *arch.machine.split(),
+            *clock,
+            *("-accel", "tcg", "-smp", str(options.cpus), "-m", str(options.memory)),
+            *("-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"),
+            *("-kernel", str(image), "-initrd", initrd, "-append", append.strip()),
+        ]
+
+    def execute(self, job: Job, log: Path, timeout: float) -> Generator[Json, None, Files]:
+        image = kernel_image(self.arch, self.kernel, self.options.refresh)
+        qemu = qemu_command(self.arch)
+        root = initramfs(job, static_binary(self.arch, self._binary), _busybox(self.arch))
+        console = Console()
+        self.last_words = console.kernel_lines
+        say(f"Booting {image} ({self.arch.name})")
+        with tempfile.TemporaryFile() as initrd, open(log, "w", buffering=1) as saved:
+            initrd.write(root)
+            initrd.flush()
+            # A file without a name leaves nothing behind, however the lab ends.
+            command = qemu + self._machine(image, f"/dev/fd/{initrd.fileno()}")
+            try:
+                with started(command, timeout, subprocess.STDOUT, keep=[initrd.fileno()]) as lines:
+                    yield from _watch(lines, console, saved)
+                shape, what = "panic", "the guest reset or QEMU exited"
+            except TimeoutError:
+                shape, what = "hang", f"the guest made no progress for {timeout:g} s"
+        if console.done:
+            return unpack(console.payload())
+        if console.panic:
+            shape, what = "panic", f"the kernel panicked ({console.panic})"
+        if not console.booted:
+            ending = last_lines(log.read_text()) or "  (nothing)"
+            raise KernelError(f"{image} did not boot: {what}. The end of {log}:\n{ending}")
+        raise Stopped(shape, what)
+
+
+def _watch(lines: Lines, console: Console, log: TextIO) -> Generator[Json, None, None]:
+    for line in lines:
+        was_booted = console.booted
+        event, text = console.feed(line)
+        if text is not None:
+            print(text, file=log)
+        if event:
+            yield event
+        if console.done:
+            return
+        # A stuck kernel may go on printing, so its messages are no progress.
+        if text is None or event or console.booted != was_booted:
+            lines.progress()

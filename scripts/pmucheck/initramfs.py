@@ -1,0 +1,63 @@
+"""The guest's whole file system: BusyBox, the job, and an init that runs it."""
+
+from __future__ import annotations
+
+import stat
+from pathlib import Path, PurePosixPath
+
+from .console import BOOTED, FILES_BEGIN, FILES_END
+from .job import PACK, Job
+
+INIT = """\
+#!/bin/busybox sh
+/bin/busybox mount -t devtmpfs dev /dev
+exec </dev/console >/dev/console 2>&1
+/bin/busybox mount -t proc proc /proc
+/bin/busybox --install -s /bin
+export PATH=/bin
+mount -t sysfs sys /sys
+mount -t tracefs trace /sys/kernel/tracing
+dmesg -n 5
+echo {booted}
+cd /job/out
+{command}
+echo $? >../status
+cd ..
+dmesg -n 1
+echo {begin}
+{pack} | gzip -1 | base64
+echo {end}
+read -r _
+"""
+
+
+def _entry(number: int, name: str, mode: int, data: bytes) -> bytes:
+    """One member of a cpio archive in the "newc" format."""
+    path = name.encode() + b"\0"
+    fields = (number, mode, 0, 0, 1, 0, len(data), 0, 0, 0, 0, len(path), 0)
+    head = b"070701" + b"".join(b"%08x" % field for field in fields) + path
+    return head + bytes(-len(head) % 4) + data + bytes(-len(data) % 4)
+
+
+def initramfs(job: Job, binary: Path, busybox: Path) -> bytes:
+    init = INIT.format(
+        booted=BOOTED,
+        command=job.command(journal="/dev/console"),
+        begin=FILES_BEGIN,
+        pack=PACK,
+        end=FILES_END,
+    )
+    files = {
+        "init": init.encode(),
+        "bin/busybox": busybox.read_bytes(),
+        "job/pmucheck": binary.read_bytes(),
+        **{f"job/{name}": path.read_bytes() for name, path in job.inputs.items()},
+    }
+    folders = {"bin", "dev", "proc", "sys", "tmp"}
+    for folder in job.folders:
+        path = PurePosixPath("job", folder)
+        folders |= {str(each) for each in (path, *path.parents)} - {"."}
+    members = [(name, stat.S_IFDIR | 0o755, b"") for name in sorted(folders)]
+    members += [(name, stat.S_IFREG | 0o755, data) for name, data in files.items()]
+    members.append(("TRAILER!!!", 0, b""))
+    return b"".join(_entry(number, *member) for number, member in enumerate(members, 1))

@@ -1,0 +1,76 @@
+"""Follows `pmucheck run --journal`, so that a report outlives the machine that it is about."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+Json = dict[str, Any]
+STATUSES = ("pass", "fail", "xfail", "skip", "error")
+
+
+def parse_event(line: str) -> Json | None:
+    """None for a line that is not a whole event."""
+    try:
+        event = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return event if isinstance(event, dict) and "event" in event else None
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.header: Json | None = None
+        self.planned: list[str] = []
+        self.results: list[Json] = []
+        self.running: Json | None = None
+        self.warnings: list[str] = []
+        self.stopped_in = ""
+
+    def add(self, event: Json) -> None:
+        if event["event"] == "start":
+            self.header, self.planned = event["report"], event["planned"]
+        elif event["event"] == "case":
+            self.running = event
+        elif event["event"] == "result":
+            self.results.append(event["result"])
+            self.running = None
+
+    def stop(self, what: str, shape: str, remedy: str, kernel_log: list[str]) -> Json | None:
+        """Ends the run early, and returns the result of the case that was running.
+
+        With a shape the kernel is to blame, and the case fails. Without one it is an error.
+        """
+        done = {result["id"] for result in self.results}
+        running, self.running = self.running, None
+        self.stopped_in = running["id"] if running else ""
+        left = [case for case in self.planned if case not in done and case != self.stopped_in]
+        self.warnings.append(f"{what}; {len(left)} of {len(self.planned)} cases were not started")
+        if not running:
+            return None
+        result = {
+            "id": running["id"],
+            "check": running["check"],
+            "status": "fail" if shape else "error",
+            "shape": shape,
+            "reason": f"{what} during this case",
+            "remedy": remedy,
+            "metrics": {},
+            "limits": {},
+            "kernel_log": kernel_log,
+        }
+        self.results.append(result)
+        return result
+
+    def report(self) -> Json:
+        """The report of a run that has not finished."""
+        assert self.header is not None
+        statuses = [result["status"] for result in self.results]
+        return {
+            **self.header,
+            "results": self.results,
+            "summary": {status: statuses.count(status) for status in STATUSES},
+            "warnings": self.header.get("warnings", []) + self.warnings,
+            "complete": False,
+            "running": self.running["id"] if self.running else self.stopped_in,
+        }

@@ -1,0 +1,198 @@
+"""The command line of scripts/lab."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from .architectures import ARCHITECTURES, architecture
+from .cache import replace_file
+from .errors import LabError, UsageError
+from .guest import Guest, GuestOptions
+from .host import checkout, need_program, say
+from .job import REPORT, split_options
+from .kernels import cached_releases, catalogue, release_key
+from .run import DEFAULT_TIMEOUT, Run, Target, exit_codes_bisect
+from .shell import Ssh
+from .static import static_binary, unit_tests
+
+REFERENCE_KERNEL = "6.12"
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see '{self.prog} --help'")
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 1 up")
+    return int(text)
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < math.pow(10, 9):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a positive number of seconds")
+    return float(text)
+
+
+def _guest_options(options: argparse.Namespace) -> GuestOptions:
+    return GuestOptions(
+        options.cpus, options.memory, options.append, options.icount, options.refresh
+    )
+
+
+def _follow(run: Run) -> None:
+    began = time.monotonic()
+    for number, result in enumerate(run.results(), 1):
+        place = f"{number}/{len(run.journal.planned)}"
+        say(f"{time.monotonic() - began:5.0f} s {place:>7} {result['status']:<5} {result['id']}")
+    if run.stderr:
+        say(run.stderr.rstrip())
+    if run.stopped:
+        say(f"lab: {run.stopped}")
+
+
+def _run(options: argparse.Namespace) -> int:
+    target: Target
+    if options.target and not (options.arch or options.kernel):
+        target = Ssh(options.target)
+    elif options.arch and options.kernel and not options.target:
+        target = Guest(architecture(options.arch), options.kernel, _guest_options(options))
+    else:
+        raise UsageError("give --arch and --kernel for a guest, or else --target ssh://HOST")
+    run = Run(target, options.args, options.out, options.timeout)
+    _follow(run)
+    sys.stdout.buffer.write(run.stdout)
+    return run.status
+
+
+def _kernels(options: argparse.Namespace) -> int:
+    print(f"{'ARCH':<8} {'RELEASE':<9} {'CACHED':<6} {'SUITE':<16} PACKAGE")
+    for arch in map(architecture, options.arch or ARCHITECTURES):
+        cached = cached_releases(arch)
+        rows = {release: ("-", "-") for release in cached}
+        try:
+            rows |= {p.release: (p.suite, p.name) for p in catalogue(arch, options.refresh)}
+        except LabError as error:
+            if not cached:
+                raise
+            say(f"lab: listing only what is cached: {error}")
+        for release in sorted(rows, key=release_key):
+            suite, package = rows[release]
+            held = "yes" if release in cached else "no"
+            print(f"{arch.name:<8} {release:<9} {held:<6} {suite:<16} {package}")
+    return 0
+
+
+def _build(options: argparse.Namespace) -> int:
+    print(static_binary(architecture(options.arch)))
+    return 0
+
+
+def _unit_tests(options: argparse.Namespace) -> int:
+    arch = architecture(options.arch)
+    emulator = need_program(f"qemu-{arch.name}-static", "qemu-user-static")
+    programs = unit_tests(arch, [f"{module}_test" for module in options.modules])
+    statuses = [subprocess.call([emulator, program, "--gtest_brief=1"]) for program in programs]
+    return 1 if any(statuses) else 0
+
+
+def _reference(options: argparse.Namespace) -> int:
+    folder = options.out or (checkout() or Path()) / "reports" / "reference"
+    for arch in map(architecture, options.arch or ARCHITECTURES):
+        with tempfile.TemporaryDirectory() as scratch:
+            run = Run(Guest(arch, options.kernel), ["run"], Path(scratch))
+            _follow(run)
+            if run.stopped or run.status not in (0, 1):
+                raise LabError(
+                    f"the run on {arch.name} is no reference, for it did not end well; "
+                    f"look into it with 'lab run --arch {arch.name} --kernel {options.kernel}'"
+                )
+            replace_file(folder / f"{arch.name}.json", (run.out / REPORT).read_bytes())
+    return 0
+
+
+def _add_machine_options(parser: argparse.ArgumentParser) -> None:
+    add, default = parser.add_argument, GuestOptions()
+    add("--arch", help=", ".join(ARCHITECTURES))
+    add("--target", metavar="ssh://HOST", help="a real machine, in place of a guest")
+    add("--out", type=Path, required=True, metavar="DIR", help="for reports and logs")
+    add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS",
+        help="the longest that the boot or a case may take (%(default)g)")
+    add("--cpus", type=count, default=default.cpus, metavar="N", help="of the guest (%(default)s)")
+    add("--memory", type=count, default=default.memory, metavar="MIB",
+        help="of the guest (%(default)s)")
+    add("--append", default="", metavar="TEXT", help="more for the kernel's command line")
+    add("--icount", choices=["off", *map(str, range(11))], default="", metavar="SHIFT|off",
+        help="an instruction takes 2**SHIFT ns of the guest's time; off uses the host's clock")
+    add("--refresh", action="store_true", help="look for a newer release than the cached one")
+
+
+def _parser() -> Parser:
+    parser = Parser(prog="lab", description="Runs pmucheck on other kernels and architectures.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, about: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=about, description=about, epilog=epilog)
+
+    run = command("run", "run pmucheck in a guest", "Words after -- go to pmucheck.")
+    run.add_argument("--kernel", help="a series (6.12), a release (6.16.3) or an image file")
+    _add_machine_options(run)
+    run.set_defaults(action=_run)
+
+    kernels = command("kernels", "list the kernels that can be had")
+    kernels.add_argument("--arch", action="append", help="only this one; may be repeated")
+    kernels.add_argument("--refresh", action="store_true", help="fetch the package lists anew")
+    kernels.set_defaults(action=_kernels)
+
+    build = command("build", "build a static pmucheck and print its path")
+    build.add_argument("--arch", required=True, help=", ".join(ARCHITECTURES))
+    build.set_defaults(action=_build)
+
+    tests = command("unit-tests", "run unit tests for another architecture, under qemu-user")
+    tests.add_argument("--arch", required=True, help=", ".join(ARCHITECTURES))
+    tests.add_argument("modules", nargs="*", default=["records", "checks"], metavar="MODULE",
+                       help="folders of harness/ (records and checks)")
+    tests.set_defaults(action=_unit_tests)
+
+    reference = command("reference", "make the reference reports")
+    reference.add_argument("--arch", action="append", help="only this one; may be repeated")
+    reference.add_argument("--kernel", default=REFERENCE_KERNEL, help="a series (%(default)s)")
+    reference.add_argument("--out", type=Path, metavar="DIR", help="in place of reports/reference")
+    reference.set_defaults(action=_reference)
+    return parser
+
+
+def _exit_on_signal(number: int, _frame: object) -> NoReturn:
+    # Unwinding stops the guest and frees the target.
+    sys.exit(128 + number)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    end = words.index("--") if "--" in words else len(words)
+    args = words[end + 1:]
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, _exit_on_signal)
+    try:
+        options = _parser().parse_args(words[:end], argparse.Namespace(args=args))
+        if args and options.command not in ("run", "bisect"):
+            raise UsageError(f"'lab {options.command}' takes nothing after --")
+        status: int = options.action(options)
+        return status
+    except BrokenPipeError:
+        return 128 + signal.SIGPIPE
+    except (LabError, OSError) as error:
+        say(f"lab: error: {error}")
+        if exit_codes_bisect(split_options(args)):
+            return 128 if isinstance(error, UsageError) else 125
+        return 2

@@ -1,0 +1,143 @@
+"""One job on one target: its progress, its report, its files and its exit status."""
+
+from __future__ import annotations
+
+import json
+import signal
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from .cache import replace_file
+from .errors import LabError, Stopped, UsageError
+from .job import REPORT, Job, option_values, plan_job
+from .journal import Journal, Json
+
+CONSOLE_LOG = "console.log"
+JOURNAL = "journal.jsonl"
+DEFAULT_TIMEOUT = 300.0
+Files = dict[str, bytes]
+
+
+class Target(ABC):
+    """A machine that runs pmucheck."""
+
+    label: str  # fit for a folder's name and for a pytest node id
+    defaults: Sequence[Sequence[str]] = ()  # options that a run gets here
+    where_to_look = CONSOLE_LOG
+    last_words: Sequence[str] = ()  # of the kernel, since the running case began
+
+    @abstractmethod
+    def execute(self, job: Job, log: Path, timeout: float) -> Generator[Json, None, Files]:
+        """Yields the journal's events and returns the job's files, or raises Stopped.
+
+        `timeout` is the longest wait for the next event.
+        """
+
+
+def exit_codes_bisect(args: Sequence[str]) -> bool:
+    return "bisect" in option_values(args, "--exit-codes")
+
+
+class Run:
+    def __init__(
+        self, target: Target, args: Sequence[str], out: Path, timeout: float = DEFAULT_TIMEOUT
+    ) -> None:
+        self.target = target
+        self.out = out
+        self.job = plan_job(args, target.defaults)
+        self.journal = Journal()
+        self.status = 125 if exit_codes_bisect(self.job.args) else 2
+        self.stdout = b""
+        self.stderr = ""
+        self.stopped = ""  # why the run was cut short
+        self._timeout = timeout
+
+    def results(self) -> Generator[Json, None, None]:
+        """Runs the job, and yields each result as it arrives."""
+        self._prepare_folder()
+        events = self.target.execute(self.job, self.out / CONSOLE_LOG, self._timeout)
+        try:
+            with closing(events):
+                files = yield from self._follow(events)
+        except Stopped as stop:
+            yield from self._cut_short(str(stop), stop.shape)
+        else:
+            yield from self._finish(files)
+        self._copy_report()
+
+    def _prepare_folder(self) -> None:
+        try:
+            self.out.mkdir(parents=True, exist_ok=True)
+            # An earlier run's report must not pass for this one's.
+            for name in (REPORT, CONSOLE_LOG, JOURNAL):
+                (self.out / name).unlink(missing_ok=True)
+            (self.out / CONSOLE_LOG).touch()
+        except OSError as error:
+            raise UsageError(
+                f"cannot write to {self.out}: {error.strerror}; choose another output folder"
+            ) from error
+
+    def _follow(self, events: Generator[Json, None, Files]) -> Generator[Json, None, Files]:
+        while True:
+            try:
+                event = next(events)
+            except StopIteration as end:
+                files: Files = end.value
+                return files
+            with open(self.out / JOURNAL, "a") as saved:
+                print(json.dumps(event), file=saved)
+            self.journal.add(event)
+            self._save_progress()
+            if event["event"] == "result":
+                yield event["result"]
+
+    def _save_progress(self) -> None:
+        if self.journal.header is not None:
+            text = json.dumps(self.journal.report(), indent=1) + "\n"
+            replace_file(self.out / REPORT, text.encode())
+
+    def _cut_short(self, what: str, shape: str) -> Generator[Json, None, None]:
+        remedy = f"see {self.target.where_to_look}"
+        result = self.journal.stop(what, shape, remedy, list(self.target.last_words))
+        during = f" during {result['id']}" if result else ""
+        self.stopped = f"{what}{during}; see {self.out}/{self.target.where_to_look}"
+        self._save_progress()
+        if result:
+            if shape:
+                self.status = 1
+            yield result
+
+    def _finish(self, files: Files) -> Generator[Json, None, None]:
+        if not files.get("status", b"").strip().isdigit():
+            raise LabError(f"{self.target.label} gave no exit status; is its disk full?")
+        self.stdout = files.get("stdout", b"")
+        self.stderr = files.get("stderr", b"").decode(errors="replace")
+        for name, data in files.items():
+            if name.startswith("out/"):
+                self._bring_back(name.removeprefix("out/"), data)
+        status = int(files["status"])
+        if 128 < status < 128 + signal.NSIG:
+            yield from self._cut_short(f"pmucheck was killed by signal {status - 128}", "")
+        elif status in (126, 127):
+            raise LabError(
+                f"{self.target.label} cannot start pmucheck ({self.stderr.strip()}); "
+                "if its temporary folder is mounted noexec, set TMPDIR there"
+            )
+        else:
+            self.status = status
+
+    def _bring_back(self, name: str, data: bytes) -> None:
+        path = self.out / name
+        if not path.parent.resolve().is_relative_to(self.out.resolve()):
+            raise UsageError(f"{path} is behind a link that leaves the output folder; remove it")
+        replace_file(path, data)
+
+    def _copy_report(self) -> None:
+        if self.job.report_copy and (self.out / REPORT).exists():
+            report = (self.out / REPORT).read_bytes()
+            if self.job.report_copy == "-":
+                self.stdout = report
+            else:
+                self._bring_back(self.job.report_copy, report)

@@ -1,0 +1,145 @@
+"""The targets that are reached through a shell: this machine, and others over SSH."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import subprocess
+from abc import abstractmethod
+from collections.abc import Generator
+from contextlib import suppress
+from pathlib import Path
+
+from .architectures import architecture
+from .errors import LabError, Stopped, UsageError
+from .host import last_lines, need_program
+from .job import PACK, Job, unpack
+from .journal import Json, parse_event
+from .process import started
+from .run import CONSOLE_LOG, Files, Target
+from .static import static_binary
+
+# Login scripts may print things first.
+MARK = "@@pmucheck"
+ANSWER_SECONDS = 30
+RESTORE_SECONDS = 10
+
+# The journal goes through cat because /dev/fd cannot reopen a socket. When standard input closes
+# the lab has gone, and SIGTERM has pmucheck restore what it tuned.
+SCRIPT = """\
+cd "$(dirname "$0")/out" || exit
+echo
+{{
+  {{ exec {command}; }} 3>&1 4<&- &
+  job=$!
+  {{ read -r _ <&4; kill "$job"; }} >/dev/null 2>&1 &
+  watcher=$!
+  wait "$job"
+  echo $? >../status
+  kill "$watcher" 2>/dev/null
+}} 4<&0 | cat
+"""
+
+
+class ShellTarget(Target):
+    where_to_look = f"{CONSOLE_LOG}, and the machine's own console or 'journalctl -k -b -1'"
+
+    @abstractmethod
+    def shell(self, script: str) -> list[str]:
+        """The command that has the target's sh run a line."""
+
+    @abstractmethod
+    def place_binary(self, path: str) -> None:
+        """Puts a pmucheck at that path on the target."""
+
+    def ask(self, script: str, data: bytes = b"", timeout: float | None = ANSWER_SECONDS) -> bytes:
+        """What a line of shell prints on the target, given `data` as its input."""
+        command = self.shell(f"echo {MARK}; {script}")
+        try:
+            done = subprocess.run(command, input=data, capture_output=True, timeout=timeout)
+        except subprocess.TimeoutExpired as error:
+            raise LabError(
+                f"{self.label} did not answer in {timeout} s; check that it is up"
+            ) from error
+        _, mark, answer = done.stdout.partition(f"{MARK}\n".encode())
+        said = last_lines(done.stderr.decode(errors="replace"))
+        if not mark:
+            raise LabError(
+                f"cannot reach {self.label}; check that ssh logs in without a prompt:\n{said}"
+            )
+        if done.returncode != 0:
+            raise LabError(f"'{script}' failed on {self.label}:\n{said}")
+        return answer
+
+    def send(self, data: bytes, path: str) -> None:
+        self.ask(f"cat >{shlex.quote(path)} && chmod 700 {shlex.quote(path)}", data, timeout=None)
+
+    def execute(self, job: Job, log: Path, timeout: float) -> Generator[Json, None, Files]:
+        folder = self.ask('mktemp -d "${TMPDIR:-/tmp}/pmucheck.XXXXXXXX"').decode().strip()
+        enter = f"cd {shlex.quote(folder)}"
+        try:
+            self.ask(f"{enter} && mkdir -p {shlex.join(sorted(job.folders))}")
+            self.place_binary(f"{folder}/pmucheck")
+            for name, path in job.inputs.items():
+                self.send(path.read_bytes(), f"{folder}/{name}")
+            self.send(SCRIPT.format(command=job.command("/dev/fd/3")).encode(), f"{folder}/job")
+            yield from self._watch(f"sh {shlex.quote(folder)}/job", log, timeout)
+            return unpack(self.ask(f"{enter} && {PACK}", timeout=None))
+        finally:
+            # A machine that has hung cannot clean up.
+            with suppress(LabError):
+                self.ask(f"rm -rf {shlex.quote(folder)}", timeout=RESTORE_SECONDS)
+
+    def _watch(self, script: str, log: Path, timeout: float) -> Generator[Json, None, None]:
+        with open(log, "a", buffering=1) as saved:
+            try:
+                with started(self.shell(script), timeout, saved.fileno(), RESTORE_SECONDS) as lines:
+                    for line in lines:
+                        event = parse_event(line)
+                        if event:
+                            yield event
+                            lines.progress()
+                        elif line:
+                            print(line, file=saved)
+            except TimeoutError:
+                raise Stopped("hang", f"{self.label} made no progress for {timeout:g} s") from None
+        if lines.process.returncode != 0:
+            raise Stopped("hang", f"the connection to {self.label} was lost")
+
+
+class Local(ShellTarget):
+    label = "local"
+
+    def __init__(self, binary: Path) -> None:
+        self._binary = binary
+
+    def shell(self, script: str) -> list[str]:
+        return ["sh", "-c", script]
+
+    def place_binary(self, path: str) -> None:
+        # A link keeps the capabilities that the file may have been given.
+        os.symlink(self._binary.absolute(), path)
+
+
+class Ssh(ShellTarget):
+    def __init__(self, url: str, binary: Path | None = None) -> None:
+        place = re.fullmatch(r"ssh://((\w[\w.+-]*@)?(\w[\w.-]*|\[[\da-fA-F:]+\])(:\d+)?)/?", url)
+        if not place:
+            raise UsageError(f"'{url}' is not an SSH target; write ssh://[USER@]HOST[:PORT]")
+        self.url = f"ssh://{place[1]}"
+        self.label = "ssh-" + re.sub(r"[^\w.@+-]", "-", place[1])
+        self._binary = binary
+
+    def shell(self, script: str) -> list[str]:
+        ssh = shlex.split(os.environ.get("PMUCHECK_SSH", ""))
+        return [
+            *(ssh or [need_program("ssh", "openssh-client")]),
+            # The keep-alives notice a machine that has died without closing the connection.
+            *("-T", "-oBatchMode=yes", "-oServerAliveInterval=15", "-oServerAliveCountMax=4"),
+            *("--", self.url, f"sh -c {shlex.quote(script)}"),
+        ]
+
+    def place_binary(self, path: str) -> None:
+        arch = architecture(self.ask("uname -m").decode(errors="replace").strip())
+        self.send(static_binary(arch, self._binary).read_bytes(), path)

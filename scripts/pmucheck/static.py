@@ -1,0 +1,130 @@
+"""Static builds of pmucheck, cached by the content of the sources."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import platform
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from .architectures import Architecture, architecture_of, is_static
+from .archive import Archive, base_suite
+from .cache import cache_path, cached_folder, locked
+from .errors import LabError, UsageError
+from .host import build_jobs, checkout, need_program, output_of, say
+
+SOURCES = ("CMakeLists.txt", "cmake/**/*", "harness/**/*", "cases/*", "arch/*", "reports/templ*")
+TEST_DATA = ("fixtures/**/*", "reports/schema.json")
+LIBRARIES = (
+    "libcli11-dev",
+    "libfmt-dev",
+    "libgmock-dev",
+    "libgtest-dev",
+    "libpfm4-dev",
+    "libpugixml-dev",
+    "libyaml-cpp-dev",
+    "libzstd-dev",
+    "nlohmann-json3-dev",
+)
+BINARIES_KEPT = 8
+
+
+def read_tree(root: Path, globs: Sequence[str]) -> dict[Path, bytes]:
+    paths = sorted(path for glob in globs for path in root.glob(glob) if path.is_file())
+    return {path.relative_to(root): path.read_bytes() for path in paths}
+
+
+def content_hash(files: dict[Path, bytes]) -> str:
+    digest = hashlib.sha256()
+    for path, data in files.items():
+        digest.update(f"{path}\0{len(data)}\0".encode() + data)
+    return digest.hexdigest()[:16]
+
+
+def mirror_tree(files: dict[Path, bytes], copy: Path) -> None:
+    """Makes `copy` hold just these files. It touches only what changed, so Ninja builds no more."""
+    old = read_tree(copy, ["**/*"])
+    for path in old.keys() - files.keys():
+        (copy / path).unlink()
+    for path, data in files.items():
+        if old.get(path) != data:
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            (copy / path).write_bytes(data)
+
+
+def build(arch: Architecture, files: dict[Path, bytes], targets: Sequence[str], out: Path) -> None:
+    """Builds programs from `files` in the cache's tree for the architecture; puts them in `out`."""
+    native = arch.name == platform.machine()
+    compiler = "g++" if native else "g++-" + arch.triplet.replace("_", "-")
+    need_program(f"{arch.triplet}-g++", compiler)
+    need_program("cmake")
+    need_program("ninja", "ninja-build")
+    need_program("ccache")
+    name = "sysroot-" + hashlib.sha256(" ".join(LIBRARIES).encode()).hexdigest()[:8]
+    sysroot = Archive(base_suite(), arch.debian).unpacked(name, LIBRARIES)
+
+    tree = cache_path("build", f"{arch.name}-{sysroot.name}")
+    source, objects = tree / "source", tree / "objects"
+    failure = f"the static build for {arch.name} failed"
+    with locked(tree):
+        say(f"Building {', '.join(targets)} for {arch.name}")
+        mirror_tree(files, source)
+        if not (objects / "build.ninja").exists():
+            options = [
+                f"-DCMAKE_TOOLCHAIN_FILE={source}/cmake/toolchains/{arch.name}.cmake",
+                f"-DPMUCHECK_SYSROOT={sysroot}",
+                "-DPMUCHECK_STATIC=ON",
+                "-DCMAKE_UNITY_BUILD=ON",
+                "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache",
+                "-DCMAKE_EXE_LINKER_FLAGS=-s",
+            ]
+            output_of(["cmake", "-S", source, "-B", objects, "-G", "Ninja", *options], failure)
+        output_of(["ninja", "-C", objects, "-j", build_jobs(), *targets], failure)
+        for target in targets:
+            shutil.copy(objects / target, out)
+
+
+def _built(arch: Architecture, root: Path, targets: Sequence[str], keyed: Sequence[str]) -> Path:
+    """A cached folder with the programs, which holds as long as the files in `keyed` do."""
+    shelf = cache_path("binaries", arch.name, "+".join(targets))
+    folder = shelf / content_hash(read_tree(root, keyed))
+    cached_folder(folder, lambda out: build(arch, read_tree(root, SOURCES + TEST_DATA), targets, out))
+    folder.touch()
+    for old in sorted(shelf.glob("[0-9a-f]*"), key=os.path.getmtime)[:-BINARIES_KEPT]:
+        shutil.rmtree(old, ignore_errors=True)
+    return folder
+
+
+def unit_tests(arch: Architecture, programs: Sequence[str]) -> list[Path]:
+    root = checkout()
+    if not root:
+        raise UsageError("the unit tests need the sources; set PMUCHECK_SOURCE to a checkout")
+    folder = _built(arch, root, programs, SOURCES + TEST_DATA)
+    return [folder / program for program in programs]
+
+
+def _fits(program: Path, arch: Architecture) -> bool:
+    return program.is_file() and architecture_of(program) == arch.name and is_static(program)
+
+
+def static_binary(arch: Architecture, own: Path | None = None) -> Path:
+    """A pmucheck that runs on any machine of the architecture; `own`, if that one does."""
+    if own and _fits(own, arch):
+        return own
+    if os.environ.get("PMUCHECK_STATIC_DIR"):
+        given = Path(os.environ["PMUCHECK_STATIC_DIR"], f"pmucheck-{arch.name}").absolute()
+        if not _fits(given, arch):
+            raise UsageError(
+                f"{given} is missing, or not a static program for {arch.name}; "
+                f"'scripts/lab build --arch {arch.name}' makes one to copy there"
+            )
+        return given
+    root = checkout()
+    if not root:
+        raise LabError(
+            f"there is no static pmucheck for {arch.name}; set PMUCHECK_STATIC_DIR to a folder "
+            f"that holds pmucheck-{arch.name}, or PMUCHECK_SOURCE to a checkout to build it from"
+        )
+    return _built(arch, root, ["pmucheck"], SOURCES) / "pmucheck"
