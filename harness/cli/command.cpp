@@ -1,5 +1,8 @@
 #include "cli/command.h"
 
+#include <cerrno>
+#include <cstdio>
+
 #include "base/error.h"
 
 namespace pmucheck {
@@ -7,6 +10,10 @@ namespace pmucheck {
 // One line a command: the function, in the command's own file, that describes it.
 // clang-format off
 #define PMUCHECK_COMMANDS(X) \
+  X(run_command) \
+  X(probe_command) \
+  X(list_command) \
+  X(explain_command) \
   X(compare_command) \
   X(report_command) \
   X(workload_command)
@@ -18,6 +25,12 @@ namespace pmucheck {
 PMUCHECK_COMMANDS(PMUCHECK_DECLARE)
 
 std::vector<Command> all_commands() { return {PMUCHECK_COMMANDS(PMUCHECK_CALL)}; }
+
+void print_text(const std::string& text) {
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+  if (!written && errno != EPIPE) throw_errno("write to standard output");
+}
 
 uint64_t count_option(const std::string& flag, const std::string& text, uint64_t least,
                       uint64_t most) {

@@ -29,6 +29,9 @@ struct Command {
 
 std::vector<Command> all_commands();
 
+/// Writes to standard output. A reader that has had enough, as `head` does, is no error.
+void print_text(const std::string& text);
+
 /// The value of a flag as a whole number within bounds. Throws InputError.
 uint64_t count_option(const std::string& flag, const std::string& text, uint64_t least,
                       uint64_t most);

@@ -126,7 +126,7 @@ std::vector<KnownIssue> load_known_issues(const std::string& file) {
 }
 
 bool selects(const std::string& glob, const std::string& id) {
-  return glob_matches(glob, id) || glob_matches(glob + ".*", id);
+  return glob_matches(lower(glob), id) || glob_matches(lower(glob) + ".*", id);
 }
 
 bool selects_any(const Strings& globs, const std::string& id) {

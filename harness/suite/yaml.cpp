@@ -183,6 +183,12 @@ Node Node::overlaid(const Node& other) const {
   return result;
 }
 
+Node Node::with(const Node& entry) const {
+  Node other = *this;
+  other.children_ = {entry};
+  return overlaid(other);
+}
+
 Node Node::substituted(const std::string& name, const Node& value) const {
   const std::string variable = "$" + name;
   Node result = *this;

@@ -43,6 +43,8 @@ class Node {
 
   /// This map, with the entries of `other` in place of its own.
   [[nodiscard]] Node overlaid(const Node& other) const;
+  /// This map, with `entry` in place of the one that has its key.
+  [[nodiscard]] Node with(const Node& entry) const;
   /// With $name replaced in every text. A text that is $name alone becomes `value` whole.
   [[nodiscard]] Node substituted(const std::string& name, const Node& value) const;
 

@@ -11,8 +11,7 @@
 #include <future>
 #include <thread>
 
-#include "base/error.h"
-#include "base/file.h"
+#include "base/socket.h"
 #include "workloads/children.h"
 #include "workloads/workload.h"
 
@@ -21,18 +20,6 @@ namespace {
 
 constexpr size_t kGroupSize = 20;
 constexpr size_t kMessageSize = 100;
-
-struct Channel {
-  Fd in;
-  Fd out;
-};
-
-Channel make_channel() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    throw_errno("make a socket");
-  return {Fd(ends[0]), Fd(ends[1])};
-}
 
 void await_start(int start) {
   pollfd watched{start, POLLIN, 0};
@@ -112,22 +99,22 @@ void exchange_messages(const Step& step, Account& account) {
 
   const uint64_t loops = step["loops"];
   const bool threads = step["threads"] != 0;
-  const Channel start = make_channel();
-  std::vector<Channel> channels;
+  const auto start = socket_pair(SOCK_STREAM);
+  std::vector<std::pair<Fd, Fd>> channels;
   Workers workers(threads, account);
   for (uint64_t group = 0; group < step["groups"]; ++group) {
     if (!threads) channels.clear();  // the processes hold their own copies
     std::vector<int> receivers;
     for (size_t i = 0; i < kGroupSize; ++i) {
-      const Channel& channel = channels.emplace_back(make_channel());
-      receivers.push_back(channel.out.get());
-      workers.start([signal = start.in.get(), from = channel.in.get(), loops] {
+      const auto& channel = channels.emplace_back(socket_pair(SOCK_STREAM));
+      receivers.push_back(channel.second.get());
+      workers.start([signal = start.first.get(), from = channel.first.get(), loops] {
         await_start(signal);
         receive_messages(from, loops * kGroupSize);
       });
     }
     for (size_t i = 0; i < kGroupSize; ++i) {
-      workers.start([signal = start.in.get(), receivers, loops] {
+      workers.start([signal = start.first.get(), receivers, loops] {
         await_start(signal);
         send_messages(receivers, loops);
       });
@@ -137,7 +124,7 @@ void exchange_messages(const Step& step, Account& account) {
     while (!is_waiting(account.tasks.at(i))) usleep(200);
   }
   account.tasks_must_block = true;
-  write_all(start.out.get(), "!", "the start signal");
+  write_all(start.second.get(), "!", "the start signal");
   workers.wait();
 }
 

@@ -1,0 +1,17 @@
+- id: branch.empty
+  about: Few branch stacks are empty.
+  for_each: {filter: [any, any_call, any_ret, ind_call, call, cond]}
+  events: "cycles:u"
+  branch_filter: [$filter]
+  frequency: 1000
+  workload: {name: brstack, ms: 300}
+  check: branch-empty
+
+- id: branch.empty.system-wide
+  about: Few branch stacks are empty on whole CPUs, the idle task left out.
+  events: cycles
+  branch_filter: any
+  scope: system
+  frequency: 1000
+  workload: {name: forks, children: 4, each: {name: brstack, ms: 150}}
+  check: branch-empty

@@ -1,0 +1,17 @@
+- id: period.sweep
+  about: Samples x period meets an independent count, from long periods down to short ones.
+  for_each:
+    event:
+      - cycles
+      # IBS takes periods in multiples of 16, and on some kernels no exclude bit.
+      - {name: cycles-precise, events: $event}
+      - instructions
+      - {name: cpu-clock, period: &clock-periods [2_000_000, 500_000, 100_000, 20_000], workload: $workload}
+      - {name: task-clock, period: *clock-periods, workload: $workload}
+      - {name: page-faults, period: &exact-periods [1000, 100, 7, 2, 1], workload: {name: page-faults, count: 10_000}}
+      - {name: breakpoint, period: [100, 7, 2, 1], workload: $workload}
+      - {name: tracepoint, period: *exact-periods, workload: {name: syscalls, count: 10_000}}
+  events: "$event:u"
+  period: [1_000_000, 200_000, 50_000, 10_000, 4000]
+  workload: {name: brstack, count: 500_000}
+  check: sample-count

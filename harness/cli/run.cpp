@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <memory>
+
+#include "base/clock.h"
+#include "cli/journal.h"
+#include "cli/judging.h"
+#include "cli/outputs.h"
+#include "cli/selection.h"
+#include "live/interrupt.h"
+#include "live/tuning.h"
+#include "report/table.h"
+#include "suite/runner.h"
+
+namespace pmucheck {
+namespace {
+
+class RunCommand {
+ public:
+  std::vector<Option> options() {
+    std::vector<Option> all = selection_.options();
+    all.insert(
+        all.end(),
+        {{"--long", "", "Run the long cases too", &with_long_},
+         {"--trials", "N", "Run each case this often; one violated trial violates it", &trials_},
+         {"--tune-system", "", "Set the sysctls that a case needs, and restore them",
+          &tune_system_},
+         {"--journal", "FILE", "Append progress as lines of JSON (- is standard output)",
+          &journal_path_}});
+    for (const auto& more : {judging_.options(), outputs_.options()})
+      all.insert(all.end(), more.begin(), more.end());
+    return all;
+  }
+
+  int run(const Strings& line) {
+    const ExitCodes codes = judging_.exit_codes();
+    const uint64_t trials = count_option("--trials", trials_, 1, 10'000);
+    if (journal_path_ == "-") outputs_.silence();
+    outputs_.validate();
+    const std::string recovered = Tuning::recover(Host());
+    const Host host;
+    const std::vector<Planned> plan = selection_.plan(host, with_long_);
+    require_matches(plan, judging_.required, "case of this run");
+    report_ = new_report(line);
+    const Judge judge = judging_.judge_for(host.machine(), report_);
+    report_.machine = host.machine();
+    report_.profile = judge.profile.note;
+    if (!recovered.empty()) report_.warnings.push_back(recovered);
+    Runner runner{.host = host,
+                  .judge = judge,
+                  .trials = trials,
+                  .tune_system = tune_system_,
+                  .rerun = rerun(line[0])};
+
+    const Journal journal(journal_path_);
+    catch_interrupts();
+    run_all(plan, runner, journal);
+    note_sysctls(host);
+    outputs_.print(Table::tail(report_));
+    outputs_.write(report_);
+    if (const int signal = pending_interrupt()) {
+      // Dying of the signal lets a calling shell stop too.
+      release_interrupts();
+      static_cast<void>(raise(signal));
+    }
+    return exit_status(report_, codes);
+  }
+
+ private:
+  [[nodiscard]] Strings rerun(const std::string& program) const {
+    Strings words = judging_.repeated();
+    words.insert(words.begin(), {program, "run"});
+    for (const std::string& path : selection_.paths) words.insert(words.end(), {"--cases", path});
+    if (trials_ != "1") words.insert(words.end(), {"--trials", trials_});
+    return words;
+  }
+
+  void run_all(const std::vector<Planned>& plan, Runner& runner, const Journal& journal) {
+    const uint64_t began = now();
+    Strings ids;
+    for (const Planned& planned : plan) ids.push_back(planned.of.id);
+    const Table table(outputs_.colour(), std::ranges::max(ids, {}, &std::string::size).size());
+    outputs_.print(Table::head(report_));
+    report_.complete = false;
+    try {
+      journal.write({{"event", "start"}, {"report", report_json(report_)}, {"planned", ids}});
+      for (const Planned& planned : plan) {
+        begin_case(planned, plan.size(), journal);
+        const Result result = runner.run(planned);
+        report_.results.back() = result;
+        report_.running.clear();
+        report_.seconds = real((now() - began) / 1'000'000) / 1000;
+        clear_progress();
+        if (result.status != Status::kSkip) outputs_.print(table.row(result));
+        journal.write({{"event", "result"}, {"result", result_json(result)}});
+      }
+      journal.write({{"event", "end"}});
+      report_.complete = true;
+    } catch (const Interrupted&) {
+      report_.results.back().reason =
+          fmt::format("the run was stopped by a signal ({})", strsignal(pending_interrupt()));
+      report_.results.back().remedy = "run it again";
+    } catch (const HarnessError& error) {
+      report_.warnings.emplace_back(error.what());
+    }
+    clear_progress();
+  }
+
+  /// Saves a report that stays true if the machine or this process dies in the case.
+  void begin_case(const Planned& planned, size_t of, const Journal& journal) {
+    const Case& each = planned.of;
+    report_.running = each.id;
+    report_.results.push_back(
+        {.id = each.id,
+         .check = each.check->name,
+         .reason = "the run ended while this case was running",
+         .remedy = "if the machine hung or rebooted, its console log says why"});
+    if (!planned.obstacle) checkpoint();
+    journal.write({{"event", "case"}, {"id", each.id}, {"check", each.check->name}});
+    if (outputs_.is_terminal())
+      outputs_.print(fmt::format("[{}/{}] {}", report_.results.size(), of, each.id));
+  }
+
+  void checkpoint() {
+    try {
+      outputs_.checkpoint(report_);
+    } catch (const HarnessError& error) {
+      const std::string warning = fmt::format("progress is not being saved: {}", error.what());
+      if (!contains(report_.warnings, warning)) report_.warnings.push_back(warning);
+    }
+  }
+
+  void clear_progress() const {
+    if (outputs_.is_terminal()) outputs_.print("\r\x1b[K");
+  }
+
+  void note_sysctls(const Host& host) {
+    report_.sysctls_after = host.sysctls();
+    for (const auto& [name, before] : report_.machine.sysctls) {
+      if (report_.sysctls_after[name] == before) continue;
+      report_.warnings.push_back(
+          fmt::format("{0} went from {1} to {2} during the run; to restore it: sysctl {0}={1}",
+                      name, before, report_.sysctls_after[name]));
+    }
+  }
+
+  Selection selection_;
+  Judging judging_;
+  Outputs outputs_;
+  bool with_long_ = false;
+  bool tune_system_ = false;
+  std::string trials_ = "1";
+  std::string journal_path_;
+  Report report_;
+};
+
+}  // namespace
+
+Command run_command() {
+  const auto command = std::make_shared<RunCommand>();
+  return {"run", "Run cases on this machine", command->options(),
+          [command](const Strings& line) { return command->run(line); }};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+#include "suite/plan.h"
+
+namespace pmucheck {
+
+/// The arguments of every command that picks cases.
+struct Selection {
+  Strings globs;
+  Strings paths;
+
+  std::vector<Option> options() {
+    return {{"glob", "GLOB", "Ids of cases, with * and ?", &globs},
+            {"--cases", "DIR", "A folder or file of cases to add to the built-in ones", &paths}};
+  }
+  [[nodiscard]] std::vector<Planned> plan(const Host& host, bool with_long) const {
+    return select_cases(plan_cases(load_cases(paths), host, allowed_cpus()), globs, with_long);
+  }
+};
+
+}  // namespace pmucheck

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/mapping.h"
+
+namespace pmucheck {
+
+/// Appends to `out` the bytes from `tail` to `head`, which count on past the end of `data`.
+void read_ring(std::string_view data, uint64_t tail, uint64_t head, std::string& out);
+
+/// The ring that an event writes its records to.
+class Ring {
+ public:
+  /// A ring of about `bytes`; nothing if locked memory is short.
+  static std::optional<Ring> map(int fd, size_t bytes);
+
+  /// Moves the records that have been written to the end of `out`.
+  void drain(std::string& out);
+  [[nodiscard]] int fd() const { return fd_; }
+
+ private:
+  Ring(int fd, Mapping mapping) : fd_(fd), mapping_(std::move(mapping)) {}
+
+  int fd_;
+  Mapping mapping_;
+};
+
+}  // namespace pmucheck

@@ -1,0 +1,153 @@
+#include "live/worker.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
+
+#include <cstring>
+
+#include "base/clock.h"
+#include "base/socket.h"
+#include "live/interrupt.h"
+#include "live/overflow_signal.h"
+#include "workloads/children.h"
+
+namespace pmucheck {
+namespace {
+
+// An order is the index of a step, or one of these.
+constexpr int kRehearse = -1, kCountSignals = -2, kOnlyAnswer = -3;
+
+/// An order on its way, with room for a descriptor.
+struct Envelope {
+  int number = 0;
+  iovec part{&number, sizeof number};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr message{.msg_iov = &part,
+                 .msg_iovlen = 1,
+                 .msg_control = control.data(),
+                 .msg_controllen = control.size()};
+
+  void enclose(int fd) {
+    cmsghdr* header = CMSG_FIRSTHDR(&message);
+    *header = {.cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    std::memcpy(CMSG_DATA(header), &fd, sizeof fd);
+    if (fd < 0) message.msg_controllen = 0;
+  }
+  int enclosed() {
+    int fd = -1;
+    if (const cmsghdr* header = CMSG_FIRSTHDR(&message))
+      std::memcpy(&fd, CMSG_DATA(header), sizeof fd);
+    return fd;
+  }
+};
+
+}  // namespace
+
+Worker::Worker(std::vector<Step> steps)
+    : steps_(std::move(steps)), shared_(sizeof(Shared), MAP_SHARED | MAP_ANONYMOUS) {
+  if (!shared_) throw_errno("share memory with the workload");
+  auto orders = socket_pair(SOCK_SEQPACKET);
+  auto errors = socket_pair(SOCK_STREAM);
+  process_.emplace([&] {
+    orders.first.close();
+    errors.first.close();
+    dup2(errors.second.get(), STDERR_FILENO);
+    errors.second.close();
+    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    dup2(nothing, STDIN_FILENO);
+    dup2(nothing, STDOUT_FILENO);
+    const rlimit no_core{};
+    setrlimit(RLIMIT_CORE, &no_core);
+    try {
+      return serve(orders.second.get());
+    } catch (const std::exception& error) {
+      dprintf(STDERR_FILENO, "%s\n", error.what());
+      return 1;
+    }
+  });
+  orders_ = std::move(orders.first);
+  errors_ = std::move(errors.first);
+}
+
+int Worker::serve(int orders) {
+  Shared& shared = *shared_.data<Shared>();
+  for (;;) {
+    Envelope order;
+    if (TEMP_FAILURE_RETRY(recvmsg(orders, &order.message, 0)) <= 0) return 0;
+    if (order.number == kRehearse) {
+      for (const Step& step : steps_) rehearse_workload(step, shared.account);
+    } else if (order.number == kCountSignals) {
+      count_overflows(shared.signals, order.enclosed());
+    } else if (order.number != kOnlyAnswer) {
+      run_workload(steps_.at(static_cast<size_t>(order.number)), shared.account);
+    }
+    write_all(orders, "!", "to the runner");
+  }
+}
+
+void Worker::read_errors() {
+  constexpr size_t kKept = 300;
+  std::array<char, 4096> block{};
+  const ssize_t got = recv(errors_.get(), block.data(), block.size(), MSG_DONTWAIT);
+  if (got == 0) errors_.close();
+  if (got <= 0) return;
+  last_errors_.append(block.data(), static_cast<size_t>(got));
+  if (last_errors_.size() > kKept) last_errors_.erase(0, last_errors_.size() - kKept);
+}
+
+void Worker::order(int number, int fd, const Meanwhile& meanwhile) {
+  Envelope envelope;
+  envelope.number = number;
+  envelope.enclose(fd);
+  sendmsg(orders_.get(), &envelope.message, MSG_NOSIGNAL);  // if it has died, the keeper says so
+
+  std::vector<pollfd> watched = {
+      {orders_.get(), POLLIN, 0}, {errors_.get(), POLLIN, 0}, {process_->ended_fd(), POLLIN, 0}};
+  for (const int other : meanwhile.fds) watched.push_back({other, POLLIN, 0});
+  while (watched[2].revents == 0) {
+    throw_if_interrupted();
+    if (now() > meanwhile.deadline) {
+      throw HarnessError(
+          fmt::format("the workload was killed at the time limit of {}; raise the case's "
+                      "'timeout' if it needs longer",
+                      meanwhile.time_limit));
+    }
+    if (poll(watched.data(), watched.size(), 50) < 0 && errno != EINTR)
+      throw_errno("wait for the workload");
+    if (meanwhile.on_readable) meanwhile.on_readable();
+    char answer = 0;
+    if (watched[0].revents != 0 && recv(orders_.get(), &answer, 1, MSG_DONTWAIT) == 1) return;
+    if (watched[1].revents != 0) read_errors();
+    for (pollfd& each : watched) {
+      if ((each.revents & (POLLHUP | POLLERR)) != 0) each.fd = -1;
+    }
+  }
+  const int status = process_->wait_status();
+  if (status == 0 && number >= 0 && steps_.at(static_cast<size_t>(number)).name == "command")
+    return;
+  read_errors();
+  const std::string said = trim(last_errors_);
+  throw HarnessError(
+      fmt::format("the workload {}{}", ending_text(status), said.empty() ? "" : ": " + said));
+}
+
+void Worker::rehearse(const Meanwhile& meanwhile) { order(kRehearse, -1, meanwhile); }
+
+void Worker::count_signals(int rearm_fd, const Meanwhile& meanwhile) {
+  order(kCountSignals, rearm_fd, meanwhile);
+}
+
+Work Worker::run(size_t step, const Meanwhile& meanwhile) {
+  Shared& shared = *shared_.data<Shared>();
+  shared.account = {};
+  order(static_cast<int>(step), -1, meanwhile);
+  return shared.account.work();
+}
+
+uint64_t Worker::settled_signals(const Meanwhile& meanwhile) {
+  order(kOnlyAnswer, -1, meanwhile);
+  return shared_.data<Shared>()->signals;
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "live/kernel_log.h"
+#include "suite/judge.h"
+#include "suite/plan.h"
+
+namespace pmucheck {
+
+/// Takes a planned case to its result.
+struct Runner {
+  const Host& host;
+  const Judge& judge;
+  uint64_t trials = 1;
+  bool tune_system = false;
+  /// The command that runs one case again, but for its id.
+  Strings rerun;
+  /// Sees the runs of each trial before they are judged.
+  std::function<void(const std::string& id, std::span<const LiveRun> runs)> on_trial{};
+  KernelLog log{};
+
+  /// Whatever goes wrong in the case is in its result. Throws Interrupted.
+  Result run(const Planned& planned);
+};
+
+}  // namespace pmucheck
