@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Defines root, the checkout, and build_in, which builds it.
+# All output goes to standard error, since a caller's standard output may hold a report.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck source=scripts/lib/packages.sh
+source "$root/scripts/lib/packages.sh"
+
+build_packages=(g++ cmake ninja-build ccache libpfm4-dev libyaml-cpp-dev nlohmann-json3-dev
+  libcli11-dev libfmt-dev libzstd-dev libpugixml-dev)
+
+# Usage: configure_in FOLDER [CMAKE-OPTION...]
+configure_in() {
+  local folder=$root/$1 generator=() log
+  shift
+  need_packages "${build_packages[@]}"
+  [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
+  # One source for each folder builds several times as fast, for the headers are parsed once.
+  if ! log=$(cmake -S "$root" -B "$folder" "${generator[@]}" -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "$@" 2>&1); then
+    echo "$log" >&2
+    return 2
+  fi
+}
+
+# Usage: build_in FOLDER [TARGET...]
+build_in() {
+  local folder=$root/$1
+  shift
+  CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 \
+    cmake --build "$folder" --parallel "$(nproc)" --target "$@" | sed '/no work to do/d' >&2
+}

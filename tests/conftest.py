@@ -1,0 +1,59 @@
+"""What the end-to-end tests share: the program under test, and ways to write its input."""
+
+import json
+import os
+import subprocess
+import textwrap
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Program:
+    def __init__(self, path):
+        self.path = path
+        self.schema = json.loads((ROOT / "reports/schema.json").read_text())
+
+    def __call__(self, *arguments, status=None, input=None, under=(), **options):
+        """Runs it, as an argument of the command `under` if there is one."""
+        done = subprocess.run([*map(str, under), str(self.path), *map(str, arguments)],
+                              input=input or b"", capture_output=True, timeout=600, **options)
+        done.stdout = done.stdout.decode(errors="replace")
+        done.stderr = done.stderr.decode(errors="replace")
+        assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
+        if status is not None:
+            assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def report(self, *arguments, **options):
+        done = self(*arguments, "--json", "-", **options)
+        assert done.stdout, done.stderr
+        report = json.loads(done.stdout)
+        jsonschema.validate(report, self.schema)
+        return report
+
+    def result(self, *arguments, **options):
+        """The one result of `pmucheck run`."""
+        (result,) = self.report("run", *arguments, **options)["results"]
+        return result
+
+
+@pytest.fixture(scope="session")
+def pmucheck():
+    path = Path(os.environ.get("PMUCHECK", ROOT / "build/pmucheck")).resolve()
+    assert path.exists(), f"{path} is not built; use scripts/test"
+    return Program(path)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes indented text to a file in the test's folder, and gives its path."""
+    def write_file(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"))
+        return path
+    return write_file
