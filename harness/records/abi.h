@@ -19,10 +19,11 @@ constexpr uint64_t kCpuClock = 0, kTaskClock = 1, kPageFaults = 2, kDummy = 9, k
 namespace flag {
 constexpr uint64_t kDisabled = 1 << 0, kInherit = 1 << 1, kPinned = 1 << 2, kExclusive = 1 << 3,
                    kExcludeUser = 1 << 4, kExcludeKernel = 1 << 5, kExcludeHv = 1 << 6,
-                   kExcludeIdle = 1 << 7, kFreq = 1 << 10, kWatermark = 1 << 14,
-                   kPreciseUnit = 1 << 15, kPreciseMask = 3 << 15, kSampleIdAll = 1 << 18,
-                   kExcludeHost = 1 << 19, kExcludeGuest = 1 << 20, kUseClockid = 1 << 25,
-                   kContextSwitch = 1 << 26, kRemoveOnExec = 1ULL << 36, kSigtrap = 1ULL << 37;
+                   kExcludeIdle = 1 << 7, kFreq = 1 << 10, kEnableOnExec = 1 << 12,
+                   kWatermark = 1 << 14, kPreciseUnit = 1 << 15, kPreciseMask = 3 << 15,
+                   kSampleIdAll = 1 << 18, kExcludeHost = 1 << 19, kExcludeGuest = 1 << 20,
+                   kUseClockid = 1 << 25, kContextSwitch = 1 << 26, kWriteBackward = 1 << 27,
+                   kRemoveOnExec = 1ULL << 36, kSigtrap = 1ULL << 37;
 }
 
 namespace sample {

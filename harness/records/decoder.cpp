@@ -43,18 +43,32 @@ ReadTimes decode_read(Cursor& in, uint64_t read_format, std::vector<Count>& coun
   return times;
 }
 
+size_t sample_id_size(const Attr& attr) {
+  if (!attr.has(abi::flag::kSampleIdAll)) return 0;
+  return bytes_of_fields(attr.sample_type, field::kTid | field::kTime | field::kId |
+                                               field::kStreamId | field::kCpu | field::kIdentifier);
+}
+
 Decoder::Decoder(const std::vector<Event>& events, std::endian order) : order_(order) {
-  for (const Event& event : events) {
-    for (const uint64_t id : event.ids) add_id(id, attrs_.size());
-    attrs_.push_back(event.attr);
-  }
-  if (attrs_.empty()) return;
+  for (const Event& event : events) add_event(event);
+}
+
+void Decoder::add_event(const Event& event) {
+  for (const uint64_t id : event.ids) add_id(id, attrs_.size());
+  if (is_offcpu_event(event)) offcpu_event_ = attrs_.size();
+  attrs_.push_back(event.attr);
   if (attrs_[0].samples(field::kIdentifier)) {
     sample_id_offset_ = 0;
   } else if (attrs_[0].samples(field::kId)) {
     sample_id_offset_ = bytes_of_fields(attrs_[0].sample_type,
                                         field::kIp | field::kTid | field::kTime | field::kAddr);
   }
+}
+
+bool Decoder::decodes(uint32_t type) {
+  using namespace abi::record;
+  return (type >= kLost && type <= kFork) || type == kSample ||
+         (type >= kLostSamples && type <= kSwitchCpuWide);
 }
 
 void Decoder::decode_all(std::string_view records, Sink& sink) {
@@ -67,28 +81,12 @@ void Decoder::decode_all(std::string_view records, Sink& sink) {
 }
 
 void Decoder::decode(std::string_view record, Sink& sink) {
-  Cursor header(record, order_, "a record");
-  const uint32_t type = header.u32();
-  const uint16_t misc = header.u16();
-  header.u16();
-  const std::string_view body = header.take(header.left());
-  switch (type) {
-    case abi::record::kSample:
-      decode_sample(body, misc, sink);
-      break;
-    case abi::record::kLost:
-    case abi::record::kLostSamples:
-    case abi::record::kComm:
-    case abi::record::kExit:
-    case abi::record::kFork:
-    case abi::record::kThrottle:
-    case abi::record::kUnthrottle:
-    case abi::record::kSwitch:
-    case abi::record::kSwitchCpuWide:
-      decode_side_band(type, misc, body, sink);
-      break;
-    default:
-      break;
+  const RecordHeader header = header_of(record, order_);
+  record.remove_prefix(abi::record::kHeaderSize);
+  if (header.type == abi::record::kSample) {
+    decode_sample(record, header.misc, sink);
+  } else if (decodes(header.type)) {
+    decode_side_band(header.type, header.misc, record, sink);
   }
 }
 
@@ -151,10 +149,19 @@ void Decoder::decode_stacks(Cursor& in, const Attr& attr, Sample& sample) {
     for (uint64_t& address : callchain_) address = in.u64();
     sample.callchain = callchain_;
   }
-  if (attr.samples(field::kRaw)) in.take(in.u32());
+  if (attr.samples(field::kRaw)) {
+    Cursor raw(in.take(in.u32()), order_, "an off-CPU payload");
+    // Newer perf names the task that blocked here, and leaves the TID field to chance.
+    if (sample.event == offcpu_event_ && raw.left() >= 8) {
+      const uint64_t task = raw.u64();
+      sample.pid = static_cast<uint32_t>(task);
+      sample.tid = static_cast<uint32_t>(task >> 32);
+    }
+  }
   if (attr.samples(field::kBranchStack)) {
     const uint64_t depth = in.u64();
-    if ((attr.branch_sample_type & abi::branch::kHwIndex) != 0) in.u64();
+    // When a PMU gives no stack at all, the kernel writes the 0 without the index.
+    if ((attr.branch_sample_type & abi::branch::kHwIndex) != 0 && in.left() > 0) in.u64();
     in.require(depth, 24);
     branches_.resize(depth);
     for (Branch& branch : branches_) {
@@ -182,9 +189,8 @@ Origin Decoder::take_origin(std::string_view& body) {
     origin.event = find_event(tail(from_end).u64()).value_or(0);
   }
   const Attr& attr = attrs_[origin.event];
-  Cursor in = tail(bytes_of_fields(attr.sample_type, field::kTid | field::kTime | field::kId |
-                                                         field::kStreamId | field::kCpu |
-                                                         field::kIdentifier));
+  if (!attr.has(abi::flag::kSampleIdAll)) return origin;
+  Cursor in = tail(sample_id_size(attr));
   body.remove_suffix(in.left());
   if (attr.samples(field::kTid)) {
     origin.pid = in.u32();

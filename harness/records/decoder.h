@@ -11,6 +11,21 @@
 
 namespace pmucheck {
 
+struct RecordHeader {
+  uint32_t type = 0;
+  uint16_t misc = 0;
+  uint16_t size = 0;
+};
+
+inline RecordHeader header_of(std::string_view record, std::endian order) {
+  Cursor in(record, order, "a record");
+  in.require(abi::record::kHeaderSize, 1);
+  return {in.u32(), in.u16(), in.u16()};
+}
+
+/// The bytes that end each record of this event, samples aside.
+size_t sample_id_size(const Attr& attr);
+
 struct ReadTimes {
   uint64_t enabled = 0;
   uint64_t running = 0;
@@ -29,6 +44,11 @@ class Decoder {
   void decode(std::string_view record, Sink& sink);
   /// The same for records that lie end to end.
   void decode_all(std::string_view records, Sink& sink);
+  /// Whether records of this type reach a Sink.
+  static bool decodes(uint32_t type);
+
+  /// Learns of one more event.
+  void add_event(const Event& event);
   /// Learns an id that the events did not list.
   void add_id(uint64_t id, size_t event) { event_of_id_[id] = event; }
 
@@ -41,6 +61,7 @@ class Decoder {
   void decode_side_band(uint32_t type, uint16_t misc, std::string_view body, Sink& sink);
 
   std::vector<Attr> attrs_;
+  std::optional<size_t> offcpu_event_;
   std::endian order_;
   std::unordered_map<uint64_t, size_t> event_of_id_;
   std::optional<std::pair<uint64_t, size_t>> last_found_;

@@ -19,6 +19,11 @@ struct Event {
   size_t leader = 0;          // index of its group's leader, which may be itself
 };
 
+/// perf's --off-cpu writes a sample of this event for each thread, stack and state that blocked.
+inline bool is_offcpu_event(const Event& event) {
+  return event.attr.is_software(abi::software::kBpfOutput) && event.name.starts_with("offcpu-time");
+}
+
 /// read(2) of one event, added up over its descriptors.
 struct Reading {
   uint64_t value = 0;

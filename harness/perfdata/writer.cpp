@@ -1,0 +1,135 @@
+#include "perfdata/writer.h"
+
+#include <algorithm>
+#include <map>
+
+#include "perfdata/format.h"
+#include "perfdata/tracing_data.h"
+#include "records/decoder.h"
+
+namespace pmucheck::perfdata {
+namespace {
+
+Packer& put_string(Packer& out, std::string_view text) {
+  return out.u32(Packer::padded_size(text)).text(text);
+}
+
+std::string event_names_feature(const Description& description) {
+  Packer out(description.order);
+  out.u32(description.events.size()).u32(encode_attr({}).size());
+  for (const Event& event : description.events) {
+    out.raw(encode_attr(event.attr, description.order)).u32(event.ids.size());
+    put_string(out, event.name);
+    for (const uint64_t id : event.ids) out.u64(id);
+  }
+  return out.bytes();
+}
+
+/// Empty if there is no group.
+std::string groups_feature(const Description& description) {
+  std::map<size_t, size_t> sizes;
+  for (const Event& event : description.events) ++sizes[event.leader];
+  std::erase_if(sizes, [](const auto& group) { return group.second < 2; });
+  if (sizes.empty()) return "";
+  Packer out(description.order);
+  out.u32(sizes.size());
+  for (const auto& [leader, size] : sizes) put_string(out, "{anon_group}").u32(leader).u32(size);
+  return out.bytes();
+}
+
+std::map<uint32_t, std::string> features_to_write(const Description& description) {
+  const Machine& machine = description.machine;
+  const auto text = [&](std::string_view value) {
+    Packer out(description.order);
+    return put_string(out, value).bytes();
+  };
+  Packer command(description.order);
+  command.u32(description.command.size());
+  for (const std::string& word : description.command) put_string(command, word);
+  Packer pmus(description.order);
+  pmus.u32(machine.pmus.size());
+  for (const Pmu& pmu : machine.pmus) put_string(pmus.u32(pmu.type), pmu.name);
+
+  std::map<uint32_t, std::string> features = {
+      {feature::kTracingData, tracing_data(description)},
+      // By this one perf tells how to swap the bitmap. Evidence gets passed on, so it is no real
+      // name.
+      {feature::kHostname, text("localhost")},
+      {feature::kOsRelease, text(machine.kernel)},
+      {feature::kArch, text(machine.arch)},
+      {feature::kNrCpus, Packer(description.order).u32(machine.cpus).u32(machine.cpus).bytes()},
+      {feature::kCpuDesc, text(machine.cpu_model)},
+      {feature::kCpuId, machine.cpu_vendor.empty() ? "" : text(machine.cpu_vendor)},
+      {feature::kCmdline, description.command.empty() ? "" : command.bytes()},
+      {feature::kEventDesc, event_names_feature(description)},
+      {feature::kPmuMappings, machine.pmus.empty() ? "" : pmus.bytes()},
+      {feature::kGroupDesc, groups_feature(description)}};
+  std::erase_if(features, [](const auto& each) { return each.second.empty(); });
+  return features;
+}
+
+}  // namespace
+
+std::string record_bytes(uint32_t type, uint16_t misc, std::string_view body, std::endian order) {
+  return Packer(order)
+      .u32(type)
+      .u16(misc)
+      .u16(abi::record::kHeaderSize + body.size())
+      .raw(body)
+      .bytes();
+}
+
+std::string perf_data_file(const Description& description, std::string_view records) {
+  const std::endian order = description.order;
+  Packer ids(order);
+  Packer attrs(order);
+  for (const Event& event : description.events) {
+    attrs.raw(encode_attr(event.attr, order));
+    attrs.u64(kFileHeaderSize + ids.bytes().size()).u64(event.ids.size() * 8);
+    for (const uint64_t id : event.ids) ids.u64(id);
+  }
+  const uint64_t attrs_at = kFileHeaderSize + ids.bytes().size();
+  const uint64_t data_at = attrs_at + attrs.bytes().size();
+  const auto features = features_to_write(description);
+  uint64_t bitmap = 0;
+  for (const auto& [number, bytes] : features) bitmap |= uint64_t{1} << number;
+
+  Packer out(order);
+  out.u64(kMagic).u64(kFileHeaderSize).u64(encode_attr({}).size() + kSectionSize);
+  out.u64(attrs_at).u64(attrs.bytes().size()).u64(data_at).u64(records.size());
+  out.u64(0).u64(0);  // the event types of old
+  out.u64(bitmap).u64(0).u64(0).u64(0);
+  out.raw(ids.bytes()).raw(attrs.bytes()).raw(records);
+  uint64_t feature_at = out.bytes().size() + (features.size() * kSectionSize);
+  for (const auto& [number, bytes] : features) {
+    out.u64(feature_at).u64(bytes.size());
+    feature_at += bytes.size();
+  }
+  for (const auto& [number, bytes] : features) out.raw(bytes);
+  return out.bytes();
+}
+
+std::string preamble_of(const Run& run, std::endian order) {
+  // A sample_id of zeros stands for the first event, at a time before every sample.
+  const std::string sample_id(sample_id_size(run.events.at(0).attr), '\0');
+  std::string records;
+  const auto add = [&](uint32_t type, Packer& body) {
+    records += record_bytes(type, abi::misc::kUser, body.raw(sample_id).bytes(), order);
+  };
+  add(abi::record::kComm, Packer(order).u32(run.pid).u32(run.pid).text("pmucheck"));
+  for (size_t i = 0; i < std::min(run.code.size(), run.code_offsets.size()); ++i) {
+    const AddressRange& code = run.code[i];
+    Packer body(order);
+    body.u32(run.pid).u32(run.pid).u64(code.begin).u64(code.end - code.begin);
+    add(abi::record::kMmap, body.u64(run.code_offsets[i]).text(code.name));
+  }
+  for (const Mark& mark : run.marks) {
+    if (!mark.work) continue;
+    for (const uint32_t task : mark.work->tasks) {
+      add(abi::record::kFork, Packer(order).u32(task).u32(run.pid).u32(task).u32(run.pid).u64(0));
+    }
+  }
+  return records + record_bytes(record::kFinishedRound, 0, "", order);
+}
+
+}  // namespace pmucheck::perfdata
