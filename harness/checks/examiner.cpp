@@ -74,6 +74,10 @@ Finding Examiner::finish(size_t number) {
         fmt::format("the event opened, counted {} and never sampled", grouped(reading->value)),
         finding.metrics);
   }
+  if (subject.run.expects_throttling && seen.throttles == 0 && finding.outcome == Outcome::kHolds) {
+    return undecided("the event was never throttled, so the case proves nothing",
+                     "use a shorter period, or a lower max_sample_rate", finding.metrics);
+  }
   return finding;
 }
 

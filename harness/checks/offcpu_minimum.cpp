@@ -10,11 +10,6 @@
 namespace pmucheck {
 namespace {
 
-/// perf's --off-cpu writes a sample of this event for each thread, stack and state that blocked.
-bool is_offcpu_event(const Event& event) {
-  return event.attr.is_software(abi::software::kBpfOutput) && event.name.starts_with("offcpu-time");
-}
-
 class OffcpuMinimum final : public Check {
  public:
   explicit OffcpuMinimum(const Subject& subject)

@@ -35,6 +35,8 @@ class PeriodWeight final : public Check {
       state.claimed += real(sample.period);
       state.counted += real(rise);
       state.claimed_before += real(state.period == 0 ? rise : state.period);
+      state.miss += real(distance(rise, sample.period));
+      state.miss_before += real(distance(rise, state.period == 0 ? sample.period : state.period));
       if (state.period != 0 && rise != state.period) state.lags = false;
       if (real(sample.period) <= skid_) state.forgotten += skid_;
     }
@@ -88,6 +90,8 @@ class PeriodWeight final : public Check {
     double claimed = 0;
     double counted = 0;
     double claimed_before = 0;  // the sum if each PERIOD belonged to the next sample
+    double miss = 0;            // between each rise and its PERIOD, added up
+    double miss_before = 0;     // the same for the previous PERIOD
     double forgotten = 0;       // overshoots of a whole period, which no later period makes up
     bool lags = true;           // each rise is exactly the previous PERIOD
   };
@@ -107,7 +111,10 @@ class PeriodWeight final : public Check {
     claimed_ += state.claimed;
     counted_ += state.counted;
     if (excess(state, state.claimed) <= 0) return;
-    if (exact_ ? state.lags : excess(state, state.claimed_before) <= 0) ++lagging_;
+    // At the tiny periods of a ramp, a counter that runs on in the handler blurs the sums.
+    const bool follows_previous =
+        excess(state, state.claimed_before) <= 0 || state.miss_before * 10 < state.miss;
+    if (exact_ ? state.lags : follows_previous) ++lagging_;
     if (++off_ == 1 || excess(state, state.claimed) > excess(worst_, worst_.claimed)) {
       worst_ = state;
       worst_tid_ = tid;

@@ -177,8 +177,9 @@ class SampleCount final : public Check {
 
   /// Each instance but one may end with most of a period unsampled.
   uint64_t remainders() {
-    uint64_t tasks = 1 + forks_;
-    for (const Mark& mark : subject_.run.marks) tasks += mark.work ? mark.work->tasks.size() : 0;
+    uint64_t started = 0;
+    for (const Mark& mark : subject_.run.marks) started += mark.work ? mark.work->tasks.size() : 0;
+    uint64_t tasks = 1 + std::max(forks_, started);  // both tell of the same tasks
     if (!subject_.attr().has(abi::flag::kInherit) || subject_.run.system_wide) tasks = 1;
     const uint64_t opened = tasks * subject_.run.events[subject_.event].ids.size();
     return above(std::max<uint64_t>(opened, instances_.all().size()), 1);
