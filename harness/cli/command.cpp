@@ -11,6 +11,7 @@ namespace pmucheck {
 // clang-format off
 #define PMUCHECK_COMMANDS(X) \
   X(run_command) \
+  X(check_command) \
   X(probe_command) \
   X(list_command) \
   X(explain_command) \

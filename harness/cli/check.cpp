@@ -1,0 +1,128 @@
+// pmucheck check: judges perf.data files, or an evidence folder again.
+
+#include <algorithm>
+#include <memory>
+
+#include "base/clock.h"
+#include "cli/command.h"
+#include "cli/judging.h"
+#include "cli/outputs.h"
+#include "cli/report_inputs.h"
+#include "report/table.h"
+#include "suite/case.h"
+#include "suite/evidence_judging.h"
+#include "suite/recording.h"
+
+namespace pmucheck {
+namespace {
+
+struct CheckOptions {
+  Strings files;
+  std::string count;
+  Judging judging;
+  Outputs outputs;
+};
+
+void check_recordings(const CheckOptions& options, Report& report) {
+  if (std::ranges::count(options.files, "-") + (options.count == "-" ? 1 : 0) > 1) {
+    throw InputError("standard input can be read only once; give the rest as files");
+  }
+  RecordingFacts facts{.counts = read_counts(options.count),
+                       .blocking_tasks = blocking_task_names()};
+  UniqueNames file_parts;
+  UniqueNames ids;
+  bool one_machine = true;
+  for (const std::string& file : options.files) {
+    perfdata::Reader reader(file);
+    const Judge judge = options.judging.judge_for(reader.description().machine, report);
+    if (report.recordings.empty()) {
+      report.machine = judge.machine;
+      report.profile = judge.profile.note;
+    }
+    one_machine &= judge.machine.arch == report.machine.arch &&
+                   judge.machine.kernel == report.machine.kernel &&
+                   judge.profile.note.name == report.profile.name;
+    facts.file = file;
+    if (options.files.size() > 1) facts.id_part = file_parts.take(file_id_part(file));
+    judge_recording(reader, facts, judge, ids, report);
+  }
+  if (!one_machine) {
+    report.warnings.emplace_back(
+        "the files come from several machines or kernels: each is judged for its own, and the "
+        "report names the first");
+  }
+}
+
+/// The flags of the original run stand, unless they are given again.
+void check_evidence(const CheckOptions& options, Report& report) {
+  if (options.files.size() > 1 || !options.count.empty()) {
+    throw InputError(
+        "an evidence folder has its own counts and ids; check it alone, without --count");
+  }
+  EvidenceIndex index = read_evidence_index(options.files[0]);
+  Judge& judge = index.judge;
+  const Judge given = options.judging.judge_for(judge.machine, report);
+  if (!options.judging.profile.empty()) judge.profile = given.profile;
+  if (!options.judging.known_issues.empty()) {
+    judge.known_issues = given.known_issues;
+    judge.today = given.today;
+  }
+  judge.strict = judge.strict || given.strict;
+  judge.required.insert(judge.required.end(), given.required.begin(), given.required.end());
+  report.machine = judge.machine;
+  report.profile = judge.profile.note;
+  judge_evidence(options.files[0], index, report);
+}
+
+std::string recording_lines(const Report& report) {
+  std::string text;
+  for (const Json& recording : report.recordings) {
+    text +=
+        printable(fmt::format("{}: {} samples, {} throttles, {} LOST records{}",
+                              recording["file"].get<std::string>(), grouped(recording["samples"]),
+                              grouped(recording["throttles"]), grouped(recording["lost_records"]),
+                              recording["partial"] == true ? " (partial)" : "")) +
+        "\n";
+  }
+  return text;
+}
+
+int run_check(CheckOptions& options, const Strings& line) {
+  const ExitCodes codes = options.judging.exit_codes();
+  options.outputs.validate();
+  require_inputs_kept(options.files, options.outputs.options());
+  const uint64_t began = now();
+  Report report = new_report(line);
+  report.recordings = Json::array();
+  const bool evidence = std::ranges::any_of(options.files, holds_evidence);
+  if (evidence) {
+    check_evidence(options, report);
+  } else {
+    check_recordings(options, report);
+  }
+  report.seconds = real(now() - began) / 1e9;
+  options.outputs.print((evidence ? "" : recording_lines(report)) +
+                        Table::whole(report, options.outputs.colour()));
+  options.outputs.write(report);
+  return exit_status(report, codes);
+}
+
+}  // namespace
+
+Command check_command() {
+  const auto options = std::make_shared<CheckOptions>();
+  Command command{
+      .name = "check",
+      .about = "Judge perf.data files, or the evidence of a run",
+      .options = {{"FILE", "FILE", "perf.data files (- is standard input), or an evidence folder",
+                   &options->files, true},
+                  {"--count", "N|FILE",
+                   "A reference count for sample-count: a number, or the output of 'perf stat'",
+                   &options->count}},
+      .run = [options](const Strings& line) { return run_check(*options, line); }};
+  for (const Option& option : options->judging.options()) command.options.push_back(option);
+  for (const Option& option : options->outputs.options()) command.options.push_back(option);
+  return command;
+}
+
+}  // namespace pmucheck
