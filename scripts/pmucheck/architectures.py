@@ -25,6 +25,7 @@ class Architecture:
     kbuild_arch: str
     kbuild_image: str
     least_qemu: tuple[int, int] = (0, 0)
+    cpus: int = 2
 
 
 ARCHITECTURES = {
@@ -43,6 +44,7 @@ ARCHITECTURES = {
             console="ttyS0",
             kbuild_arch="x86_64",
             kbuild_image="arch/x86/boot/bzImage",
+            least_qemu=(10, 0),  # for two CPUs with -icount
         ),
         Architecture(
             name="s390x",
@@ -86,6 +88,7 @@ ARCHITECTURES = {
             kbuild_arch="powerpc",
             kbuild_image="vmlinux",
             least_qemu=(10, 0),  # for branch stacks
+            cpus=1,  # with -icount, a second one makes the console ten times slower
         ),
     )
 }

@@ -27,7 +27,7 @@ from .static import static_binary
 
 @dataclass(frozen=True)
 class GuestOptions:
-    cpus: int = 2
+    cpus: int = 0  # 0 for the architecture's own
     memory: int = 1024  # MiB
     append: str = ""
     icount: str = ""  # a shift, "off", or empty for the architecture's own
@@ -63,7 +63,7 @@ class Guest(Target):
         return [
             *arch.machine.split(),
             *clock,
-            *("-accel", "tcg", "-smp", str(options.cpus), "-m", str(options.memory)),
+            *("-accel", "tcg", "-smp", str(options.cpus or arch.cpus), "-m", str(options.memory)),
             *("-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"),
             *("-kernel", str(image), "-initrd", initrd, "-append", append.strip()),
         ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import math
 import signal
 import subprocess
 import sys
@@ -14,17 +13,32 @@ from pathlib import Path
 from typing import NoReturn
 
 from .architectures import ARCHITECTURES, architecture
+from .bisect_git import Tree, bisect_tree
+from .bisect_packages import bisect_packages
+from .bisect_steps import Steps
 from .cache import replace_file
 from .errors import LabError, UsageError
 from .guest import Guest, GuestOptions
-from .host import checkout, need_program, say
+from .host import checkout, need_program, printable, say
 from .job import REPORT, split_options
+from .kbuild import Recipe
 from .kernels import cached_releases, catalogue, release_key
+from .reboot import Rebooter
 from .run import DEFAULT_TIMEOUT, Run, Target, exit_codes_bisect
 from .shell import Ssh
 from .static import static_binary, unit_tests
 
 REFERENCE_KERNEL = "6.12"
+# An option of `bisect`, and the options of which it needs one.
+BISECT_NEEDS = (
+    ("config", ["tree"]),
+    ("build", ["tree"]),
+    ("image", ["build"]),
+    ("install", ["target"]),
+    ("target", ["tree"]),
+    ("target", ["install"]),
+    ("target", ["config", "build"]),  # the minimal configuration boots only under QEMU
+)
 
 
 class Parser(argparse.ArgumentParser):
@@ -39,7 +53,7 @@ def count(text: str) -> int:
 
 
 def seconds(text: str) -> float:
-    if not 0 < float(text) < math.pow(10, 9):
+    if not 0 < float(text) < 1e9:
         raise argparse.ArgumentTypeError(f"'{text}' is not a positive number of seconds")
     return float(text)
 
@@ -121,6 +135,31 @@ def _reference(options: argparse.Namespace) -> int:
     return 0
 
 
+def _bisect(options: argparse.Namespace) -> int:
+    given = {name for name, value in vars(options).items() if value}
+    for name, needs in BISECT_NEEDS:
+        if name in given and not given & set(needs):
+            raise UsageError(f"--{name} needs {' or '.join('--' + each for each in needs)}")
+    if not given & {"arch", "target"}:
+        raise UsageError("give --arch for guests, or --target ssh://HOST for a real machine")
+    machine = None
+    if options.target:
+        machine = Rebooter(Ssh(options.target), options.install, options.timeout)
+    arch = machine.ssh.architecture() if machine and not options.arch else architecture(options.arch)
+    guest = _guest_options(options)
+    recipe = Recipe(arch, options.config, options.build, options.image)
+    settings = [arch.name, options.target, repr(guest), recipe.fingerprint()]
+    steps = Steps(options.case, options.args, options.out, options.timeout, options.runs, settings)
+    if options.tree:
+        tree = Tree(options.tree, recipe, guest, machine)
+        finding = bisect_tree(tree, steps, options.good, options.bad)
+    else:
+        finding = bisect_packages(arch, guest, steps, options.good, options.bad)
+    steps.conclude(finding)
+    print(printable(finding.text))
+    return 0 if len(finding.suspects) == 1 else 1
+
+
 def _add_machine_options(parser: argparse.ArgumentParser) -> None:
     add, default = parser.add_argument, GuestOptions()
     add("--arch", help=", ".join(ARCHITECTURES))
@@ -128,7 +167,7 @@ def _add_machine_options(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="for reports and logs")
     add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS",
         help="the longest that the boot or a case may take (%(default)g)")
-    add("--cpus", type=count, default=default.cpus, metavar="N", help="of the guest (%(default)s)")
+    add("--cpus", type=count, default=0, metavar="N", help="of the guest (2; 1 on ppc64le)")
     add("--memory", type=count, default=default.memory, metavar="MIB",
         help="of the guest (%(default)s)")
     add("--append", default="", metavar="TEXT", help="more for the kernel's command line")
@@ -148,6 +187,25 @@ def _parser() -> Parser:
     run.add_argument("--kernel", help="a series (6.12), a release (6.16.3) or an image file")
     _add_machine_options(run)
     run.set_defaults(action=_run)
+
+    bisect = command(
+        "bisect",
+        "find the kernel or the commit that breaks a case, or fixes it",
+        "Words after -- go to 'pmucheck run'. The same command resumes an interrupted bisection.",
+    )
+    add = bisect.add_argument
+    add("case", metavar="CASE")
+    add("--good", required=True, help="a release, or with --tree a commit, where the case holds")
+    add("--bad", required=True, help="one where it is violated; if it is the older, finds the fix")
+    add("--tree", type=Path, metavar="DIR", help="a kernel git tree, which is left as it is")
+    add("--config", type=Path, metavar="FILE", help="in place of the minimal configuration")
+    add("--build", metavar="COMMAND", help="builds the kernel, in place of the lab's make")
+    add("--image", metavar="PATH", help="what COMMAND makes, from the top of the tree")
+    add("--install", metavar="COMMAND", help="installs the kernel on the target and reboots it")
+    add("--runs", type=count, default=1, metavar="N",
+        help="how many clean runs it takes at least to call a kernel good (%(default)s)")
+    _add_machine_options(bisect)
+    bisect.set_defaults(action=_bisect)
 
     kernels = command("kernels", "list the kernels that can be had")
     kernels.add_argument("--arch", action="append", help="only this one; may be repeated")

@@ -11,7 +11,7 @@ from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
 
-from .architectures import architecture
+from .architectures import Architecture, architecture
 from .errors import LabError, Stopped, UsageError
 from .host import last_lines, need_program
 from .job import PACK, Job, unpack
@@ -72,11 +72,14 @@ class ShellTarget(Target):
             raise LabError(f"'{script}' failed on {self.label}:\n{said}")
         return answer
 
+    def ask_text(self, script: str) -> str:
+        return self.ask(script).decode(errors="replace").strip()
+
     def send(self, data: bytes, path: str) -> None:
         self.ask(f"cat >{shlex.quote(path)} && chmod 700 {shlex.quote(path)}", data, timeout=None)
 
     def execute(self, job: Job, log: Path, timeout: float) -> Generator[Json, None, Files]:
-        folder = self.ask('mktemp -d "${TMPDIR:-/tmp}/pmucheck.XXXXXXXX"').decode().strip()
+        folder = self.ask_text('mktemp -d "${TMPDIR:-/tmp}/pmucheck.XXXXXXXX"')
         enter = f"cd {shlex.quote(folder)}"
         try:
             self.ask(f"{enter} && mkdir -p {shlex.join(sorted(job.folders))}")
@@ -140,6 +143,8 @@ class Ssh(ShellTarget):
             *("--", self.url, f"sh -c {shlex.quote(script)}"),
         ]
 
+    def architecture(self) -> Architecture:
+        return architecture(self.ask_text("uname -m"))
+
     def place_binary(self, path: str) -> None:
-        arch = architecture(self.ask("uname -m").decode(errors="replace").strip())
-        self.send(static_binary(arch, self._binary).read_bytes(), path)
+        self.send(static_binary(self.architecture(), self._binary).read_bytes(), path)

@@ -1,0 +1,120 @@
+"""The pytest plugin: with --target, each of pmucheck's cases is a pytest item on each target."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+import shlex
+import shutil
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from .architectures import architecture
+from .errors import LabError, UsageError
+from .host import checkout, output_of
+from .items import Plan, TargetCollector
+from .job import option_values, plan_job, split_options
+from .run import DEFAULT_TIMEOUT, Target
+from .static import static_binary
+from .targets import parse_target
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("pmucheck").addoption
+    add("--target", action="append", default=[], dest="pmucheck_targets", metavar="TARGET",
+        help="run pmucheck's cases on local, qemu:ARCH:KERNEL or ssh://[USER@]HOST[:PORT]; "
+        "may be repeated")
+    add("--pmucheck", metavar="FILE", help="this machine's pmucheck (the checkout's, or from PATH)")
+    add("--pmucheck-args", default="", metavar="OPTIONS",
+        help="options for 'pmucheck run', such as --pmucheck-args='--strict --trials 3'")
+    add("--pmucheck-out", default="pmucheck-results", metavar="DIR",
+        help="gets a folder for each target, with its report and console log (%(default)s)")
+    add("--pmucheck-timeout", type=float, default=DEFAULT_TIMEOUT, metavar="SECONDS",
+        help="the longest that a boot or a case may take (%(default)g)")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("pmucheck_targets"):
+        try:
+            config.pluginmanager.register(Driver(config))
+        except LabError as error:
+            raise pytest.UsageError(str(error)) from None
+
+
+def host_binary(given: str | None) -> Path:
+    if given:
+        if not (os.path.isfile(given) and os.access(given, os.X_OK)):
+            raise UsageError(f"--pmucheck {given} is not a program; give the path of pmucheck")
+        return Path(given).absolute()
+    source = checkout()
+    built = shutil.which("pmucheck", path=source / "build") if source else None
+    found = built or shutil.which("pmucheck")
+    if found:
+        return Path(found).absolute()
+    if not source and not os.environ.get("PMUCHECK_STATIC_DIR"):
+        raise UsageError("pmucheck is not on PATH; install it, or give --pmucheck FILE")
+    return static_binary(architecture(platform.machine()))
+
+
+def list_cases(binary: Path, words: list[str]) -> list[str]:
+    """The cases that `pmucheck run` has with these options."""
+    folders = [word for folder in option_values(words, "--cases") for word in ("--cases", folder)]
+    listing = output_of([binary, "list", "--json", "-", *folders], "cannot list the cases")
+    try:
+        cases = json.loads(listing)["cases"]
+    except (ValueError, KeyError, TypeError):
+        raise UsageError(f"{binary} lists no cases; give pmucheck with --pmucheck") from None
+    return [case["id"] for case in cases if "--long" in words or not case["long"]]
+
+
+def _plan(config: pytest.Config, binary: Path) -> Plan:
+    try:
+        args = shlex.split(config.getoption("pmucheck_args"))
+    except ValueError as error:
+        raise UsageError(f"--pmucheck-args: {error}; quote it as for a shell") from None
+    if args and not args[0].startswith("-"):
+        raise UsageError("--pmucheck-args takes options alone; choose cases with -k")
+    if not 0 < config.getoption("pmucheck_timeout") < 1e9:
+        raise UsageError("--pmucheck-timeout must be a positive number of seconds")
+    plan_job(args)  # to refuse bad paths once, and before anything boots
+    return Plan(
+        cases=list_cases(binary, split_options(args)),
+        args=args,
+        out=Path(config.getoption("pmucheck_out")).absolute(),
+        timeout=config.getoption("pmucheck_timeout"),
+    )
+
+
+class Driver:
+    """The hooks that apply only when there is a target."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        binary = host_binary(config.getoption("pmucheck"))
+        targets = [parse_target(text, binary) for text in config.getoption("pmucheck_targets")]
+        self._targets: dict[str, Target] = {target.label: target for target in targets}
+        self._plan = _plan(config, binary)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> None:
+        # Other tests are collected too only if the command line names them.
+        if not session.config.getoption("file_or_dir"):
+            session.config.args = []
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        outcome = yield
+        if isinstance(collector, pytest.Session):
+            outcome.get_result().result += [
+                TargetCollector.from_parent(collector, target=target, plan=self._plan)
+                for target in self._targets.values()
+            ]
+
+    @pytest.hookimpl(optionalhook=True, tryfirst=True)
+    def pytest_xdist_make_scheduler(self, config: pytest.Config, log: object) -> object:
+        from .scheduler import ByTarget
+
+        return ByTarget(config, log, self._targets)
