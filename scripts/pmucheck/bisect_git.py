@@ -6,6 +6,7 @@ import hashlib
 import re
 import subprocess
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from .bisect_steps import BAD, GOOD, SKIP, Finding, Prepare, Steps
@@ -62,15 +63,17 @@ class Tree:
         (self.source / ".git" / "index.lock").unlink(missing_ok=True)
 
     def title(self, commit: str) -> str:
-        return git(self.source, "log", "-1", f"--abbrev={NAME_LENGTH}", '--format=%h ("%s")', commit)
+        subject = git(self.source, "log", "-1", "--format=%s", commit)
+        return f'{commit[:NAME_LENGTH]} ("{subject}")'
 
     def prepare(self, commit: str) -> Prepare:
         def build(folder: Path) -> Callable[[], Target]:
             say(f"Building {self.title(commit)}")
             git(self.source, "checkout", "-q", "--force", "--detach", commit)
-            kernel = self.recipe.build(self.source, f"-g{commit[:NAME_LENGTH]}", folder / "build.log")
-            if machine := self._machine:
-                return lambda: machine.running(kernel, folder / "install.log")
+            tag = f"-g{commit[:NAME_LENGTH]}"
+            kernel = self.recipe.build(self.source, tag, folder / "build.log")
+            if self._machine:
+                return partial(self._machine.running, kernel, folder / "install.log")
             if not kernel.image.is_file():
                 raise UsageError(f"the build made no {kernel.image}; name its image with --image")
             return lambda: Guest(self.recipe.arch, str(kernel.image), self._guest)
@@ -83,7 +86,7 @@ def run_git_bisect(source: Path, old: str, new: str, status_of: Callable[[str], 
     # With --no-checkout a step that was judged before costs nothing, so resuming is replaying.
     terms = ["--term-old=old", "--term-new=new"]
     said = [git(source, "bisect", "start", "--no-checkout", *terms, new, old, "--")]
-    command = ["env", "LC_ALL=C", "git", "-C", str(source), "bisect", "run", "sh", "-c", STEP_SCRIPT]
+    command = ["git", "-C", str(source), "bisect", "run", "sh", "-c", STEP_SCRIPT]
     with started(command, GIT_SECONDS, subprocess.STDOUT, grace=10) as lines:
         assert lines.process.stdin
         for line in lines:

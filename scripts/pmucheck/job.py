@@ -16,11 +16,10 @@ from .errors import LabError, UsageError
 
 REPORT = "report.json"
 INPUT_OPTIONS = ("--cases", "--profile", "--known-issues", "--baseline")
-OUTPUT_OPTIONS = tuple(
-    "--" + name for name in "json junit ktap kcidb tmt lava html markdown evidence output".split()
-)
+FORMAT_OPTIONS = ("--junit", "--ktap", "--kcidb", "--tmt", "--lava", "--html", "--markdown")
+OUTPUT_OPTIONS = ("--json", "--evidence", "--output", *FORMAT_OPTIONS)
 
-# Prints "SIZE NAME", a newline and the bytes of each file to bring back. Test machines may lack tar.
+# Prints "SIZE NAME", a newline and the bytes of each file to bring back. A target may lack tar.
 PACK = (
     "find out stdout stderr status -type f | while IFS= read -r name; "
     'do echo $(wc -c <"$name") "$name"; cat "$name"; done'

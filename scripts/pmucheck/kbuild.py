@@ -47,7 +47,8 @@ class Recipe:
     def configuration(self) -> bytes:
         if not self.config:
             folder = Path(__file__).parent / "kconfig"
-            return b"".join((folder / f"{n}.config").read_bytes() for n in ("common", self.arch.name))
+            names = ("common.config", f"{self.arch.name}.config")
+            return b"".join((folder / name).read_bytes() for name in names)
         if not self.config.is_file():
             raise UsageError(f"--config {self.config}: there is no such file; check the path")
         return self.config.read_bytes()
@@ -87,11 +88,10 @@ class Recipe:
             image = objects / self.arch.kbuild_image
             commands = self._make_commands(objects, config)
         built = Built(source, objects, image, tag)
-        # The image of the step before must not pass for this one's.
-        if image.resolve().is_relative_to(source.parent.resolve()):
-            image.unlink(missing_ok=True)
-        else:
+        if not image.resolve().is_relative_to(source.parent.resolve()):
             raise UsageError(f"--image {self.image} is outside the tree; give a path inside it")
+        # The image of the step before must not pass for this one's.
+        image.unlink(missing_ok=True)
         for command in commands:
             if logged(command, source, {**built.environment(), "KERNEL_CONFIG": str(config)}, log):
                 ending = last_lines(log.read_text(errors="replace"), 6)

@@ -140,12 +140,12 @@ def _bisect(options: argparse.Namespace) -> int:
     for name, needs in BISECT_NEEDS:
         if name in given and not given & set(needs):
             raise UsageError(f"--{name} needs {' or '.join('--' + each for each in needs)}")
-    if not given & {"arch", "target"}:
-        raise UsageError("give --arch for guests, or --target ssh://HOST for a real machine")
+    if len(given & {"arch", "target"}) != 1:
+        raise UsageError("give --arch for guests, or else --target ssh://HOST for a real machine")
     machine = None
     if options.target:
         machine = Rebooter(Ssh(options.target), options.install, options.timeout)
-    arch = machine.ssh.architecture() if machine and not options.arch else architecture(options.arch)
+    arch = machine.ssh.architecture() if machine else architecture(options.arch)
     guest = _guest_options(options)
     recipe = Recipe(arch, options.config, options.build, options.image)
     settings = [arch.name, options.target, repr(guest), recipe.fingerprint()]

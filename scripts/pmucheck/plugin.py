@@ -6,21 +6,29 @@ import json
 import os
 import platform
 import shlex
-import shutil
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import pytest
 
 from .architectures import architecture
 from .errors import LabError, UsageError
 from .host import checkout, output_of
+from .installed import installed_binary
 from .items import Plan, TargetCollector
 from .job import option_values, plan_job, split_options
 from .run import DEFAULT_TIMEOUT, Target
 from .static import static_binary
 from .targets import parse_target
+
+Hook = TypeVar("Hook")
+
+
+def hook(**options: Any) -> Callable[[Hook], Hook]:
+    """pytest.hookimpl, which older releases of pluggy leave without types."""
+    marker: Any = pytest.hookimpl
+    return cast("Callable[[Hook], Hook]", marker(**options))
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -46,16 +54,10 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def host_binary(given: str | None) -> Path:
-    if given:
-        if not (os.path.isfile(given) and os.access(given, os.X_OK)):
-            raise UsageError(f"--pmucheck {given} is not a program; give the path of pmucheck")
-        return Path(given).absolute()
-    source = checkout()
-    built = shutil.which("pmucheck", path=source / "build") if source else None
-    found = built or shutil.which("pmucheck")
+    found = installed_binary(given)
     if found:
-        return Path(found).absolute()
-    if not source and not os.environ.get("PMUCHECK_STATIC_DIR"):
+        return found
+    if not checkout() and not os.environ.get("PMUCHECK_STATIC_DIR"):
         raise UsageError("pmucheck is not on PATH; install it, or give --pmucheck FILE")
     return static_binary(architecture(platform.machine()))
 
@@ -98,13 +100,13 @@ class Driver:
         self._targets: dict[str, Target] = {target.label: target for target in targets}
         self._plan = _plan(config, binary)
 
-    @pytest.hookimpl(tryfirst=True)
+    @hook(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> None:
         # Other tests are collected too only if the command line names them.
         if not session.config.getoption("file_or_dir"):
             session.config.args = []
 
-    @pytest.hookimpl(hookwrapper=True)
+    @hook(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
         outcome = yield
         if isinstance(collector, pytest.Session):
@@ -113,7 +115,7 @@ class Driver:
                 for target in self._targets.values()
             ]
 
-    @pytest.hookimpl(optionalhook=True, tryfirst=True)
+    @hook(optionalhook=True, tryfirst=True)
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: object) -> object:
         from .scheduler import ByTarget
 

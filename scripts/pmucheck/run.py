@@ -11,7 +11,9 @@ from pathlib import Path
 
 from .cache import replace_file
 from .errors import LabError, Stopped, UsageError
-from .job import REPORT, Job, option_values, plan_job
+from .host import output_of, say
+from .installed import installed_binary
+from .job import FORMAT_OPTIONS, REPORT, Job, option_values, plan_job
 from .journal import Journal, Json
 
 CONSOLE_LOG = "console.log"
@@ -104,10 +106,25 @@ class Run:
         during = f" during {result['id']}" if result else ""
         self.stopped = f"{what}{during}; see {self.out}/{self.target.where_to_look}"
         self._save_progress()
+        self._convert_report()
         if result:
             if shape:
                 self.status = 1
             yield result
+
+    def _convert_report(self) -> None:
+        """Writes the other formats that the target did not live to write."""
+        args = self.job.args
+        formats = [(name, file) for name in FORMAT_OPTIONS for file in option_values(args, name)]
+        if not formats or self.journal.header is None:
+            return
+        binary = installed_binary()
+        if not binary:
+            say(f"To get the other formats, run 'pmucheck report' on {self.out / REPORT}")
+            return
+        for name, file in formats:
+            command = [str(binary), "report", str(self.out / REPORT), name, "-"]
+            self._deliver(file, output_of(command, f"cannot write {file}").encode())
 
     def _finish(self, files: Files) -> Generator[Json, None, None]:
         if not files.get("status", b"").strip().isdigit():
@@ -136,8 +153,10 @@ class Run:
 
     def _copy_report(self) -> None:
         if self.job.report_copy and (self.out / REPORT).exists():
-            report = (self.out / REPORT).read_bytes()
-            if self.job.report_copy == "-":
-                self.stdout = report
-            else:
-                self._bring_back(self.job.report_copy, report)
+            self._deliver(self.job.report_copy, (self.out / REPORT).read_bytes())
+
+    def _deliver(self, name: str, data: bytes) -> None:
+        if name == "-":
+            self.stdout = data
+        else:
+            self._bring_back(name, data)

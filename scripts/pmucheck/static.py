@@ -54,8 +54,8 @@ def mirror_tree(files: dict[Path, bytes], copy: Path) -> None:
             (copy / path).write_bytes(data)
 
 
-def build(arch: Architecture, files: dict[Path, bytes], targets: Sequence[str], out: Path) -> None:
-    """Builds programs from `files` in the cache's tree for the architecture; puts them in `out`."""
+def build(arch: Architecture, root: Path, targets: Sequence[str], out: Path) -> None:
+    """Builds programs from `root` in the cache's tree for the architecture; puts them in `out`."""
     native = arch.name == platform.machine()
     compiler = "g++" if native else "g++-" + arch.triplet.replace("_", "-")
     need_program(f"{arch.triplet}-g++", compiler)
@@ -70,7 +70,7 @@ def build(arch: Architecture, files: dict[Path, bytes], targets: Sequence[str], 
     failure = f"the static build for {arch.name} failed"
     with locked(tree):
         say(f"Building {', '.join(targets)} for {arch.name}")
-        mirror_tree(files, source)
+        mirror_tree(read_tree(root, SOURCES + TEST_DATA), source)
         if not (objects / "build.ninja").exists():
             options = [
                 f"-DCMAKE_TOOLCHAIN_FILE={source}/cmake/toolchains/{arch.name}.cmake",
@@ -90,7 +90,7 @@ def _built(arch: Architecture, root: Path, targets: Sequence[str], keyed: Sequen
     """A cached folder with the programs, which holds as long as the files in `keyed` do."""
     shelf = cache_path("binaries", arch.name, "+".join(targets))
     folder = shelf / content_hash(read_tree(root, keyed))
-    cached_folder(folder, lambda out: build(arch, read_tree(root, SOURCES + TEST_DATA), targets, out))
+    cached_folder(folder, lambda out: build(arch, root, targets, out))
     folder.touch()
     for old in sorted(shelf.glob("[0-9a-f]*"), key=os.path.getmtime)[:-BINARIES_KEPT]:
         shutil.rmtree(old, ignore_errors=True)
