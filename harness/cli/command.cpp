@@ -17,6 +17,8 @@ namespace pmucheck {
   X(explain_command) \
   X(compare_command) \
   X(report_command) \
+  X(manual_command) \
+  X(completion_command) \
   X(workload_command)
 // clang-format on
 

@@ -66,6 +66,21 @@ Section metrics_section(const Result& result) {
   return section;
 }
 
+/// Where the samples of a sweep went.
+Section periods_section(const Result& result) {
+  const Strings keys = {"period",    "expected", "observed",   "below_least_period", "lost",
+                        "throttled", "skid",     "late_timer", "unexplained",        "allowed"};
+  Section section = {"Samples at each period", {}};
+  for (const std::string& key : keys) section.head.push_back(replace_all(key, "_", " "));
+  if (!result.metrics.contains("periods")) return section;
+  for (const Json& row : result.metrics["periods"]) {
+    std::vector<Cell>& cells = section.rows.emplace_back();
+    for (const std::string& key : keys)
+      cells.push_back({row.contains(key) ? value_text(row[key]) : ""});
+  }
+  return section;
+}
+
 Section trials_section(const Result& result) {
   Section section = {"Trials", {"Outcome", "Reason"}};
   if (result.trials.size() < 2) return section;
@@ -82,16 +97,17 @@ void add_result(pugi::xml_node parent, const std::string& label, const Result& r
   add_text(heading, "span", " " + label);
   add_text(card, "p", result.reason);
   draw_plots(card, result);
-  add_table(card, limits_section(result));
 
   const pugi::xml_node more = add_element(card, "details");
-  add_text(more, "summary", "Follow-up, metrics and trials");
+  add_text(more, "summary", "Limits, metrics and how to repeat it");
   const pugi::xml_node list = add_element(more, "dl");
   for (const auto& [name, text] : follow_up_of(result)) {
     add_text(list, "dt", name);
     add_text(list, "dd", text, {{"class", name}});
   }
+  add_table(more, limits_section(result));
   add_table(more, metrics_section(result));
+  add_table(more, periods_section(result));
   add_table(more, trials_section(result));
 }
 
