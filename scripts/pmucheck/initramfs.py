@@ -14,7 +14,7 @@ INIT = """\
 exec </dev/console >/dev/console 2>&1
 /bin/busybox mount -t proc proc /proc
 /bin/busybox --install -s /bin
-export PATH=/bin
+export PATH=/job:/bin
 mount -t sysfs sys /sys
 mount -t tracefs trace /sys/kernel/tracing
 dmesg -n 5

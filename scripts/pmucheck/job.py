@@ -56,9 +56,9 @@ class Job:
         return self.args[0] == "run" and not {"-h", "--help"} & set(self.args)
 
     def command(self, journal: str) -> str:
-        """Shell text that runs the job from its out/ folder."""
+        """Shell text that runs the job from its out/ folder, with the job's folder on PATH."""
         args = [*self.args, "--journal", journal] if self.has_journal else self.args
-        return f"../pmucheck {shlex.join(args)} </dev/null >../stdout 2>../stderr"
+        return f"pmucheck {shlex.join(args)} </dev/null >../stdout 2>../stderr"
 
     def carry(self, source: Path) -> str:
         """Takes a file or a folder along, and returns its name on the other side."""

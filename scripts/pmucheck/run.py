@@ -140,7 +140,7 @@ class Run:
         elif status in (126, 127):
             raise LabError(
                 f"{self.target.label} cannot start pmucheck ({self.stderr.strip()}); "
-                "if its temporary folder is mounted noexec, set TMPDIR there"
+                "check that the binary is static and built for that machine"
             )
         else:
             self.status = status

@@ -29,6 +29,7 @@ RESTORE_SECONDS = 10
 # the lab has gone, and SIGTERM has pmucheck restore what it tuned.
 SCRIPT = """\
 cd "$(dirname "$0")/out" || exit
+PATH=${{PWD%/out}}:$PATH
 echo
 {{
   {{ exec {command}; }} 3>&1 4<&- &
@@ -84,6 +85,11 @@ class ShellTarget(Target):
         try:
             self.ask(f"{enter} && mkdir -p {shlex.join(sorted(job.folders))}")
             self.place_binary(f"{folder}/pmucheck")
+            if self.ask_text(f"{enter} && {{ test -x pmucheck || echo noexec; }}"):
+                raise LabError(
+                    f"{self.label} does not run programs from {folder}; "
+                    "set TMPDIR there to a folder that is not mounted noexec"
+                )
             for name, path in job.inputs.items():
                 self.send(path.read_bytes(), f"{folder}/{name}")
             self.send(SCRIPT.format(command=job.command("/dev/fd/3")).encode(), f"{folder}/job")
