@@ -107,9 +107,12 @@ void read_attrs(const Input& input, uint64_t each, Section attrs, Description& d
     input.reject(32, fmt::format("the attrs take {} bytes, which is not one or more of {}",
                                  attrs.size, each));
   }
+  uint64_t ids = 0;
   for (uint64_t done = 0; done < attrs.size; done += each) {
     const Section entry{attrs.offset + done, each};
     input.reading_at(entry.offset, [&] { read_attr(input, entry, description); });
+    ids += description.events.back().ids.size();
+    if (ids > input.size() / 8) input.reject(entry.offset, "the events' lists of ids overlap");
   }
 }
 

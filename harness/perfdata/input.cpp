@@ -14,7 +14,10 @@ namespace pmucheck::perfdata {
 namespace {
 
 // Small enough to stay in the L2 cache between the kernel's copy and the decoder.
-constexpr size_t kInputBufferSize = 192 << 10;
+constexpr size_t kReadSize = 128 << 10;
+constexpr size_t kLongestRecord = 64 << 10;
+constexpr size_t kCacheLine = 64;
+constexpr size_t kInputBufferSize = kLongestRecord + kCacheLine + kReadSize;
 
 Fd temporary_file() {
   const char* folder = std::getenv("TMPDIR");
@@ -62,16 +65,20 @@ size_t Input::read_some(char* to, size_t most, uint64_t offset) const {
 
 std::string_view Input::peek(size_t least) {
   if (buffered_.size() >= least) return buffered_;
-  size_t held = buffered_.size();
-  std::memmove(buffer_.get(), buffered_.data(), held);
-  while (held < least && read_to_ < end_) {
-    const size_t room = std::min<uint64_t>(kInputBufferSize - held, end_ - read_to_);
-    const size_t got = read_some(buffer_.get() + held, room, read_to_);
+  // The kernel copies twice as fast between addresses that are aligned alike.
+  char* fresh = buffer_.get() + kLongestRecord;
+  fresh += (read_to_ - reinterpret_cast<uintptr_t>(fresh)) % kCacheLine;
+  const size_t kept = buffered_.size();
+  std::memmove(fresh - kept, buffered_.data(), kept);
+  size_t added = 0;
+  while (kept + added < least && read_to_ < end_) {
+    const size_t room = std::min<uint64_t>(kReadSize - added, end_ - read_to_);
+    const size_t got = read_some(fresh + added, room, read_to_);
     if (got == 0) break;
-    held += got;
+    added += got;
     read_to_ += got;
   }
-  buffered_ = {buffer_.get(), held};
+  buffered_ = {fresh - kept, kept + added};
   return buffered_;
 }
 

@@ -49,19 +49,20 @@ class Cursor {
   }
   /// Call this before a count from the input sizes anything.
   void require(uint64_t count, size_t each) const {
-    if (count > bytes_.size() / each) too_short();
+    if (count > bytes_.size() / each) too_short(what_);
   }
   [[nodiscard]] size_t left() const { return bytes_.size(); }
 
  private:
   template <typename T>
-  T number() {
+  [[gnu::always_inline]] T number() {
     T value;
     std::memcpy(&value, take(sizeof value).begin(), sizeof value);
     return in_order(value, order_);
   }
-  [[noreturn, gnu::cold, gnu::noinline]] void too_short() const {
-    throw Malformed(std::string(what_) + " ends before its fields do");
+  // Static, so that a cursor's address does not escape and it can live in registers.
+  [[noreturn, gnu::cold, gnu::noinline]] static void too_short(const char* what) {
+    throw Malformed(std::string(what) + " ends before its fields do");
   }
 
   std::string_view bytes_;

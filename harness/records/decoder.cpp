@@ -11,20 +11,30 @@ size_t bytes_of_fields(uint64_t sample_type, uint64_t fields) {
   return 8 * static_cast<size_t>(std::popcount(sample_type & fields));
 }
 
+[[noreturn, gnu::cold, gnu::noinline]] void reject_stray_sample(std::optional<uint64_t> id) {
+  if (!id) throw Malformed("a sample comes before any event is described");
+  throw Malformed("a sample has the id " + std::to_string(*id) + ", which belongs to no event");
+}
+
 void skip_registers(Cursor& in, uint64_t mask) {
   if (in.u64() != 0) in.take(bytes_of_fields(mask, ~0ULL));
 }
 
 /// No check reads these fields. Going through them proves that the sample is whole.
 void skip_tail(Cursor& in, const Attr& attr) {
-  const uint64_t type = attr.sample_type;
+  const auto skip_word = [&](uint64_t fields) {
+    if (attr.samples(fields)) in.u64();
+  };
   if (attr.samples(field::kRegsUser)) skip_registers(in, attr.sample_regs_user);
   if (attr.samples(field::kStackUser) && !in.take(in.u64()).empty()) in.u64();
-  if (attr.samples(field::kWeight | field::kWeightStruct)) in.u64();
-  in.take(bytes_of_fields(type, field::kDataSrc | field::kTransaction));
+  skip_word(field::kWeight | field::kWeightStruct);
+  skip_word(field::kDataSrc);
+  skip_word(field::kTransaction);
   if (attr.samples(field::kRegsIntr)) skip_registers(in, attr.sample_regs_intr);
-  in.take(bytes_of_fields(
-      type, field::kPhysAddr | field::kCgroup | field::kDataPageSize | field::kCodePageSize));
+  skip_word(field::kPhysAddr);
+  skip_word(field::kCgroup);
+  skip_word(field::kDataPageSize);
+  skip_word(field::kCodePageSize);
   if (attr.samples(field::kAux)) in.take(in.u64());
 }
 
@@ -56,6 +66,7 @@ Decoder::Decoder(const std::vector<Event>& events, std::endian order) : order_(o
 void Decoder::add_event(const Event& event) {
   for (const uint64_t id : event.ids) add_id(id, attrs_.size());
   if (is_offcpu_event(event)) offcpu_event_ = attrs_.size();
+  samples_.push_back({{.event = attrs_.size()}});
   attrs_.push_back(event.attr);
   if (attrs_[0].samples(field::kIdentifier)) {
     sample_id_offset_ = 0;
@@ -90,33 +101,34 @@ void Decoder::decode(std::string_view record, Sink& sink) {
   }
 }
 
+[[gnu::noinline]] bool Decoder::look_up(uint64_t id) {
+  const auto found = event_of_id_.find(id);
+  if (found != event_of_id_.end()) last_found_ = *found;
+  return found != event_of_id_.end();
+}
+
 std::optional<size_t> Decoder::find_event(uint64_t id) {
-  if (!last_found_ || last_found_->first != id) {
-    const auto found = event_of_id_.find(id);
-    if (found == event_of_id_.end()) return std::nullopt;
-    last_found_ = *found;
-  }
-  return last_found_->second;
+  const bool known = (last_found_ && last_found_->first == id) || look_up(id);
+  return known ? std::optional(last_found_->second) : std::nullopt;
 }
 
 size_t Decoder::event_of_sample(std::string_view body) {
-  if (attrs_.empty()) throw Malformed("a sample comes before any event is described");
+  if (attrs_.empty()) reject_stray_sample(std::nullopt);
   if (attrs_.size() == 1 || !sample_id_offset_) return 0;
   Cursor in(body, order_, "a SAMPLE record");
   in.take(*sample_id_offset_);
   const uint64_t id = in.u64();
   if (const auto event = find_event(id)) return *event;
   if (id == 0) return 0;  // made up by the writer, not by the kernel
-  throw Malformed("a sample has the id " + std::to_string(id) + ", which belongs to no event");
+  reject_stray_sample(id);
 }
 
-void Decoder::decode_sample(std::string_view body, uint16_t misc, Sink& sink) {
-  Sample sample;
-  sample.event = event_of_sample(body);
+[[gnu::flatten]] void Decoder::decode_sample(std::string_view body, uint16_t misc, Sink& sink) {
+  Sample& sample = samples_[event_of_sample(body)];
   sample.misc = misc;
   const Attr& attr = attrs_[sample.event];
   Cursor in(body, order_, "a SAMPLE record");
-  if (attr.samples(field::kIdentifier)) sample.id = in.u64();
+  sample.id = attr.samples(field::kIdentifier) ? in.u64() : 0;
   if (attr.samples(field::kIp)) sample.ip = in.u64();
   if (attr.samples(field::kTid)) {
     sample.pid = in.u32();

@@ -17,7 +17,7 @@ struct RecordHeader {
   uint16_t size = 0;
 };
 
-inline RecordHeader header_of(std::string_view record, std::endian order) {
+[[gnu::always_inline]] inline RecordHeader header_of(std::string_view record, std::endian order) {
   Cursor in(record, order, "a record");
   in.require(abi::record::kHeaderSize, 1);
   return {in.u32(), in.u16(), in.u16()};
@@ -50,10 +50,14 @@ class Decoder {
   /// Learns of one more event.
   void add_event(const Event& event);
   /// Learns an id that the events did not list.
-  void add_id(uint64_t id, size_t event) { event_of_id_[id] = event; }
+  void add_id(uint64_t id, size_t event) {
+    event_of_id_[id] = event;
+    last_found_.reset();
+  }
 
  private:
   std::optional<size_t> find_event(uint64_t id);
+  bool look_up(uint64_t id);
   size_t event_of_sample(std::string_view body);
   void decode_sample(std::string_view body, uint16_t misc, Sink& sink);
   void decode_stacks(Cursor& in, const Attr& attr, Sample& sample);
@@ -61,6 +65,8 @@ class Decoder {
   void decode_side_band(uint32_t type, uint16_t misc, std::string_view body, Sink& sink);
 
   std::vector<Attr> attrs_;
+  // An event's samples all set the same fields, so each reuses one, which saves clearing it.
+  std::vector<Sample> samples_;
   std::optional<size_t> offcpu_event_;
   std::endian order_;
   std::unordered_map<uint64_t, size_t> event_of_id_;
