@@ -32,5 +32,6 @@ endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
+include(cmake/Fuzz.cmake)
 add_subdirectory(harness)
 include(cmake/Install.cmake)
