@@ -118,13 +118,14 @@ def bisect(lab, sshd, pmucheck, write, tmp_path):
     return run
 
 
-def test_bisection_on_a_machine_skips_what_does_not_build_or_boot_and_resumes(bisect, tmp_path):
-    commits = make_history(tmp_path / "tree", "gggunggbb")
+@pytest.mark.parametrize("middle, why", [("u", "it does not build"), ("n", "came back with old")])
+def test_bisection_skips_what_does_not_build_or_boot_and_resumes(bisect, tmp_path, middle, why):
+    commits = make_history(tmp_path / "tree", f"gg{middle}gb")
     done = bisect(commits[0], commits[-1], status=0)
-    assert done.stdout == f'own.case was broken by {commits[7][:12]} ("Commit 7")\n'
-    assert "it does not build" in done.stderr and "came back with old" in done.stderr
+    assert done.stdout == f'own.case was broken by {commits[4][:12]} ("Commit 4")\n'
+    assert why in done.stderr
     again = bisect(commits[0], commits[-1], status=0)
-    assert again.stdout == done.stdout and "Commit 7" not in again.stderr
+    assert again.stdout == done.stdout and "Commit 3" not in again.stderr
 
 
 def test_bisection_finds_a_fix(bisect, tmp_path):

@@ -1,0 +1,2 @@
+self-hosted-runner:
+  labels: [x86_64, s390x]
