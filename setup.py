@@ -43,12 +43,9 @@ class BuildProgram(Command):  # type: ignore[misc]
 
 
 class WithProgram(Distribution):  # type: ignore[misc]
-    def has_scripts(self) -> bool:
-        return True
-
     def has_ext_modules(self) -> bool:
         """Ties the wheel to this platform."""
         return True
 
 
-setup(distclass=WithProgram, cmdclass={"build_scripts": BuildProgram})
+setup(distclass=WithProgram, scripts=["pmucheck"], cmdclass={"build_scripts": BuildProgram})

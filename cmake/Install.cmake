@@ -45,7 +45,5 @@ install(CODE "
   set(site \"${PMUCHECK_PYTHON_DIR}\")
   include(\"${PROJECT_SOURCE_DIR}/packaging/InstallPython.cmake\")" COMPONENT python)
 
-# A cross build for a guest has only the sources of the program.
-if(EXISTS ${PROJECT_SOURCE_DIR}/LICENSE)
-  include(${PROJECT_SOURCE_DIR}/packaging/Packages.cmake)
-endif()
+# A build for a guest, or from Python's source distribution, has only the program's sources.
+include(${PROJECT_SOURCE_DIR}/packaging/Packages.cmake OPTIONAL)

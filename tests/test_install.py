@@ -4,6 +4,7 @@ import configparser
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -54,6 +55,25 @@ def test_the_installation_works_from_another_folder(prefix, tmp_path):
     loaded = output(sys.executable, "-m", "pytest", "-VV", cwd=tmp_path, env=environment,
                     stderr=subprocess.STDOUT)
     assert f"at {site}/pmucheck/plugin.py" in loaded
+
+
+def test_pip_installs_the_program_beside_the_plugin(pmucheck, tmp_path):
+    clone, target, tools = tmp_path / "clone", tmp_path / "target", tmp_path / "tools"
+    shutil.copytree(ROOT / "scripts", clone / "scripts")
+    for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, clone)
+    # Compiling again would take minutes, so this cmake hands over the program under test.
+    tools.mkdir()
+    (tools / "cmake").write_text(
+        f'#!/bin/sh\n[ "$1" != --build ] || install -D {shlex.quote(str(pmucheck.path))} '
+        '"$2/pmucheck"\n'
+    )
+    (tools / "cmake").chmod(0o755)
+    output(sys.executable, "-m", "pip", "install", "--no-index", "--no-build-isolation",
+           "--no-deps", "--target", target, clone, env={"PATH": f"{tools}:{os.environ['PATH']}"})
+    shutil.rmtree(clone)
+    assert output(target / "bin/pmucheck", "--version").startswith("pmucheck ")
+    assert (target / "pmucheck/plugin.py").exists()
 
 
 def test_cmake_and_pip_install_the_same_package(pmucheck):
