@@ -355,8 +355,9 @@ TEST(Damage, ARecordThatOverrunsTheDataOfAWholeFileIsMalformed) {
 TEST(Damage, NoSizeInTheHeaderIsTrusted) {
   const MadeUp made(0, 5);
   const std::string file = perf_data_file(made.description, made.records);
-  const size_t ids_size_at =
-      file.find(encode_attr(made.description.events[0].attr, made.description.order)) + 144;
+  Cursor header(std::string_view(file).substr(16), made.description.order, "the header");
+  const uint64_t attr_size = header.u64();
+  const size_t ids_size_at = header.u64() + attr_size - 8;
   for (const size_t field :
        {size_t{8}, size_t{16}, size_t{24}, size_t{32}, size_t{48}, ids_size_at}) {
     SCOPED_TRACE(field);

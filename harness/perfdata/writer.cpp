@@ -14,11 +14,26 @@ Packer& put_string(Packer& out, std::string_view text) {
   return out.u32(Packer::padded_size(text)).text(text);
 }
 
+/// perf refuses attrs that are larger than its own, so the fields that no event uses are left off.
+size_t least_attr_size(const Description& description) {
+  size_t size = 96;  // Linux 3.7's, from which on the sizes rise by 8
+  for (const Event& event : description.events) {
+    const size_t last_used = encode_attr(event.attr).find_last_not_of('\0');
+    size = std::max(size, (last_used / 8 + 1) * 8);
+  }
+  return size;
+}
+
+std::string attr_of_size(const Attr& attr, size_t size, std::endian order) {
+  return encode_attr(attr, order).replace(4, 4, Packer(order).u32(size).bytes()).substr(0, size);
+}
+
 std::string event_names_feature(const Description& description) {
   Packer out(description.order);
-  out.u32(description.events.size()).u32(encode_attr({}).size());
+  const size_t attr_size = least_attr_size(description);
+  out.u32(description.events.size()).u32(attr_size);
   for (const Event& event : description.events) {
-    out.raw(encode_attr(event.attr, description.order)).u32(event.ids.size());
+    out.raw(attr_of_size(event.attr, attr_size, description.order)).u32(event.ids.size());
     put_string(out, event.name);
     for (const uint64_t id : event.ids) out.u64(id);
   }
@@ -81,10 +96,11 @@ std::string record_bytes(uint32_t type, uint16_t misc, std::string_view body, st
 
 std::string perf_data_file(const Description& description, std::string_view records) {
   const std::endian order = description.order;
+  const size_t attr_size = least_attr_size(description);
   Packer ids(order);
   Packer attrs(order);
   for (const Event& event : description.events) {
-    attrs.raw(encode_attr(event.attr, order));
+    attrs.raw(attr_of_size(event.attr, attr_size, order));
     attrs.u64(kFileHeaderSize + ids.bytes().size()).u64(event.ids.size() * 8);
     for (const uint64_t id : event.ids) ids.u64(id);
   }
@@ -95,7 +111,7 @@ std::string perf_data_file(const Description& description, std::string_view reco
   for (const auto& [number, bytes] : features) bitmap |= uint64_t{1} << number;
 
   Packer out(order);
-  out.u64(kMagic).u64(kFileHeaderSize).u64(encode_attr({}).size() + kSectionSize);
+  out.u64(kMagic).u64(kFileHeaderSize).u64(attr_size + kSectionSize);
   out.u64(attrs_at).u64(attrs.bytes().size()).u64(data_at).u64(records.size());
   out.u64(0).u64(0);  // the event types of old
   out.u64(bitmap).u64(0).u64(0).u64(0);
