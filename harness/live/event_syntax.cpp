@@ -85,6 +85,8 @@ class EventParser {
       parse_breakpoint(head + take_until(",{}"), event);
     } else if (accept('/')) {
       parse_terms(head, event);
+    } else if (head == "mem") {  // with its group's modifiers it would spell a breakpoint
+      parse_breakpoint("mem:", event);
     } else {
       parse_name(head, event);
     }
