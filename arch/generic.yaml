@@ -96,3 +96,117 @@ rules:
     set: {tolerance: 0}
     basis: upstream
     why: Events that the kernel counts one by one have no skid.
+
+  # Checks that hold overflows against count / period.
+  - check: &by-overflows [continuity, loss-accounting, signal-count]
+    set: {tolerance: 2%, slack: 1}
+    basis: provisional
+    why: The reference is another counter, and an event is off between an overflow and its re-arming.
+  - check: *by-overflows
+    when: {kind: software}
+    set: {tolerance: 0, slack: 0}
+    basis: upstream
+    why: Events that the kernel counts one by one overflow at exactly every period.
+  - check: *by-overflows
+    when: {kind: clock}
+    set: {tolerance: 1%, slack: 2}
+    basis: measured
+    why: The timer and the reference start and stop apart at each context switch.
+
+  # continuity
+  - check: continuity
+    set: {largest_gap: 1.5}
+    basis: provisional
+    why: Skid is far less than half of these periods, and one missed interrupt makes a gap of two.
+  - check: continuity
+    when: {kind: software}
+    set: {largest_gap: 1}
+    basis: upstream
+    why: Events that the kernel counts one by one have no skid.
+  - check: continuity
+    when: {kind: clock}
+    set: {largest_gap: 4}
+    basis: measured
+    why: A tick that lands in the kernel gives no sample; longer stalls are measured and allowed apart.
+
+  # signal-count, watermark-signal
+  - check: signal-count
+    set: {signal_slack: 1}
+    basis: provisional
+    why: The last overflow can meet the disabling of the event.
+  - check: signal-count
+    when: {kind: clock}
+    set: {signal_slack: 1}
+    basis: measured
+    why: The last overflow can meet the disabling of the event.
+  - check: signal-count
+    when: {kind: software}
+    set: {signal_slack: 0}
+    basis: upstream
+    why: The workload has stopped causing the event before it is disabled.
+  - check: watermark-signal
+    set: {slack: 1}
+    basis: measured
+    why: The record of the last switch out can pass a watermark as the event is disabled.
+
+  # clock-time
+  - check: clock-time
+    set: {tolerance: 1%, slack: 1ms}
+    basis: measured
+    why: The event also counts the task's way into and out of each step.
+
+  # throttling
+  - check: throttling
+    set: {extra_per_tick: 1, ticks_to_resume: 2}
+    basis: upstream
+    why: Some kernels let one more than the budget through. A throttle ends at the next tick.
+  - check: throttling
+    when: {case: throttle.one-a-tick}
+    set: {extra_per_tick: 0}
+    basis: upstream
+    why: At a budget of one, one more is twice the limit, which commit f51972e6f8b9 fixed.
+
+  # frequency-rate
+  - check: frequency-rate
+    set: {tolerance: 33%}
+    basis: measured
+    why: A period is a whole number, and around 5 the adjuster swings by one either way.
+  - check: frequency-rate
+    when: {kind: hardware}
+    set: {tolerance: 20%}
+    basis: provisional
+    why: The adjuster follows the CPU's speed an eighth of the way at each step.
+  - check: frequency-rate
+    when: {kind: clock}
+    set: {tolerance: 3%}
+    basis: measured
+    why: A clock turns the frequency into a fixed period; the median is known to 1%.
+
+  # What samples hold
+  - check: sample-origin
+    set: {time_slack: 10us}
+    basis: upstream
+    why: ktime_get_mono_fast_ns() can step back a little while the clock is being adjusted.
+  - check: [sample-address, call-chain, branch-edges]
+    set: {wrong_share: 0}
+    basis: upstream
+    why: The address, the mode and the chain are all taken from the interrupted registers.
+  - check: [sample-address, call-chain]
+    when: {kind: hardware}
+    set: {wrong_share: 5%}
+    basis: provisional
+    why: Skid carries an overflow across a change of mode, and some PMUs latch an earlier address.
+  - check: call-chain
+    set: {user_frames: required}
+    basis: upstream
+    why: The workloads keep frame pointers, which the kernel follows.
+
+  # Off the CPU
+  - check: switch-count
+    set: {extra_per_step: 4}
+    basis: measured
+    why: The task blocks once after each step, and can be preempted on its way in and out.
+  - check: offcpu-time
+    set: {tolerance: 10%}
+    basis: measured
+    why: A hypervisor can take the CPU between the start of a sleep and its switch out.

@@ -9,3 +9,15 @@ rules:
     set: {compare: batches}
     basis: provisional
     why: Samples are drained in batches, and the member is read when a batch is drained.
+  - check: continuity
+    when: {kind: hardware}
+    set: {largest_gap: none}
+    basis: provisional
+    why: Counts belong to the moment at which a batch is drained, so only their totals can be judged.
+  - check: [signal-count, wakeup, frequency-rate, throttling, loss-accounting]
+    when: {kind: hardware}
+    skip: the sampling facility delivers batches, whose times and signals are not those of overflows
+  - check: call-chain
+    set: {user_frames: optional}
+    basis: upstream
+    why: Only newer kernels follow the back chain of user stacks.

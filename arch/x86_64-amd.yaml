@@ -17,3 +17,7 @@ rules:
     set: {skid: 10_000}
     basis: provisional
     why: Skid of up to 10,000 events is reported for Zen cores.
+  - check: branch-edges
+    set: {wrong_share: 5%}
+    basis: provisional
+    why: LbrExtV2 keeps branches of paths that were speculated and not taken.

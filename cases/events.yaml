@@ -1,10 +1,37 @@
-# What a name under "for_each: {event: ...}" stands for: $event, a short $workload that causes it
-# steadily, and a $period at which that workload gives 50 samples or more.
-cycles: {event: cycles, period: 1_000_000, workload: {name: brstack, ms: 60}}
-cycles-precise: {event: "cycles:p", period: 1_000_000, workload: {name: brstack, ms: 60}}
-instructions: {event: instructions, period: 1_000_000, workload: {name: brstack, ms: 60}}
-cpu-clock: {event: cpu-clock, period: 1_000_000, workload: {name: spin, ms: 60}}
-task-clock: {event: task-clock, period: 1_000_000, workload: {name: spin, ms: 60}}
-page-faults: {event: page-faults, period: 20, workload: {name: page-faults, count: 2000}}
-breakpoint: {event: "mem:0x70000000/8:w", period: 10, workload: {name: writes, count: 1000}}
-tracepoint: {event: "syscalls:sys_enter_getppid", period: 20, workload: {name: syscalls, count: 2000}}
+# What a name under "for_each: {event: ...}" stands for:
+#   $event     the event, in perf's syntax
+#   $workload  a workload that causes it steadily, and $brief a fifth or less of that
+#   $period    a period at which $workload gives 60 samples or more, and $shorter a quarter of it
+cycles: &counter
+  event: cycles
+  workload: {name: brstack, ms: 60}
+  brief: {name: brstack, ms: 12}
+  period: 1_000_000
+  shorter: 250_000
+cycles-precise: {<<: *counter, event: "cycles:p"}
+instructions: {<<: *counter, event: instructions}
+cpu-clock: &clock
+  event: cpu-clock
+  workload: {name: spin, ms: 60}
+  brief: {name: spin, ms: 12}
+  period: 1_000_000
+  shorter: 250_000
+task-clock: {<<: *clock, event: task-clock}
+page-faults:
+  event: page-faults
+  workload: {name: page-faults, count: 2000}
+  brief: {name: page-faults, count: 200}
+  period: 20
+  shorter: 5
+breakpoint:
+  event: "mem:0x70000000/8:w"
+  workload: {name: writes, count: 1200}
+  brief: {name: writes, count: 120}
+  period: 12
+  shorter: 3
+tracepoint:
+  event: "syscalls:sys_enter_getppid"
+  workload: {name: syscalls, count: 2000}
+  brief: {name: syscalls, count: 200}
+  period: 20
+  shorter: 5

@@ -7,11 +7,12 @@
       - instructions
       - {name: cpu-clock, workload: {name: spin, ms: 150}}
       - {name: task-clock, workload: {name: spin, ms: 150}}
-      - {name: page-faults, workload: &faults {name: page-faults, ms: 150}}
-      - {name: breakpoint, workload: &writes {name: writes, ms: 150}}
-      - {name: tracepoint, workload: &calls {name: syscalls, ms: 150}}
+      # The gap fixes the pace, and with it the overshoot of the ramp: see docs/findings.md.
+      - {name: page-faults, workload: &faults {name: page-faults, ms: 150, gap: 5}}
+      - {name: breakpoint, workload: &writes {name: writes, ms: 150, gap: 5}}
+      - {name: tracepoint, workload: &calls {name: syscalls, ms: 150, gap: 5}}
   events: "$event:u"
-  frequency: 1000
+  frequency: 4000
   workload: {name: brstack, ms: 150}
   check: period-outlier
 
@@ -21,12 +22,12 @@
     event:
       - cycles
       - instructions
-      - {name: page-faults, workload: &forked-faults {name: forks, children: 8, each: {name: page-faults, count: 5000, gap: 2}}}
-      - {name: tracepoint, workload: &forked-calls {name: forks, children: 8, each: {name: syscalls, count: 5000, gap: 2}}}
+      - {name: page-faults, workload: &forked-faults {name: forks, children: 4, each: {name: page-faults, count: 5000, gap: 5}}}
+      - {name: tracepoint, workload: &forked-calls {name: forks, children: 4, each: {name: syscalls, count: 5000, gap: 5}}}
   events: "$event:u"
   frequency: 4000
   scope: inherit
-  workload: &forked-branches {name: forks, children: 8, each: {name: brstack, ms: 20}}
+  workload: &forked-branches {name: forks, children: 4, each: {name: brstack, ms: 20}}
   check: period-outlier
 
 # Clocks turn a frequency into a fixed period, so they have no weights to get wrong.
@@ -40,7 +41,7 @@
       - {name: breakpoint, workload: *writes}
       - {name: tracepoint, workload: *calls}
   events: "$event:Su"
-  frequency: 1000
+  frequency: 4000
   workload: {name: brstack, ms: 150}
   check: period-weight
 
@@ -51,10 +52,54 @@
       - cycles
       - instructions
       - {name: page-faults, workload: *forked-faults}
-      - {name: breakpoint, workload: {name: forks, children: 8, each: {name: writes, count: 1000}}}
+      - {name: breakpoint, workload: {name: forks, children: 4, each: {name: writes, count: 1000}}}
       - {name: tracepoint, workload: *forked-calls}
   events: "$event:Su"
-  frequency: 1000
+  frequency: 4000
   scope: inherit
   workload: *forked-branches
   check: period-weight
+
+- id: frequency.rate
+  about: Frequency mode reaches the rate that was asked for.
+  for_each:
+    event:
+      - cycles
+      - {name: cycles-precise, events: $event}
+      - instructions
+      - {name: cpu-clock, workload: {name: spin, ms: 120}}
+      - {name: task-clock, workload: {name: spin, ms: 120}}
+      - {name: page-faults, workload: &fast-faults {name: page-faults, ms: 200, gap: 10}}
+      - {name: breakpoint, workload: &fast-writes {name: writes, ms: 200, gap: 10}}
+      - {name: tracepoint, workload: &fast-calls {name: syscalls, ms: 200, gap: 10}}
+  events: "$event:u"
+  frequency: 1000
+  workload: &branches {name: brstack, ms: 200}
+  check: frequency-rate
+
+- id: frequency.recovery
+  about: Frequency mode finds the rate again after the workload slows down and speeds up.
+  for_each:
+    event:
+      - cycles
+      - instructions
+      - {name: page-faults, steps: [*fast-faults, {name: page-faults, ms: 250, gap: 100}, *fast-faults]}
+      - {name: breakpoint, steps: [*fast-writes, {name: writes, ms: 250, gap: 100}, *fast-writes]}
+      - {name: tracepoint, steps: [*fast-calls, {name: syscalls, ms: 250, gap: 100}, *fast-calls]}
+  events: "$event:u"
+  frequency: 2000
+  steps: [*branches, {name: syscalls, ms: 250}, *branches]
+  check: frequency-rate
+
+- id: frequency.long
+  about: Over ten seconds of frequency mode, no sample outweighs the others.
+  long: true
+  for_each:
+    event:
+      - cycles
+      - instructions
+      - {name: page-faults, workload: {name: page-faults, ms: 10_000}}
+  events: "$event:u"
+  frequency: 4000
+  workload: {name: brstack, ms: 10_000}
+  check: period-outlier

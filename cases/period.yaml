@@ -15,3 +15,16 @@
   period: [1_000_000, 200_000, 50_000, 10_000, 4000]
   workload: {name: brstack, count: 500_000}
   check: sample-count
+
+- id: period.change
+  about: IOC_PERIOD takes effect at once.
+  for_each: {event: [cycles, instructions, cpu-clock, task-clock, page-faults, breakpoint, tracepoint]}
+  events: "$event:Su"
+  period: $period
+  steps:
+    - $workload
+    - {name: set-period, period: $shorter}
+    - $brief
+    - {name: set-period, period: $period}
+    - $workload
+  check: continuity

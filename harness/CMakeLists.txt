@@ -12,6 +12,14 @@ pmucheck_embed(base cases/*.yaml arch/*.yaml reports/template.*)
 
 # Call chains of the workloads are checked frame by frame.
 target_compile_options(workloads PRIVATE -fno-omit-frame-pointer -fno-optimize-sibling-calls)
+include(CheckCXXCompilerFlag)
+foreach(flag -mno-omit-leaf-frame-pointer -mbackchain)
+  string(MAKE_C_IDENTIFIER "HAS${flag}" has_flag)
+  check_cxx_compiler_flag(${flag} ${has_flag})
+  if(${has_flag})
+    target_compile_options(workloads PRIVATE ${flag})
+  endif()
+endforeach()
 
 add_executable(pmucheck cli/main.cpp)
 target_link_libraries(pmucheck PRIVATE cli)

@@ -36,7 +36,11 @@ auto reading_json(const Path& path, const char* what, Read read) {
 template <typename T>
 void read_field(const Json& in, const char* key, T& field) {
   if (!in.is_object()) throw InputError(fmt::format("expected an object with '{}'", key));
-  if (const auto found = in.find(key); found != in.end()) field = found->get<T>();
+  try {
+    if (const auto found = in.find(key); found != in.end()) field = found->get<T>();
+  } catch (const Json::type_error& error) {
+    throw InputError(fmt::format("'{}' has a value of the wrong kind ({})", key, error.what()));
+  }
 }
 
 }  // namespace pmucheck

@@ -82,24 +82,25 @@ std::vector<Capture> plant_empty_stacks(const Event& event, const Limits& /*limi
 
 CheckType branch_empty_check() {
   using enum LimitSpec::Unit;
-  return {.name = "branch-empty",
-          .invariant =
-              "Few branch stacks are empty, the idle task left out of both sides of the "
-              "ratio.",
-          .source =
-              "perf_event_open(2), PERF_SAMPLE_BRANCH_STACK: a sample holds the most recent "
-              "branches.",
-          .shapes = {"some-empty", "mostly-empty"},
-          .limits = {{"empty_share", kShare, "share of the stacks that may be empty"},
-                     {"least_samples", kCount, "fewer samples than this are not judged"}},
-          .lacks = [](const Run& run, size_t event) -> std::string {
-            if (run.events[event].attr.samples(abi::sample::kBranchStack)) return "";
-            return "branch stacks (-b, or -j FILTER)";
-          },
-          .make = make_check<BranchEmpty>,
-          .recording_id = "branch.empty",
-          .least_effects = {{"empty_ratio", 0.005}},
-          .faults = {{"empty stacks", "share", 5e-4, 0.25, {Kind::kHardware}, plant_empty_stacks}}};
+  return {
+      .name = "branch-empty",
+      .invariant =
+          "Few branch stacks are empty, the idle task left out of both sides of the "
+          "ratio.",
+      .source =
+          "perf_event_open(2), PERF_SAMPLE_BRANCH_STACK: a sample holds the most recent "
+          "branches.",
+      .shapes = {"some-empty", "mostly-empty"},
+      .limits = {{"empty_share", kShare, "share of the stacks that may be empty"},
+                 {"least_samples", kCount, "fewer samples than this are not judged", {}, false}},
+      .lacks = [](const Run& run, size_t event) -> std::string {
+        if (run.events[event].attr.samples(abi::sample::kBranchStack)) return "";
+        return "branch stacks (-b, or -j FILTER)";
+      },
+      .make = make_check<BranchEmpty>,
+      .recording_id = "branch.empty",
+      .least_effects = {{"empty_ratio", 0.005}},
+      .faults = {{"empty stacks", "share", 5e-4, 0.25, {Kind::kHardware}, plant_empty_stacks}}};
 }
 
 }  // namespace pmucheck

@@ -72,6 +72,11 @@ struct Fault {
   std::function<std::vector<Capture>(const Event& event, const Limits& limits, double size)> plant;
 };
 
+inline const std::vector<Kind>& all_kinds() {
+  static const std::vector<Kind> kinds = {Kind::kHardware, Kind::kClock, Kind::kSoftware};
+  return kinds;
+}
+
 struct CheckType {
   std::string name;
   std::string invariant;

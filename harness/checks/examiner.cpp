@@ -5,7 +5,7 @@
 namespace pmucheck {
 
 const Strings& common_shapes() {
-  static const Strings shapes = {"silent"};
+  static const Strings shapes = {"silent", "malformed"};
   return shapes;
 }
 

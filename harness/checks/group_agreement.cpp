@@ -68,8 +68,13 @@ class EachSample final : public Check {
     const double leader = leader_end ? real(leader_end->value) : leader_total_;
     const double member = member_end ? real(member_end->value) : member_total_;
     const double apart = std::abs(member - leader - stall_drift_);
-    const double allowed =
-        (subject_.limits["total_tolerance"] * leader) + (slack_ * real(instances_.all().size()));
+    // Two clocks also start and stop one after the other, at each context switch.
+    const uint64_t switches =
+        subject_.kind() == Kind::kClock
+            ? subject_.run.total(&Work::blocks) + subject_.run.total(&Work::preemptions)
+            : 0;
+    const double allowed = (subject_.limits["total_tolerance"] * leader) +
+                           (slack_ * real(instances_.all().size() + switches));
     const uint64_t stalls_allowed =
         stalls_ == 0 ? 0 : whole(subject_.limits["stalled_share"] * real(pairs_));
     const uint64_t disagreeing = disagreeing_ + (stalls_ > stalls_allowed ? stalls_ : 0);
@@ -373,7 +378,7 @@ CheckType group_agreement_check() {
                  {"total_tolerance", kShare, "share by which the totals may differ"},
                  {"stalled_share", kShare, "samples of a clock that may stall between the reads"},
                  {"longest_stall", kNanoseconds, "the longest such stall"},
-                 {"batch_gap", kNanoseconds, "time between samples that ends a batch"},
+                 {"batch_gap", kNanoseconds, "time between samples that ends a batch", {}, false},
                  {"batch_sigmas", kCount, "standard errors of sampling allowed at a batch's end"}},
       .lacks = [](const Run& run, size_t event) -> std::string {
         const Attr& attr = run.events[event].attr;

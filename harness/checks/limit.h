@@ -15,7 +15,8 @@ struct LimitSpec {
   std::string name;
   Unit unit;
   std::string about;
-  Strings words{};  // the values of a kWord limit
+  Strings words{};           // the values of a kWord limit
+  bool is_allowance = true;  // a larger number lets more through
 };
 
 /// A limit as a profile sets it.

@@ -82,30 +82,31 @@ std::vector<Capture> plant_outlier(const Event& event, const Limits& /*limits*/,
 
 CheckType period_outlier_check() {
   using enum LimitSpec::Unit;
-  return {.name = "period-outlier",
-          .invariant =
-              "In frequency mode no sample, the ramp included, holds over half of its "
-              "event's periods.",
-          .source =
-              "perf_event_open(2), sample_freq: the kernel adjusts the period to reach the "
-              "rate; profilers weigh each sample by its period.",
-          .shapes = {"one-period-dominates", "no-periods"},
-          .limits = {{"largest_share", kShare, "share of all periods that one sample may hold"},
-                     {"least_samples", kCount, "fewer samples than this are not judged"}},
-          .lacks = [](const Run& run, size_t event) -> std::string {
-            const Attr& attr = run.events[event].attr;
-            if (attr.has(abi::flag::kFreq) && attr.samples(abi::sample::kPeriod)) return "";
-            return "frequency mode (-F N)";
-          },
-          .make = make_check<PeriodOutlier>,
-          .recording_id = "frequency.outlier",
-          .least_effects = {{"largest_share", 0.05}},
-          .faults = {{"inflate one period of 1,000",
-                      "periods",
-                      1,
-                      10'000,
-                      {Kind::kHardware, Kind::kClock, Kind::kSoftware},
-                      plant_outlier}}};
+  return {
+      .name = "period-outlier",
+      .invariant =
+          "In frequency mode no sample, the ramp included, holds over half of its "
+          "event's periods.",
+      .source =
+          "perf_event_open(2), sample_freq: the kernel adjusts the period to reach the "
+          "rate; profilers weigh each sample by its period.",
+      .shapes = {"one-period-dominates", "no-periods"},
+      .limits = {{"largest_share", kShare, "share of all periods that one sample may hold"},
+                 {"least_samples", kCount, "fewer samples than this are not judged", {}, false}},
+      .lacks = [](const Run& run, size_t event) -> std::string {
+        const Attr& attr = run.events[event].attr;
+        if (attr.has(abi::flag::kFreq) && attr.samples(abi::sample::kPeriod)) return "";
+        return "frequency mode (-F N)";
+      },
+      .make = make_check<PeriodOutlier>,
+      .recording_id = "frequency.outlier",
+      .least_effects = {{"largest_share", 0.05}},
+      .faults = {{"inflate one period of 1,000",
+                  "periods",
+                  1,
+                  10'000,
+                  {Kind::kHardware, Kind::kClock, Kind::kSoftware},
+                  plant_outlier}}};
 }
 
 }  // namespace pmucheck

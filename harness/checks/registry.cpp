@@ -5,13 +5,29 @@
 namespace pmucheck {
 
 // One line a check: the function, in the check's own file, that describes it.
-#define PMUCHECK_CHECKS(X) \
-  X(group_agreement_check) \
-  X(sample_count_check)    \
-  X(branch_empty_check)    \
-  X(offcpu_minimum_check)  \
-  X(period_outlier_check)  \
-  X(period_weight_check)
+#define PMUCHECK_CHECKS(X)  \
+  X(group_agreement_check)  \
+  X(sample_count_check)     \
+  X(branch_empty_check)     \
+  X(offcpu_minimum_check)   \
+  X(period_outlier_check)   \
+  X(period_weight_check)    \
+  X(clock_time_check)       \
+  X(signal_count_check)     \
+  X(wakeup_check)           \
+  X(watermark_signal_check) \
+  X(loss_accounting_check)  \
+  X(loss_monotonic_check)   \
+  X(throttling_check)       \
+  X(frequency_rate_check)   \
+  X(continuity_check)       \
+  X(sample_origin_check)    \
+  X(sample_address_check)   \
+  X(data_address_check)     \
+  X(call_chain_check)       \
+  X(branch_edges_check)     \
+  X(switch_count_check)     \
+  X(offcpu_time_check)
 
 #define PMUCHECK_DECLARE(name) CheckType name();
 #define PMUCHECK_CALL(name) name(),

@@ -304,10 +304,10 @@ CheckType sample_count_check() {
       .limits =
           {{"tolerance", kShare, "share of the expected samples that may go unexplained"},
            {"slack", kCount, "and the number of samples on top"},
-           {"least_period", kCount, "a shorter period acts as this one"},
+           {"least_period", kCount, "a shorter period acts as this one", {}, false},
            {"skid", kCount, "events between an overflow and its interrupt, at most"},
            {"throttle_margin", kShare, "how much faster a workload may run while throttled"},
-           {"longest_tick", kNanoseconds, "the tick, where it is not known"},
+           {"longest_tick", kNanoseconds, "the tick, where it is not known", {}, false},
            {"unseen_late_timer", kShare,
             "samples of a clock put down to a late timer, where no workload watched for stalls"}},
       .lacks = [](const Run& run, size_t event) -> std::string {

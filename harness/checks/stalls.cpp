@@ -5,8 +5,13 @@
 namespace pmucheck {
 
 std::optional<uint64_t> time_seen_running(const Run& run, uint64_t period, bool user_only) {
+  return time_seen_running(run.marks, period, user_only);
+}
+
+std::optional<uint64_t> time_seen_running(std::span<const Mark> marks, uint64_t period,
+                                          bool user_only) {
   std::optional<uint64_t> seen;
-  for (const Mark& mark : run.marks) {
+  for (const Mark& mark : marks) {
     if (!mark.work) continue;
     const std::vector<uint64_t>& turns = mark.work->turn_time;
     if (turns.empty()) return std::nullopt;

@@ -72,6 +72,35 @@ Mark& Synthetic::work(uint64_t begin, uint64_t end, uint64_t value) {
   return run_.marks.emplace_back(mark);
 }
 
+Mark& Synthetic::act(const std::string& name, uint64_t value) {
+  Mark mark = run_.marks.empty() ? Mark{.readings = {Reading{}}, .reference = Reading{}}
+                                 : run_.marks.back();
+  mark.step = name;
+  mark.begin = ++mark.end;
+  mark.value = value;
+  mark.work.reset();
+  return run_.marks.emplace_back(mark);
+}
+
+Mark& Synthetic::steady(uint64_t count, uint64_t period,
+                        const std::function<void(uint64_t, uint64_t)>& each) {
+  const uint64_t begin = run_.marks.empty() ? 0 : run_.marks.back().end + 1;
+  const uint64_t length = count * period;
+  for (uint64_t i = 0; i < count; ++i) each(i, begin + ((i + 1) * period));
+  Mark& mark = work(begin, begin + length, run_.reference.value_or(Reading{}).value + length);
+  mark.work = {
+      .cpu_time = length, .elapsed = length, .waited = 0, .turn_time = {0, 0, 0, 0, length}};
+  return mark;
+}
+
+const std::vector<AddressRange>& synthetic_functions() {
+  static const std::vector<AddressRange> functions = {{"loop", 0x1000, 0x1100},
+                                                      {"outer", 0x2000, 0x2100, "loop"},
+                                                      {"inner", 0x3000, 0x3100, "outer"},
+                                                      {"pointed_to", 0x4000, 0x4100, "loop", true}};
+  return functions;
+}
+
 Capture Synthetic::capture() const {
   return {run_, [records = records_](Sink& sink) {
             for (const Record& record : *records) std::visit(Delivery{sink}, record);

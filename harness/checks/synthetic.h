@@ -37,6 +37,13 @@ class Synthetic {
   /// Adds a workload's step, after which every event reads `value`.
   Mark& work(uint64_t begin, uint64_t end, uint64_t value);
 
+  /// Adds an action at the end of the last step, with the same readings.
+  Mark& act(const std::string& name, uint64_t value = 0);
+  /// Adds a workload's step of `count` periods, one event a nanosecond, which watched the clock and
+  /// saw no stall. `each` is given every sample's number and time, and adds the records.
+  Mark& steady(uint64_t count, uint64_t period,
+               const std::function<void(uint64_t, uint64_t)>& each);
+
   Run& run() { return run_; }
   [[nodiscard]] Capture capture() const;
 
@@ -44,6 +51,9 @@ class Synthetic {
   Run run_;
   std::shared_ptr<std::vector<Record>> records_ = std::make_shared<std::vector<Record>>();
 };
+
+/// Functions that call each other as those of brstack do: loop, outer, inner and pointed-to.
+const std::vector<AddressRange>& synthetic_functions();
 
 /// An event of the given kind: cycles, cpu-clock or page-faults, in user mode.
 Event synthetic_event(Kind kind);

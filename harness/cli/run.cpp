@@ -10,7 +10,9 @@
 #include "cli/selection.h"
 #include "live/interrupt.h"
 #include "live/tuning.h"
+#include "report/baseline.h"
 #include "report/table.h"
+#include "suite/evidence.h"
 #include "suite/runner.h"
 
 namespace pmucheck {
@@ -26,6 +28,10 @@ class RunCommand {
          {"--trials", "N", "Run each case this often; one violated trial violates it", &trials_},
          {"--tune-system", "", "Set the sysctls that a case needs, and restore them",
           &tune_system_},
+         {"--evidence", "DIR",
+          "Save each trial as a perf.data with its facts, for 'pmucheck check'", &evidence_path_},
+         {"--baseline", "REPORT", "Fail only for what got worse since this report",
+          &baseline_path_},
          {"--journal", "FILE", "Append progress as lines of JSON (- is standard output)",
           &journal_path_}});
     for (const auto& more : {judging_.options(), outputs_.options()})
@@ -53,10 +59,19 @@ class RunCommand {
                   .tune_system = tune_system_,
                   .rerun = rerun(line[0])};
 
+    if (!baseline_path_.empty()) baseline_.emplace(read_report(baseline_path_));
     const Journal journal(journal_path_);
+    if (!evidence_path_.empty()) {
+      evidence_.emplace(evidence_path_, judge);
+      runner.on_trial = [this](const std::string& id, std::span<const LiveRun> runs) {
+        evidence_->add_trial(id, runs);
+      };
+    }
     catch_interrupts();
     run_all(plan, runner, journal);
     note_sysctls(host);
+    for (const std::string& warning : baseline_ ? baseline_->warnings(report_) : Strings())
+      report_.warnings.push_back(warning);
     outputs_.print(Table::tail(report_));
     outputs_.write(report_);
     if (const int signal = pending_interrupt()) {
@@ -87,14 +102,18 @@ class RunCommand {
       journal.write({{"event", "start"}, {"report", report_json(report_)}, {"planned", ids}});
       for (const Planned& planned : plan) {
         begin_case(planned, plan.size(), journal);
-        const Result result = runner.run(planned);
+        const Result alone = runner.run(planned);
+        Result result = alone;
+        if (baseline_) baseline_->apply(result);
         report_.results.back() = result;
         report_.running.clear();
         report_.seconds = real((now() - began) / 1'000'000) / 1000;
         clear_progress();
         if (result.status != Status::kSkip) outputs_.print(table.row(result));
         journal.write({{"event", "result"}, {"result", result_json(result)}});
+        if (evidence_) evidence_->add_result(alone);
       }
+      if (evidence_) evidence_->finish();
       journal.write({{"event", "end"}});
       report_.complete = true;
     } catch (const Interrupted&) {
@@ -152,6 +171,10 @@ class RunCommand {
   bool tune_system_ = false;
   std::string trials_ = "1";
   std::string journal_path_;
+  std::string evidence_path_;
+  std::string baseline_path_;
+  std::optional<EvidenceWriter> evidence_;
+  std::optional<Baseline> baseline_;
   Report report_;
 };
 

@@ -91,7 +91,8 @@ class Recorder {
                  .max_sample_rate = host.max_sample_rate(),
                  .least_period = published_least_period(events[0], host),
                  .signal = setup.signal,
-                 .expects_throttling = setup.expects_throttling};
+                 .expects_throttling = setup.expects_throttling,
+                 .rivals = setup.rivals};
   }
 
   LiveRun record() {

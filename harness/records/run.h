@@ -88,6 +88,7 @@ struct Run {
   uint64_t least_period = 0;        // if the PMU publishes one
   std::string signal;               // how overflows are signalled: overflow, rearm or sigtrap
   bool expects_throttling = false;  // the case proves nothing without it
+  uint64_t rivals = 0;              // counters that were opened to compete for the PMU
   std::string refused;              // why the kernel refused this run's period, if it did
   /// For recordings: names of tasks whose every child must block.
   std::vector<std::string> blocking_tasks;

@@ -24,10 +24,10 @@ void from_json(const Json& in, Limit& limit) {
 }
 // NOLINTEND(misc-use-internal-linkage)
 
-PMUCHECK_JSON_FIELDS(Rule, check, when, set)
+PMUCHECK_JSON_FIELDS(Rule, check, when, set, skip)
 // Without `match`: the machine of evidence never changes, so only the issues that fit it are kept.
 PMUCHECK_JSON_FIELDS(KnownIssue, cases, shape, about, source, since, fixed_in, ticket, expires,
-                     from)
+                     occasional, from)
 
 namespace {
 

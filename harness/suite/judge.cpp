@@ -29,7 +29,7 @@ std::optional<IssueNote> find_issue(const Judge& judge, const std::string& id,
     for (const KnownIssue& issue : *list) {
       if (!selects_any(issue.cases, id) || !issue.match.fits(judge.machine)) continue;
       const bool ruled_out = issue.is_ruled_out_in(judge.machine.kernel);
-      if (shape.empty() ? ruled_out : shape != issue.shape) continue;
+      if (shape.empty() ? ruled_out || issue.occasional : shape != issue.shape) continue;
       note = {"shows", issue.about, issue.source, issue.ticket, issue.from};
       if (shape.empty()) {
         note->state = "no-longer-shows";

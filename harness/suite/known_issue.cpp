@@ -99,8 +99,8 @@ bool KnownIssue::is_ruled_out_in(const std::string& release) const {
 std::vector<KnownIssue> parse_known_issues(const Node& list) {
   std::vector<KnownIssue> issues;
   for (const Node& node : list.list()) {
-    node.allow_keys(
-        {"case", "shape", "about", "source", "since", "fixed_in", "match", "ticket", "expires"});
+    node.allow_keys({"case", "shape", "about", "source", "since", "fixed_in", "match", "ticket",
+                     "expires", "occasional"});
     KnownIssue issue{.shape = node.at("shape").word(all_shapes()),
                      .about = node.text_or_empty("about"),
                      .source = node.at("source").text(),
@@ -114,6 +114,7 @@ std::vector<KnownIssue> parse_known_issues(const Node& list) {
     }
     if (const Node* match = node.find("match")) issue.match = MachineMatch(*match);
     if (const Node* expires = node.find("expires")) issue.expires = date_text(*expires);
+    if (const Node* occasional = node.find("occasional")) issue.occasional = occasional->flag();
     issues.push_back(issue);
   }
   return issues;

@@ -30,8 +30,9 @@ struct KnownIssue {
   Strings fixed_in;   // the first mainline release with the fix, then those of stable series
   MachineMatch match;
   std::string ticket;
-  std::string expires;  // YYYY-MM-DD
-  std::string from;     // file and line
+  std::string expires;      // YYYY-MM-DD
+  bool occasional = false;  // it shows only at times, so a pass does not make it stale
+  std::string from;         // file and line
 
   /// Whether a kernel of this release should be free of the fault.
   [[nodiscard]] bool is_ruled_out_in(const std::string& release) const;

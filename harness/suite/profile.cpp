@@ -63,14 +63,18 @@ double parse_amount(const LimitSpec& spec, const Node& node) {
                           kForms.at(static_cast<size_t>(spec.unit))));
 }
 
-Rule parse_rule(const Node& node) {
-  node.allow_keys({"check", "when", "set", "basis", "why"});
-  Rule rule{.check = node.at("check").word(check_names())};
+Rule parse_rule(const Node& node, const Node& check) {
+  Rule rule{.check = check.word(check_names())};
   if (const Node* when = node.find("when")) {
     Strings traits;
     for (const auto& [name, value] : traits_of({}, "")) traits.push_back(name);
     when->allow_keys(traits);
     for (const Node& entry : when->entries()) rule.when[entry.key()] = parse_condition(entry);
+  }
+  if (const Node* skip = node.find("skip")) {
+    if (node.find("set") != nullptr) skip->reject("give 'set' or 'skip', not both");
+    rule.skip = fmt::format("{} ({})", skip->text(), skip->place());
+    return rule;
   }
   const std::vector<LimitSpec>& specs = find_check(rule.check)->limits;
   Strings names;
@@ -124,7 +128,11 @@ Profile load_named(const std::string& name, const Node* referrer, const Path& fo
   const Node* match = root.find("match");
   profile.match = match != nullptr ? std::optional(MachineMatch(*match)) : std::nullopt;
   if (const Node* rules = root.find("rules")) {
-    for (const Node& rule : rules->list()) profile.rules.push_back(parse_rule(rule));
+    for (const Node& rule : rules->list()) {
+      rule.allow_keys({"check", "when", "set", "skip", "basis", "why"});
+      for (const Node& check : rule.at("check").list())
+        profile.rules.push_back(parse_rule(rule, check));
+    }
   }
   if (const Node* issues = root.find("known_issues")) {
     for (const KnownIssue& issue : parse_known_issues(*issues))
@@ -133,17 +141,30 @@ Profile load_named(const std::string& name, const Node* referrer, const Path& fo
   return profile;
 }
 
+bool applies(const Rule& rule, const CheckType& check, const Event& event,
+             const std::string& case_id) {
+  if (rule.check != check.name) return false;
+  const auto traits = traits_of(event, case_id);
+  return std::ranges::all_of(rule.when, [&](const auto& condition) {
+    return selects_any(condition.second, traits.at(condition.first));
+  });
+}
+
 }  // namespace
+
+std::string Profile::skip_for(const CheckType& check, const Event& event,
+                              const std::string& case_id) const {
+  for (const Rule& rule : rules) {
+    if (!rule.skip.empty() && applies(rule, check, event, case_id)) return rule.skip;
+  }
+  return "";
+}
 
 Limits Profile::limits_for(const CheckType& check, const Event& event,
                            const std::string& case_id) const {
-  const auto traits = traits_of(event, case_id);
-  const auto is_met = [&](const auto& condition) {
-    return selects_any(condition.second, traits.at(condition.first));
-  };
   Limits limits;
   for (const Rule& rule : rules) {
-    if (rule.check != check.name || !std::ranges::all_of(rule.when, is_met)) continue;
+    if (!applies(rule, check, event, case_id)) continue;
     for (const auto& [name, limit] : rule.set) limits.set(name, limit);
   }
   return limits;

@@ -16,6 +16,7 @@ struct Rule {
   std::string check;
   std::map<std::string, Strings> when;  // globs, by what they test
   std::map<std::string, Limit> set;
+  std::string skip;  // why the check is not sound on these events, and the rule's place
 };
 
 /// The limits for one kind of machine, with all that it inherits. Later rules win.
@@ -27,6 +28,9 @@ struct Profile {
 
   [[nodiscard]] Limits limits_for(const CheckType& check, const Event& event,
                                   const std::string& case_id) const;
+  /// Why the check is not sound on this event here; empty if it is.
+  [[nodiscard]] std::string skip_for(const CheckType& check, const Event& event,
+                                     const std::string& case_id) const;
 };
 
 Strings built_in_profiles();

@@ -12,7 +12,7 @@ PMUCHECK_JSON_FIELDS(Work, caused, cpu_time, blocks, preemptions, elapsed, waite
 PMUCHECK_JSON_FIELDS(Mark, step, begin, end, value, work, readings, reference)
 PMUCHECK_JSON_FIELDS(Run, events, marks, reference, pid, cpus, code, code_offsets, system_wide,
                      tick, max_sample_rate, max_sample_rate_after, least_period, signal,
-                     expects_throttling, refused, blocking_tasks)
+                     expects_throttling, rivals, refused, blocking_tasks)
 
 Json run_json(const Run& run) { return run; }
 

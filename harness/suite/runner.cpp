@@ -22,9 +22,12 @@ void meet_needs(const Runner& runner, const Planned& planned, std::optional<Tuni
         fmt::format("the case needs {} CPUs and may use {}", needs.cpus, planned.cpus.size()),
         "give it more CPUs");
   }
-  if (needs.max_sample_rate == 0) return;
+  const std::string unsound =
+      runner.judge.profile.skip_for(*planned.of.check, subject_of(planned), planned.of.id);
+  if (needs.max_sample_rate == 0 && unsound.empty()) return;
   // An event that cannot be opened is the better reason, and no cause to change the system.
   probe_events(planned.events, planned.of.setup, runner.host);
+  if (!unsound.empty()) throw Unavailable(unsound, "judge this PMU by the other cases");
   if (runner.tune_system) {
     tuning.emplace(runner.host, needs.max_sample_rate);
   } else if (runner.host.max_sample_rate() > needs.max_sample_rate) {
@@ -37,16 +40,8 @@ void meet_needs(const Runner& runner, const Planned& planned, std::optional<Tuni
 
 Finding examine_live(const CheckType& check, const Limits& limits,
                      const std::vector<LiveRun>& runs) {
-  std::vector<Capture> captures;
-  captures.reserve(runs.size());
-  for (const LiveRun& live : runs) {
-    captures.push_back(
-        {live.run, [&live](Sink& sink) {
-           Decoder(live.run.events, std::endian::native).decode_all(live.records, sink);
-         }});
-  }
   try {
-    return examine(check, limits, captures);
+    return examine(check, limits, captures_of(runs));
   } catch (const Malformed& error) {
     return violated("malformed",
                     fmt::format("the kernel wrote a malformed record: {}", error.what()),
@@ -89,6 +84,18 @@ Result run_trials(const Runner& runner, const Planned& planned) {
 }
 
 }  // namespace
+
+std::vector<Capture> captures_of(const std::vector<LiveRun>& runs) {
+  std::vector<Capture> captures;
+  captures.reserve(runs.size());
+  for (const LiveRun& live : runs) {
+    captures.push_back(
+        {live.run, [&live](Sink& sink) {
+           Decoder(live.run.events, std::endian::native).decode_all(live.records, sink);
+         }});
+  }
+  return captures;
+}
 
 Result Runner::run(const Planned& planned) {
   throw_if_interrupted();

@@ -9,6 +9,9 @@
 
 namespace pmucheck {
 
+/// For checks to go through. The runs must outlive the result.
+std::vector<Capture> captures_of(const std::vector<LiveRun>& runs);
+
 /// Takes a planned case to its result.
 struct Runner {
   const Host& host;

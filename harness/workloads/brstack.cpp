@@ -5,14 +5,14 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier,modernize-avoid-c-arrays,bugprone-macro-parentheses)
 #if defined(__clang__)
-#define PMUCHECK_OPAQUE gnu::noinline
+#define PMUCHECK_OPAQUE noinline
 #else
-#define PMUCHECK_OPAQUE gnu::noipa
+#define PMUCHECK_OPAQUE noipa
 #endif
 #define PMUCHECK_FUNCTION(name, ...)                                     \
   extern "C" const char __start_##name##_code[], __stop_##name##_code[]; \
-  extern "C" [[PMUCHECK_OPAQUE, gnu::section(#name "_code"),             \
-               gnu::no_sanitize("address", "undefined")]] void           \
+  extern "C" __attribute__((PMUCHECK_OPAQUE, section(#name "_code"),     \
+                            no_sanitize("address", "undefined"))) void   \
   name(__VA_ARGS__)
 #define PMUCHECK_BOUNDS(name) #name, __start_##name##_code, __stop_##name##_code
 

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/file.h"
 
 namespace pmucheck {
 
@@ -16,6 +17,11 @@ std::string ending_text(int wait_status) {
   if (WIFEXITED(wait_status)) return fmt::format("exited with status {}", WEXITSTATUS(wait_status));
   return fmt::format("was killed by signal {} ({})", WTERMSIG(wait_status),
                      strsignal(WTERMSIG(wait_status)));
+}
+
+char task_state(uint32_t tid) {
+  const auto status = read_kernel_file(fmt::format("/proc/{}/stat", tid));
+  return status && !status->empty() ? status->at(status->rfind(')') + 2) : '\0';
 }
 
 Children::~Children() {

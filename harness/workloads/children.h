@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -10,6 +11,9 @@ namespace pmucheck {
 
 /// "exited with status 3" or "was killed by signal 11 (Segmentation fault)".
 std::string ending_text(int wait_status);
+
+/// R, S, Z and so on, as /proc has it; 0 if it has no such task.
+char task_state(uint32_t tid);
 
 /// Child processes, which die with their parent and with this object.
 class Children {

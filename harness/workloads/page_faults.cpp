@@ -6,7 +6,7 @@ namespace pmucheck {
 namespace {
 
 /// Under AddressSanitizer a write would also fault in its shadow.
-[[gnu::no_sanitize("address"), gnu::noinline]] void touch(volatile char* byte) { *byte = 1; }
+__attribute__((no_sanitize("address"), noinline)) void touch(volatile char* byte) { *byte = 1; }
 
 void cause_page_faults(const Step& step, Account& account) {
   // A few pages are given back and touched again, so any number of faults takes little memory.

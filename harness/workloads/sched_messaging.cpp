@@ -49,9 +49,9 @@ bool is_waiting(uint32_t tid) {
   if (const auto call = read_kernel_file(fmt::format("/proc/{}/syscall", tid))) {
     return call->starts_with(fmt::format("{} ", SYS_ppoll));
   }
-  const auto status = read_kernel_file(fmt::format("/proc/{}/stat", tid));
-  if (!status) throw_errno(fmt::format("see in /proc whether worker {} waits", tid));
-  return status->compare(status->rfind(')'), 3, ") S") == 0;
+  const char state = task_state(tid);
+  if (state == 0) throw_errno(fmt::format("see in /proc whether worker {} waits", tid));
+  return state == 'S';
 }
 
 /// Starts workers as processes or as threads.

@@ -21,6 +21,8 @@ namespace pmucheck {
   X(syscalls_workload)        \
   X(spin_workload)            \
   X(sleep_workload)           \
+  X(zeroes_workload)          \
+  X(idle_child_workload)      \
   X(forks_workload)           \
   X(command_workload)
 

@@ -1,0 +1,45 @@
+# Never on a clock: IOC_REFRESH on one hangs some kernels.
+- id: refresh.rearm
+  about: An event that its handler re-arms with IOC_REFRESH gives one signal an overflow.
+  for_each:
+    event:
+      - cycles
+      - instructions
+      # The gap lets each signal arrive before the next event, which a disabled event would miss.
+      - {name: page-faults, period: 1, workload: {name: page-faults, count: 200, gap: 100}}
+      - {name: breakpoint, period: 1, workload: {name: writes, count: 200, gap: 100}}
+      - {name: tracepoint, period: 1, workload: {name: syscalls, count: 200, gap: 100}}
+  events: "$event:u"
+  period: $period
+  signal: rearm
+  workload: $workload
+  check: signal-count
+
+- id: signal.overflow
+  about: Each overflow sends one real-time signal to the event's owner.
+  for_each: {event: &all [cycles, instructions, cpu-clock, task-clock, page-faults, breakpoint, tracepoint]}
+  events: "$event:u"
+  period: $period
+  signal: overflow
+  workload: $workload
+  check: signal-count
+
+- id: signal.sigtrap
+  about: Each overflow of a sigtrap event raises one SIGTRAP, with the event's data.
+  for_each: {event: *all}
+  events: "$event:u"
+  period: $period
+  signal: sigtrap
+  workload: $workload
+  check: signal-count
+
+- id: signal.watermark.switches
+  about: Switch records that pass the watermark send a signal.
+  events: "dummy:u"
+  period: 1
+  switches: true
+  watermark: 400
+  signal: overflow
+  drain: false
+  workload: {name: sleep, count: 60, us: 500}
+  check: watermark-signal

@@ -1,0 +1,17 @@
+- id: throttle.records
+  about: Throttle records pair up, sampling resumes, and the rate limit holds.
+  for_each: {event: &throttled [cycles, instructions, cpu-clock, task-clock]}
+  events: "$event:u"
+  period: 50_000
+  workload: $workload
+  needs: {max_sample_rate: 2000, throttling: true}
+  check: throttling
+
+- id: throttle.one-a-tick
+  about: The rate limit holds where it allows one sample a tick.
+  for_each: {event: *throttled}
+  events: "$event:u"
+  period: 200_000
+  steps: [$workload, $workload]
+  needs: {max_sample_rate: 100, throttling: true}
+  check: throttling

@@ -1,0 +1,51 @@
+- id: truth.origin
+  about: Samples have the workload's pid, tid and CPU, and times that move forward.
+  for_each: {event: &all [cycles, instructions, cpu-clock, task-clock, page-faults, breakpoint, tracepoint]}
+  events: "$event:u"
+  period: $shorter
+  scope: inherit
+  steps: [migrate, $brief, migrate, $brief, {name: forks, children: 2, each: $brief}]
+  check: sample-origin
+
+- id: truth.user
+  about: With :u, samples lie in the workload's code and none is of kernel mode.
+  for_each: {event: *all}
+  events: "$event:u"
+  period: $shorter
+  steps: [$brief, &both-modes {name: zeroes, ms: 30, gap: 300}]
+  check: sample-address
+
+- id: truth.kernel
+  about: With :k, no sample is of user mode.
+  for_each: {event: [cycles, instructions, cpu-clock, task-clock]}
+  events: "$event:k"
+  period: $shorter
+  workload: *both-modes
+  check: sample-address
+
+- id: truth.data
+  about: Data addresses are the ones that the workload touched.
+  for_each: {event: [page-faults, breakpoint]}
+  events: "$event:u"
+  period: 1
+  sample: addr
+  workload: $workload
+  check: data-address
+
+- id: truth.callchain
+  about: Call chains go up through brstack's real callers.
+  for_each: {event: [cycles, instructions, cpu-clock, task-clock]}
+  events: "$event:u"
+  period: $shorter
+  sample: callchain
+  workload: {name: brstack, ms: 40}
+  check: call-chain
+
+- id: truth.kernel-callchain
+  about: A call chain in the kernel begins at the sample's address, once.
+  for_each: {event: [cycles, instructions, cpu-clock, task-clock]}
+  events: "$event:k"
+  period: $shorter
+  sample: callchain
+  workload: {name: zeroes, ms: 30}
+  check: call-chain

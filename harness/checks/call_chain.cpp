@@ -1,0 +1,135 @@
+// A call chain begins at the sample's address and goes up through the workload's real callers.
+
+#include "checks/offences.h"
+#include "checks/steps.h"
+#include "checks/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class CallChain final : public Check {
+ public:
+  explicit CallChain(const Subject& subject) : subject_(subject) {}
+
+  void on_sample(const Sample& sample) override {
+    frames_.clear();
+    std::ranges::copy_if(sample.callchain, std::back_inserter(frames_),
+                         [](uint64_t entry) { return entry < abi::kContextMax; });
+    if (frames_.empty()) return;
+    ++chains_;
+    const bool kernel = (sample.misc & abi::misc::kModeMask) == abi::misc::kKernel;
+    if (frames_[0] != sample.ip) {
+      offences_.add("wrong-first-frame", [&] {
+        return fmt::format("the chain of {:#x} begins at {:#x}", sample.ip, frames_[0]);
+      });
+    } else if (kernel && frames_.size() > 1 && frames_[1] == frames_[0]) {
+      offences_.add("first-frame-twice",
+                    [&] { return fmt::format("the chain has {:#x} twice", sample.ip); });
+    } else if (const AddressRange* function = range_at(subject_.run, sample.time, sample.ip)) {
+      climb(sample, function);
+    }
+  }
+
+  Finding finish(const Seen& seen) override {
+    const Json metrics = {{"samples", seen.samples},
+                          {"chains", chains_},
+                          {"in_callees", in_callees_},
+                          {"with_callers", with_callers_},
+                          {"wrong", offences_.total()}};
+    const uint64_t allowed = whole(subject_.limits["wrong_share"] * real(chains_));
+    if (offences_.total() > allowed)
+      return offences_.violation(chains_, "call chains", allowed, metrics);
+    if (seen.samples < kFewRecords) return too_few(seen.samples, "samples", metrics);
+    if (2 * chains_ < seen.samples ||
+        (in_callees_ >= kFewRecords && 2 * with_callers_ < in_callees_)) {
+      const std::string reason = fmt::format(
+          "{} of {} samples have a chain, and {} of {} in a called function show a caller", chains_,
+          seen.samples, with_callers_, in_callees_);
+      if (with_callers_ == 0 && subject_.limits.word("user_frames") == "optional") {
+        return undecided("this kernel does not unwind user stacks", "use a kernel that does",
+                         metrics);
+      }
+      return violated("callers-missing", reason + "; half must", metrics);
+    }
+    if (subject_.attr().has(abi::flag::kExcludeKernel) && in_callees_ < kFewRecords) {
+      return too_few(in_callees_, "samples in a called function", metrics);
+    }
+    return holds(fmt::format("{} of {} call chains have a wrong frame; {} allowed",
+                             offences_.total(), grouped(chains_), allowed),
+                 metrics);
+  }
+
+ private:
+  /// A frame can be missed or seen twice while a function sets its own up, but none can be a
+  /// stranger.
+  void climb(const Sample& sample, const AddressRange* function) {
+    const std::vector<AddressRange>& all =
+        subject_.run.marks[step_at(subject_.run, sample.time)].work->ranges;
+    const AddressRange* reached = function;
+    for (const uint64_t frame : frames_) {
+      const AddressRange* here = range_at(subject_.run, sample.time, frame);
+      for (size_t steps = 0; here != nullptr && reached != here; ++steps) {
+        const auto caller = std::ranges::find(all, reached->caller, &AddressRange::name);
+        if (caller == all.end() || steps > all.size()) {
+          offences_.add("wrong-caller", [&] {
+            return fmt::format("{} stands as a caller of {}", here->name, function->name);
+          });
+          return;
+        }
+        reached = &*caller;
+      }
+    }
+    in_callees_ += function->caller.empty() ? 0 : 1;
+    with_callers_ += reached != function ? 1 : 0;
+  }
+
+  Subject subject_;
+  std::vector<uint64_t> frames_;
+  uint64_t chains_ = 0;
+  uint64_t in_callees_ = 0;
+  uint64_t with_callers_ = 0;
+  Offences offences_;
+};
+
+std::vector<Capture> plant_wrong_callers(const Event& event, const Limits& /*limits*/,
+                                         double size) {
+  const std::vector<AddressRange>& functions = synthetic_functions();
+  Synthetic made(event, 1000, 0, abi::sample::kCallchain);
+  made.steady(1000, 1000,
+              [&](uint64_t i, uint64_t time) {
+                Synthetic::Made& sample = made.sample(time);
+                sample.sample.ip = functions[2].begin;
+                sample.callchain = {sample.sample.ip, functions[strikes(size, i) ? 3 : 1].begin,
+                                    functions[0].begin};
+              })
+      .work->ranges = functions;
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType call_chain_check() {
+  using enum LimitSpec::Unit;
+  return {.name = "call-chain",
+          .invariant =
+              "A call chain begins at the sample's address, once, and goes up through the "
+              "workload's real callers.",
+          .source = "perf_event_open(2), PERF_SAMPLE_CALLCHAIN.",
+          .shapes = {"wrong-first-frame", "first-frame-twice", "wrong-caller", "callers-missing"},
+          .limits = {{"wrong_share", kShare, "share of the chains that may have a wrong frame"},
+                     {"user_frames",
+                      kWord,
+                      "whether the kernel has to unwind user stacks",
+                      {"required", "optional"}}},
+          .lacks =
+              [](const Run& run, size_t event) {
+                return unless(
+                    run.events[event].attr.samples(abi::sample::kCallchain) && !run.marks.empty(),
+                    "'sample: callchain'");
+              },
+          .make = make_check<CallChain>,
+          .faults = {
+              {"put a stranger in chains", "share", 1e-3, 0.2, all_kinds(), plant_wrong_callers}}};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,80 @@
+// The data addresses in samples are the ones that the workload touched.
+
+#include "checks/offences.h"
+#include "checks/steps.h"
+#include "checks/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class DataAddress final : public Check {
+ public:
+  explicit DataAddress(const Subject& subject) : run_(subject.run) {}
+
+  void on_sample(const Sample& sample) override {
+    const AddressRange* range = range_at(run_, sample.time, sample.addr);
+    if (range != nullptr && range->name == "data") {
+      ++inside_;
+    } else if (!stray_) {
+      stray_ = sample.addr;
+    }
+  }
+
+  Finding finish(const Seen& seen) override {
+    uint64_t touched = 0;
+    for (const Mark& mark : run_.marks) touched += mark.work ? mark.work->caused.value_or(0) : 0;
+    const Json metrics = {{"samples", seen.samples},
+                          {"touched", touched},
+                          {"in_touched_memory", inside_},
+                          {"lost", seen.lost}};
+    if (touched < kFewRecords) return too_few(touched, "accesses of the workload", metrics);
+    // The workload's own stack and code can fault too, so other addresses prove nothing by
+    // themselves.
+    const std::string reason =
+        fmt::format("{} of {} samples name the memory that the workload touched {} times",
+                    grouped(inside_), grouped(seen.samples), grouped(touched));
+    if (inside_ + seen.lost >= touched) return holds(reason, metrics);
+    return violated("wrong-data-address",
+                    fmt::format("{}; each access must show{}", reason,
+                                stray_ ? fmt::format(", and one sample names {:#x}", *stray_) : ""),
+                    metrics);
+  }
+
+ private:
+  const Run& run_;
+  uint64_t inside_ = 0;
+  std::optional<uint64_t> stray_;
+};
+
+std::vector<Capture> plant_stray_data(const Event& event, const Limits& /*limits*/, double size) {
+  Synthetic made(event, 1, 0, abi::sample::kAddr);
+  made.steady(100, 1,
+              [&](uint64_t i, uint64_t time) {
+                made.sample(time).sample.addr = real(i + 1) <= size ? 0 : 0x1000;
+              })
+      .work = {.caused = 100, .ranges = {{"data", 0x1000, 0x2000}}};
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType data_address_check() {
+  return {
+      .name = "data-address",
+      .invariant = "The data addresses in samples are the ones that the workload touched.",
+      .source = "perf_event_open(2), PERF_SAMPLE_ADDR.",
+      .shapes = {"wrong-data-address"},
+      .lacks =
+          [](const Run& run, size_t event) {
+            const Attr& attr = run.events[event].attr;
+            return unless(
+                attr.samples(abi::sample::kAddr) && attr.sample_period == 1 &&
+                    has_fixed_period(attr) &&
+                    (has_step(run, "page-faults") || has_step(run, "writes")),
+                "'sample: addr' and 'period: 1', over the workload page-faults or writes");
+          },
+      .make = make_check<DataAddress>,
+      .faults = {{"change data addresses", "samples", 1, 1, {Kind::kSoftware}, plant_stray_data}}};
+}
+
+}  // namespace pmucheck

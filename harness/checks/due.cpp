@@ -1,0 +1,48 @@
+#include "checks/due.h"
+
+#include <cmath>
+
+#include "checks/stalls.h"
+
+namespace pmucheck {
+
+std::string Due::text() const {
+  return least == most ? grouped(least) : fmt::format("{} to {}", grouped(least), grouped(most));
+}
+
+Due overflows_due(const Subject& subject, uint64_t count, uint64_t period,
+                  std::span<const Mark> marks) {
+  period = std::max({period, subject.run.least_period, uint64_t{1}});
+  const uint64_t expected = count / period;
+  const uint64_t allowed =
+      whole(subject.limits["slack"] + (subject.limits["tolerance"] * real(expected)));
+  Due due{expected, above(expected, allowed), expected + allowed};
+  if (subject.kind() != Kind::kClock) return due;
+  const auto seen_running =
+      time_seen_running(marks, period, subject.attr().has(abi::flag::kExcludeKernel));
+  due.stalls_unknown = !seen_running;
+  // Whether a tick lands in a short stall is chance, with a Poisson spread.
+  const double stalled = real(above(count, seen_running.value_or(0))) / real(period);
+  due.least = above(due.least, whole(std::ceil(stalled + (4 * std::sqrt(stalled)))));
+  return due;
+}
+
+Due overflows_due(const Subject& subject, const Check::Seen& seen) {
+  const Reading own = subject.run.final_reading(subject.event).value_or(Reading{});
+  const Reading reference = subject.run.reference.value_or(own);
+  // A counter that was throttled or multiplexed did not see all that the reference saw.
+  const bool apart =
+      subject.kind() == Kind::kHardware &&
+      (seen.throttles > 0 || own.running < own.enabled || reference.running < reference.enabled);
+  return overflows_due(subject, apart ? own.value : reference.value, subject.attr().sample_period,
+                       subject.run.marks);
+}
+
+std::vector<LimitSpec> with_due_limits(std::vector<LimitSpec> others) {
+  others.push_back({"tolerance", LimitSpec::Unit::kShare,
+                    "share by which the overflows may miss count / period"});
+  others.push_back({"slack", LimitSpec::Unit::kCount, "and the number of overflows on top"});
+  return others;
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+
+#include "checks/check.h"
+
+namespace pmucheck {
+
+/// How many overflows a count calls for.
+struct Due {
+  uint64_t expected = 0;
+  uint64_t least = 0;
+  uint64_t most = 0;
+  bool stalls_unknown = false;  // a clock, over a workload that did not watch for stalls
+
+  [[nodiscard]] std::string text() const;
+};
+
+/// For `count` events over the steps `marks`, under the limits "tolerance" and "slack". A clock
+/// owes nothing for the time in which its workload saw itself stalled.
+Due overflows_due(const Subject& subject, uint64_t count, uint64_t period,
+                  std::span<const Mark> marks);
+/// The same for a whole run.
+Due overflows_due(const Subject& subject, const Check::Seen& seen);
+
+/// `others`, and the limits that overflows_due reads.
+std::vector<LimitSpec> with_due_limits(std::vector<LimitSpec> others = {});
+
+}  // namespace pmucheck

@@ -1,0 +1,132 @@
+// Frequency mode reaches the rate that was asked for, in each step.
+
+#include <cmath>
+#include <map>
+
+#include "checks/offences.h"
+#include "checks/series.h"
+#include "checks/steps.h"
+#include "checks/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class FrequencyRate final : public Check {
+ public:
+  explicit FrequencyRate(const Subject& subject)
+      : subject_(subject), settled_(subject.run.marks.size()) {}
+
+  void on_sample(const Sample& sample) override {
+    series_.add(sample.time, sample.period);
+    const size_t step = step_at(subject_.run, sample.time);
+    const Mark& mark = subject_.run.marks[step];
+    // The first half of a step is the adjuster's, to find the new pace.
+    if (last_time_ > 0 && sample.time > last_time_ &&
+        sample.time >= mark.begin + ((mark.end - mark.begin) / 2)) {
+      ++settled_[step][std::lround(std::log2(real(sample.time - last_time_)) * kBinsPerOctave)];
+    }
+    last_time_ = sample.time;
+  }
+
+  Finding finish(const Seen& seen) override {
+    Finding finding = judge(seen);
+    finding.series = series_.json("time", "period");
+    return finding;
+  }
+
+ private:
+  static constexpr double kBinsPerOctave = 64;
+  using Intervals = std::map<long, uint64_t>;
+
+  /// From the median interval, which time off the CPU or stolen from it does not move.
+  static double rate_of(const Intervals& intervals) {
+    uint64_t count = 0;
+    for (const auto& [bin, each] : intervals) count += each;
+    uint64_t below = 0;
+    for (const auto& [bin, each] : intervals) {
+      below += each;
+      if (2 * below > count) return 1e9 / std::exp2(static_cast<double>(bin) / kBinsPerOctave);
+    }
+    return 0;
+  }
+
+  [[nodiscard]] Finding judge(const Seen& seen) const {
+    const Run& run = subject_.run;
+    const double asked = real(subject_.attr().sample_period);
+    std::vector<uint64_t> rates;
+    double worst = 1;
+    bool too_short = false;
+    for (size_t i = 0; i < run.marks.size(); ++i) {
+      if (!run.marks[i].work) continue;
+      too_short = too_short || real(run.marks[i].work->cpu_time) * asked < 1e9 * 10 * kFewRecords;
+      const double ratio = rate_of(settled_[i]) / asked;
+      rates.push_back(whole(ratio * asked));
+      if (std::abs(ratio - 1) > std::abs(worst - 1)) worst = ratio;
+    }
+    const Json metrics = {{"asked", asked},
+                          {"rates", rates},
+                          {"worst_ratio", worst},
+                          {"samples", seen.samples},
+                          {"throttles", seen.throttles}};
+    if (too_short)
+      return undecided("a step is too short for the rate to settle", "use a longer workload",
+                       metrics);
+    if (seen.lost > kFewRecords || run.max_sample_rate != run.max_sample_rate_after) {
+      return undecided("samples were lost, or the rate limit moved during the run",
+                       "run it again on a quiet machine", metrics);
+    }
+    const double tolerance = subject_.limits["tolerance"];
+    Strings words;
+    for (const uint64_t rate : rates) words.push_back(grouped(rate));
+    const std::string reason =
+        fmt::format("the rate settled at {} Hz for {} asked ({} apart allowed)",
+                    join(words, ", then "), grouped(whole(asked)), percent(tolerance));
+    if (std::abs(worst - 1) <= tolerance) return holds(reason, metrics);
+    return violated(worst < 1 ? "rate-too-low" : "rate-too-high", reason, metrics);
+  }
+
+  Subject subject_;
+  std::vector<Intervals> settled_;
+  uint64_t last_time_ = 0;
+  Series series_;
+};
+
+std::vector<Capture> plant_in_rate(const Event& event, double scale) {
+  Synthetic made(event, 1000, abi::flag::kFreq, abi::sample::kPeriod);
+  made.steady(500, whole(1e6 / scale), [&](uint64_t, uint64_t time) { made.sample(time); });
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType frequency_rate_check() {
+  return {.name = "frequency-rate",
+          .invariant =
+              "Frequency mode reaches the rate that was asked for, also after the workload changes "
+              "pace.",
+          .source =
+              "perf_event_open(2), sample_freq: the kernel adjusts the period to achieve the "
+              "desired rate.",
+          .shapes = {"rate-too-low", "rate-too-high"},
+          .limits = {{"tolerance", LimitSpec::Unit::kShare,
+                      "share by which the settled rate may miss the one asked for"}},
+          .lacks =
+              [](const Run& run, size_t event) {
+                const Attr& attr = run.events[event].attr;
+                return unless(attr.has(abi::flag::kFreq) && !attr.has(abi::flag::kInherit) &&
+                                  !run.system_wide && !run.marks.empty(),
+                              "a 'frequency', on one task");
+              },
+          .make = make_check<FrequencyRate>,
+          .least_effects = {{"worst_ratio", 0.25}},
+          .faults = {{"lower the rate", "share", 0.01, 0.5, all_kinds(),
+                      [](const Event& event, const Limits&, double size) {
+                        return plant_in_rate(event, 1 - size);
+                      }},
+                     {"raise the rate", "share", 0.01, 0.5, all_kinds(),
+                      [](const Event& event, const Limits&, double size) {
+                        return plant_in_rate(event, 1 + size);
+                      }}}};
+}
+
+}  // namespace pmucheck

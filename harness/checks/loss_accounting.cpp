@@ -1,0 +1,103 @@
+// When a ring is too small, the samples and the losses add up to the overflows.
+
+#include "checks/due.h"
+#include "checks/steps.h"
+#include "checks/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class LossAccounting final : public Check {
+ public:
+  explicit LossAccounting(const Subject& subject) : subject_(subject) {}
+
+  void on_lost(const Lost& lost) override { in_records_ += lost.count; }
+
+  Finding finish(const Seen& seen) override {
+    const Due due = overflows_due(subject_, seen);
+    // A LOST record is written when a later record fits, so it holds what was lost until a drain.
+    std::optional<uint64_t> read;
+    for (const Mark& mark : subject_.run.marks) {
+      if (mark.step == "drain") read = mark.readings.at(subject_.event).lost;
+    }
+    const uint64_t accounted = seen.samples + seen.lost;
+    const Json metrics = {{"samples", seen.samples},
+                          {"lost_in_records", in_records_},
+                          {"lost_in_read", read},
+                          {"expected", due.expected},
+                          {"throttles", seen.throttles}};
+    const std::string reason =
+        fmt::format("{} samples and {} losses make {}, where {} overflows are due",
+                    grouped(seen.samples), grouped(seen.lost), grouped(accounted), due.text());
+    // THROTTLE records are lost with the samples and counted with them, so they may not show.
+    const uint64_t running = subject_.run.final_reading(subject_.event).value_or(Reading{}).running;
+    const uint64_t rate_limit =
+        std::min(subject_.run.max_sample_rate, subject_.run.max_sample_rate_after);
+    const bool near_limit = subject_.kind() != Kind::kSoftware && rate_limit > 0 &&
+                            share(due.expected, running) * 1e9 > real(rate_limit) / 2;
+    if (seen.throttles > 0 || near_limit) {
+      return undecided("the rate is too near the kernel's limit to tell loss from throttling",
+                       "use a longer period, or raise kernel.perf_event_max_sample_rate", metrics);
+    }
+    if (accounted < due.least) return violated("losses-uncounted", reason, metrics);
+    if (accounted > due.most) return violated("losses-overcounted", reason, metrics);
+    if (seen.lost <= due.most - due.least) {
+      return undecided("too little was lost to judge: " + reason,
+                       "use a smaller ring or a shorter period", metrics);
+    }
+    // A read may also count samples that were dropped before they reached the ring.
+    if (read && (in_records_ > *read || in_records_ + (due.most - due.least) < *read)) {
+      return violated(
+          "records-differ-from-read",
+          fmt::format("LOST records count {} and a read at the drain counted {} ({} apart allowed)",
+                      grouped(in_records_), grouped(*read), grouped(due.most - due.least)),
+          metrics);
+    }
+    return holds(reason, metrics);
+  }
+
+ private:
+  Subject subject_;
+  uint64_t in_records_ = 0;
+};
+
+std::vector<Capture> plant_uncounted_losses(const Event& event, const Limits& /*limits*/,
+                                            double size) {
+  constexpr uint64_t kOverflows = 2000;
+  constexpr uint64_t kKept = 100;
+  Synthetic made(event, 1'000'000);
+  const uint64_t lost = kOverflows - kKept - whole(size * kOverflows);
+  made.steady(kOverflows, 1'000'000,
+              [&](uint64_t i, uint64_t time) {
+                if (i < kKept) made.sample(time);
+              })
+      .readings[0]
+      .lost = lost;
+  made.act("drain");
+  made.add(Lost{Synthetic::at(0), lost});
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType loss_accounting_check() {
+  return {
+      .name = "loss-accounting",
+      .invariant = "When a ring is too small, the samples and the losses add up to the overflows.",
+      .source = "perf_event_open(2), PERF_RECORD_LOST and PERF_FORMAT_LOST.",
+      .shapes = {"losses-uncounted", "losses-overcounted", "records-differ-from-read"},
+      .limits = with_due_limits(),
+      .lacks =
+          [](const Run& run, size_t event) {
+            const Attr& attr = run.events[event].attr;
+            return unless(has_fixed_period(attr) && has_step(run, "drain") && !run.system_wide &&
+                              !attr.has(abi::flag::kInherit | abi::flag::kContextSwitch),
+                          "a 'period' on one task, and a step 'drain' between two workloads");
+          },
+      .make = make_check<LossAccounting>,
+      .needs_reference = true,
+      .faults = {
+          {"leave losses uncounted", "share", 5e-4, 0.2, all_kinds(), plant_uncounted_losses}}};
+}
+
+}  // namespace pmucheck

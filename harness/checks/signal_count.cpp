@@ -1,0 +1,84 @@
+// Each overflow gives one signal, and an event that is re-armed overflows again.
+
+#include "checks/due.h"
+#include "checks/offences.h"
+#include "checks/steps.h"
+#include "checks/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class SignalCount final : public Check {
+ public:
+  explicit SignalCount(const Subject& subject) : subject_(subject) {}
+
+  Finding finish(const Seen& seen) override {
+    const Run& run = subject_.run;
+    const uint64_t signals = run.marks.empty() ? 0 : run.marks.back().value;
+    const Due due = overflows_due(subject_, seen);
+    const Json metrics = {{"signals", signals},
+                          {"samples", seen.samples},
+                          {"expected", due.expected},
+                          {"lost", seen.lost},
+                          {"throttles", seen.throttles}};
+    const uint64_t slack = whole(subject_.limits["signal_slack"]);
+    const std::string reason =
+        fmt::format("{} signals for {} samples ({} apart allowed), where {} overflows are due",
+                    grouped(signals), grouped(seen.samples), slack, due.text());
+    if (signals + slack < seen.samples) return violated("signals-missing", reason, metrics);
+    if (signals > seen.samples + seen.lost + slack)
+      return violated("signals-extra", reason, metrics);
+    const bool clock_stopped = subject_.kind() == Kind::kClock && seen.throttles > 0;
+    if (seen.samples + seen.lost < due.least && !clock_stopped) {
+      const bool never_rearmed = run.signal == "rearm" && seen.samples == 1;
+      return violated(never_rearmed ? "not-rearmed" : "overflows-missing", reason, metrics);
+    }
+    return signals < kFewRecords ? too_few(signals, "signals", metrics) : holds(reason, metrics);
+  }
+
+ private:
+  Subject subject_;
+};
+
+/// A run in which `unsignalled` of the overflows give no signal, and the last `dead` never come.
+std::vector<Capture> plant_in_signals(const Event& event, double unsignalled, double dead) {
+  constexpr uint64_t kOverflows = 1000;
+  Synthetic made(event, 1'000'000);
+  uint64_t signals = 0;
+  made.steady(kOverflows, 1'000'000, [&](uint64_t i, uint64_t time) {
+    if (real(kOverflows - i) <= dead * kOverflows) return;
+    made.sample(time);
+    signals += strikes(unsignalled, i) ? 0 : 1;
+  });
+  made.act("end", signals);
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType signal_count_check() {
+  return {
+      .name = "signal-count",
+      .invariant = "Each overflow gives one signal, and an event that is re-armed overflows again.",
+      .source = "perf_event_open(2), \"Overflow handling\", PERF_EVENT_IOC_REFRESH and sigtrap.",
+      .shapes = {"signals-missing", "signals-extra", "not-rearmed", "overflows-missing"},
+      .limits = with_due_limits({{"signal_slack", LimitSpec::Unit::kCount,
+                                  "by how many signals and samples may differ"}}),
+      .lacks =
+          [](const Run& run, size_t event) {
+            return unless(!run.signal.empty() && has_fixed_period(run.events[event].attr),
+                          "a 'signal' and a 'period'");
+          },
+      .make = make_check<SignalCount>,
+      .needs_reference = true,
+      .faults = {{"drop signals", "share", 1e-3, 0.05, all_kinds(),
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_signals(event, size, 0);
+                  }},
+                 {"stop overflowing", "share", 1e-3, 0.2, all_kinds(),
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_signals(event, 0, size);
+                  }}}};
+}
+
+}  // namespace pmucheck

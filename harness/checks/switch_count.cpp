@@ -1,0 +1,96 @@
+// Switches out and in alternate, and their number meets getrusage(2).
+
+#include "checks/offences.h"
+#include "checks/switch_records.h"
+#include "checks/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class SwitchCount final : public Check {
+ public:
+  explicit SwitchCount(const Subject& subject) : subject_(subject) {}
+
+  void on_switch(const Switch& change) override {
+    if (++records_ > 1 && change.out == was_out_) {
+      offences_.add("not-alternating", [&] {
+        return fmt::format("a second switch {} in a row, at time {}", change.out ? "out" : "in",
+                           change.time);
+      });
+    }
+    was_out_ = change.out;
+    if (change.out) ++(change.preempted ? preemptions_ : blocks_);
+  }
+
+  Finding finish(const Seen& seen) override {
+    const Run& run = subject_.run;
+    const uint64_t blocks = run.total(&Work::blocks);
+    const uint64_t preemptions = run.total(&Work::preemptions);
+    const Json metrics = {{"blocks", blocks_},
+                          {"preemptions", preemptions_},
+                          {"voluntary", blocks},
+                          {"involuntary", preemptions}};
+    if (seen.lost > 0) return switches_were_lost(metrics);
+    if (offences_.total() > 0) return offences_.violation(records_, "switch records", 0, metrics);
+    const auto steps =
+        std::ranges::count_if(run.marks, [](const Mark& mark) { return mark.work.has_value(); });
+    const uint64_t extra = whole(subject_.limits["extra_per_step"] * static_cast<double>(steps));
+    const std::string reason = fmt::format(
+        "{} records alternate, with {} blocks and {} preemptions for getrusage's {} and {} "
+        "(none fewer and {} more allowed)",
+        records_, blocks_, preemptions_, blocks, preemptions, extra);
+    if (blocks_ < blocks || preemptions_ < preemptions)
+      return violated("switches-missing", reason, metrics);
+    if (blocks_ > blocks + extra || preemptions_ > preemptions + extra)
+      return violated("switches-extra", reason, metrics);
+    return blocks < kFewRecords ? too_few(blocks, "blocks", metrics) : holds(reason, metrics);
+  }
+
+ private:
+  Subject subject_;
+  bool was_out_ = false;
+  uint64_t records_ = 0;
+  uint64_t blocks_ = 0;
+  uint64_t preemptions_ = 0;
+  Offences offences_;
+};
+
+std::vector<Capture> plant_in_switches(const Event& event, uint64_t recorded) {
+  Synthetic made(event, 1, abi::flag::kContextSwitch);
+  made.steady(2 * recorded, 1000,
+              [&](uint64_t i, uint64_t time) { made.add(Switch{Synthetic::at(time), i % 2 == 0}); })
+      .work->blocks = 100;
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType switch_count_check() {
+  return {.name = "switch-count",
+          .invariant = "Switches out and in alternate, and their number meets getrusage(2).",
+          .source = "perf_event_open(2), PERF_RECORD_SWITCH; getrusage(2), ru_nvcsw and ru_nivcsw.",
+          .shapes = {"not-alternating", "switches-missing", "switches-extra"},
+          .limits = {{"extra_per_step", LimitSpec::Unit::kCount,
+                      "switches around a step, which getrusage does not span"}},
+          .lacks = lacks_switches_of_one_task,
+          .make = make_check<SwitchCount>,
+          .needs_samples = false,
+          .faults = {{"hide blocks",
+                      "switches",
+                      1,
+                      1,
+                      {Kind::kSoftware},
+                      [](const Event& event, const Limits&, double size) {
+                        return plant_in_switches(event, 100 - whole(size));
+                      }},
+                     {"invent blocks",
+                      "switches",
+                      1,
+                      20,
+                      {Kind::kSoftware},
+                      [](const Event& event, const Limits&, double size) {
+                        return plant_in_switches(event, 100 + whole(size));
+                      }}}};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,75 @@
+// A ring that passes its watermark signals its owner, also when no sample filled it.
+
+#include "checks/offences.h"
+#include "checks/record_size.h"
+#include "checks/steps.h"
+#include "checks/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class WatermarkSignal final : public Check {
+ public:
+  explicit WatermarkSignal(const Subject& subject) : subject_(subject) {}
+
+  void on_switch(const Switch& /*change*/) override { bytes_ += record_size(subject_.attr(), 0); }
+
+  Finding finish(const Seen& /*seen*/) override {
+    const uint64_t signals = subject_.run.marks.empty() ? 0 : subject_.run.marks.back().value;
+    const uint64_t due = watermarks_passed(subject_.attr(), bytes_);
+    const uint64_t slack = whole(subject_.limits["slack"]);
+    const Json metrics = {{"signals", signals}, {"expected", due}, {"bytes", bytes_}};
+    const std::string reason =
+        fmt::format("{} signals for {} watermarks that switch records passed ({} apart allowed)",
+                    signals, due, slack);
+    if (distance(signals, due) > slack)
+      return violated(signals == 0 ? "no-signal" : "signals-differ", reason, metrics);
+    return due <= slack ? too_few(due, "watermarks", metrics) : holds(reason, metrics);
+  }
+
+ private:
+  Subject subject_;
+  uint64_t bytes_ = 0;
+};
+
+std::vector<Capture> plant_unsignalled_watermarks(const Event& event, const Limits& /*limits*/,
+                                                  double size) {
+  Synthetic made(event, 1, abi::flag::kContextSwitch | abi::flag::kWatermark);
+  Attr& attr = made.run().events[0].attr;
+  attr.wakeup = static_cast<uint32_t>(10 * record_size(attr, 0));
+  made.steady(201, 1000, [&](uint64_t i, uint64_t time) {
+    made.add(Switch{Synthetic::at(time), i % 2 == 0});
+  });
+  made.act("end", 20 - whole(20 * size));
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType watermark_signal_check() {
+  return {
+      .name = "watermark-signal",
+      .invariant =
+          "A ring that passes its watermark signals its owner, also when no sample filled it.",
+      .source =
+          "perf_event_open(2), wakeup_watermark and \"Overflow handling\": notifications are "
+          "captured by "
+          "poll(2) or by a signal.",
+      .shapes = {"no-signal", "signals-differ"},
+      .limits = {{"slack", LimitSpec::Unit::kCount,
+                  "by how many signals and watermarks may differ"}},
+      .lacks =
+          [](const Run& run, size_t event) {
+            const Attr& attr = run.events[event].attr;
+            return unless(attr.is_software(abi::software::kDummy) &&
+                              attr.has(abi::flag::kWatermark) &&
+                              attr.has(abi::flag::kContextSwitch) && run.signal == "overflow",
+                          "the event dummy with 'switches', a 'watermark' and 'signal: overflow'");
+          },
+      .make = make_check<WatermarkSignal>,
+      .needs_samples = false,
+      .faults = {
+          {"drop signals", "share", 0.05, 0.25, {Kind::kSoftware}, plant_unsignalled_watermarks}}};
+}
+
+}  // namespace pmucheck
