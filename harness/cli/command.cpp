@@ -15,6 +15,8 @@ namespace pmucheck {
   X(probe_command) \
   X(list_command) \
   X(explain_command) \
+  X(audit_command) \
+  X(calibrate_command) \
   X(compare_command) \
   X(report_command) \
   X(manual_command) \

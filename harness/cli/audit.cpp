@@ -1,0 +1,74 @@
+#include "suite/audit.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "cli/selection.h"
+
+namespace pmucheck {
+namespace {
+
+struct AuditCommand {
+  Selection selection;
+  std::string profile_name;
+  std::string json_path;
+
+  [[nodiscard]] int run() const {
+    const Host host;
+    const Profile profile = load_profile(profile_name, host.machine());
+    const std::vector<AuditRow> rows = audit_profile(profile, selection.plan(host, true));
+    std::string text = fmt::format(
+        "The smallest fault that each check catches in synthetic evidence, under the profile "
+        "{}:\n\n",
+        printable(profile.note.name));
+    Json list = Json::array();
+    size_t failures = 0;
+    for (const AuditRow& row : rows) {
+      const bool passes = row.trouble.empty();
+      failures += passes ? 0 : 1;
+      const bool alone = std::ranges::count_if(rows, [&](const AuditRow& other) {
+                           return other.fault == row.fault && other.kind == row.kind;
+                         }) == 1;
+      text += fmt::format("{}  {:<17}{:<10}{:<32}{}{}\n", passes ? "pass" : "fail", row.check->name,
+                          kind_name(row.kind), row.fault->name,
+                          passes ? size_text(*row.fault, *row.smallest) : row.trouble,
+                          alone && passes ? "" : fmt::format(" (as in {})", row.cases.at(0)));
+      list.push_back({{"check", row.check->name},
+                      {"kind", kind_name(row.kind)},
+                      {"fault", row.fault->name},
+                      {"unit", row.fault->unit},
+                      {"smallest_caught", row.smallest},
+                      {"must_catch", row.fault->gross},
+                      {"status", passes ? "pass" : "fail"},
+                      {"reason", row.trouble},
+                      {"cases", row.cases}});
+    }
+    text += fmt::format("\n{} pass, {} fail\n", rows.size() - failures, failures);
+    if (failures > 0)
+      text +=
+          "Tighten the limits of what failed; 'pmucheck explain CASE' shows where each is set.\n";
+    if (!json_path.empty()) {
+      write_whole_file(
+          json_path,
+          json_text({{"profile", profile.note.name}, {"evidence", "synthetic"}, {"faults", list}}));
+    }
+    if (json_path != "-") print_text(text);
+    return failures > 0 ? 1 : 0;
+  }
+};
+
+}  // namespace
+
+Command audit_command() {
+  const auto command = std::make_shared<AuditCommand>();
+  std::vector<Option> options = command->selection.options();
+  options.push_back({"--profile", "NAME|FILE",
+                     "The limits to audit, in place of those that fit the machine",
+                     &command->profile_name});
+  options.push_back(
+      {"--json", "FILE", "Write the audit as JSON (- is standard output)", &command->json_path});
+  return {"audit", "Show the smallest fault that each check still catches", options,
+          [command](const Strings&) { return command->run(); }};
+}
+
+}  // namespace pmucheck
