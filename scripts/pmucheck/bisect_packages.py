@@ -34,12 +34,12 @@ def _release(arch: Architecture, wanted: str, refresh: bool) -> str:
 
 
 def bisect_packages(
-    arch: Architecture, options: GuestOptions, steps: Steps, good: str, bad: str
+    arch: Architecture, options: GuestOptions, steps: Steps, good: str, bad: str, refresh: bool
 ) -> Finding:
     def prepare(release: str) -> Prepare:
         return lambda _folder: lambda: Guest(arch, release, options)
 
-    good, bad = (_release(arch, end, options.refresh) for end in (good, bad))
+    good, bad = (_release(arch, end, refresh) for end in (good, bad))
     if good == bad:
         raise UsageError(f"--good and --bad are both {good}; give two kernels")
     steps.check_end(good, prepare(good), GOOD)

@@ -31,7 +31,6 @@ class GuestOptions:
     memory: int = 1024  # MiB
     append: str = ""
     icount: str = ""  # a shift, "off", or empty for the architecture's own
-    refresh: bool = False
 
 
 def _busybox(arch: Architecture) -> Path:
@@ -69,7 +68,7 @@ class Guest(Target):
         ]
 
     def execute(self, job: Job, log: Path, timeout: float) -> Generator[Json, None, Files]:
-        image = kernel_image(self.arch, self.kernel, self.options.refresh)
+        image = kernel_image(self.arch, self.kernel)
         qemu = qemu_command(self.arch)
         root = initramfs(job, static_binary(self.arch, self._binary), _busybox(self.arch))
         console = Console()

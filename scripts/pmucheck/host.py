@@ -12,6 +12,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .errors import LabError
+from .process import die_with_parent
 
 
 def printable(text: str) -> str:
@@ -68,21 +69,29 @@ def output_of(
 ) -> str:
     """Runs a command for its standard output. `failure` opens the error if it fails."""
     try:
-        done = subprocess.run(
+        process = subprocess.Popen(
             command,
             cwd=cwd,
             env={**os.environ, **(env or {})},
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             text=True,
             errors="replace",
+            preexec_fn=die_with_parent,
         )
     except OSError as error:
         raise LabError(f"{failure}: cannot run {command[0]}: {error.strerror}") from error
-    if done.returncode != 0:
-        said = last_lines(done.stdout + done.stderr, 25)
+    with process:
+        try:
+            output, complaints = process.communicate()
+        finally:
+            # SIGKILL would leave Ninja's compilers writing into the cache.
+            process.terminate()
+    if process.returncode != 0:
+        said = last_lines(output + complaints, 25)
         raise LabError(f"{failure}:\n{said or '  ' + shlex.join(map(str, command))}")
-    return done.stdout
+    return output
 
 
 def build_jobs() -> str:

@@ -22,7 +22,7 @@ from .guest import Guest, GuestOptions
 from .host import checkout, need_program, printable, say
 from .job import REPORT, split_options
 from .kbuild import Recipe
-from .kernels import cached_releases, catalogue, release_key
+from .kernels import cached_releases, catalogue, kernel_image, release_key
 from .reboot import Rebooter
 from .run import DEFAULT_TIMEOUT, Run, Target, exit_codes_bisect
 from .shell import Ssh
@@ -59,9 +59,7 @@ def seconds(text: str) -> float:
 
 
 def _guest_options(options: argparse.Namespace) -> GuestOptions:
-    return GuestOptions(
-        options.cpus, options.memory, options.append, options.icount, options.refresh
-    )
+    return GuestOptions(options.cpus, options.memory, options.append, options.icount)
 
 
 def _follow(run: Run) -> None:
@@ -80,7 +78,10 @@ def _run(options: argparse.Namespace) -> int:
     if options.target and not (options.arch or options.kernel):
         target = Ssh(options.target)
     elif options.arch and options.kernel and not options.target:
-        target = Guest(architecture(options.arch), options.kernel, _guest_options(options))
+        arch = architecture(options.arch)
+        if options.refresh:
+            kernel_image(arch, options.kernel, refresh=True)
+        target = Guest(arch, options.kernel, _guest_options(options))
     else:
         raise UsageError("give --arch and --kernel for a guest, or else --target ssh://HOST")
     run = Run(target, options.args, options.out, options.timeout)
@@ -154,7 +155,7 @@ def _bisect(options: argparse.Namespace) -> int:
         tree = Tree(options.tree, recipe, guest, machine)
         finding = bisect_tree(tree, steps, options.good, options.bad)
     else:
-        finding = bisect_packages(arch, guest, steps, options.good, options.bad)
+        finding = bisect_packages(arch, guest, steps, options.good, options.bad, options.refresh)
     steps.conclude(finding)
     print(printable(finding.text))
     return 0 if len(finding.suspects) == 1 else 1
