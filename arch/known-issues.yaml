@@ -11,22 +11,24 @@
   about: On x86 and POWER, PERIOD is the period just armed, not the one that elapsed.
   source: fixed by commit 67e74815ee15
 - &leader-alone
-  case: group.throttled.*
+  case: [group.throttled.cycles, group.throttled.instructions, group.throttled.cpu-clock]
   shape: member-runs-while-throttled
   about: Throttling stops the leader alone, and its members go on counting.
   source: fixed by commit 9734e25fbf5a
   fixed_in: "6.16"
-- {<<: *leader-alone, case: group.agreement.*, occasional: true}
+- {<<: *leader-alone, case: [group.agreement.*, group.throttled.task-clock], occasional: true}
 - case: clock.count.cpu-clock
   shape: clock-behind
   about: cpu-clock forgets the time since its last update whenever its task is scheduled out.
   source: from commit bc4394e5e79c, fixed by f1f96511b1c4
   since: "6.16"
   fixed_in: "6.18"
-- case: clock.throttled.task-clock
+- &counted-again
+  case: clock.throttled.task-clock
   shape: clock-ahead
   about: Each unthrottle makes task-clock count again the time since its context was last updated.
   source: docs/findings.md, "Throttled task-clock"
+- {<<: *counted-again, case: group.throttled.task-clock, shape: apart-after-throttle}
 - case: [refresh.rearm.tracepoint, refresh.rearm.breakpoint]
   shape: not-rearmed
   about: After the first overflow, IOC_REFRESH leaves a tracepoint or breakpoint stopped.
@@ -36,3 +38,26 @@
   shape: lost-count-drops
   about: A group read gives the lost count of the last child, which is always 0.
   source: docs/findings.md, "Lost count after a fork"
+- case: wakeup.rdnorm.*
+  shape: no-wakeup
+  about: A ring reports POLLIN alone, so a poll for POLLRDNORM never wakes.
+  source: fixed by commit c96fff391c09
+  fixed_in: "6.15"
+  occasional: true  # most stable series have taken the fix
+- case: throttle.one-a-tick.*
+  shape: over-limit
+  about: The first overflow of a tick is never throttled, which doubles a limit of one a tick.
+  source: fixed by commit f51972e6f8b9
+  fixed_in: "6.16"
+  occasional: true
+- case: signal.watermark.switches
+  shape: no-signal
+  about: Only an overflow sends a signal, and a watermark does not.
+  source: fixed by commit fd20bb51ed39
+  fixed_in: "6.10"
+- case: [frequency.r*.page-faults, frequency.r*.breakpoint, frequency.r*.tracepoint]
+  shape: rate-too-low
+  about: The adjuster rounds a small step down to nothing, and stays at too long a period.
+  source: fixed by commit 62c0b1061593
+  fixed_in: "6.13"
+  occasional: true

@@ -69,12 +69,12 @@
       - instructions
       - {name: cpu-clock, workload: {name: spin, ms: 120}}
       - {name: task-clock, workload: {name: spin, ms: 120}}
-      - {name: page-faults, workload: &fast-faults {name: page-faults, ms: 200, gap: 10}}
-      - {name: breakpoint, workload: &fast-writes {name: writes, ms: 200, gap: 10}}
-      - {name: tracepoint, workload: &fast-calls {name: syscalls, ms: 200, gap: 10}}
+      - {name: page-faults, workload: {name: page-faults, ms: 200, gap: 10}}
+      - {name: breakpoint, workload: {name: writes, ms: 200, gap: 10}}
+      - {name: tracepoint, workload: {name: syscalls, ms: 200, gap: 10}}
   events: "$event:u"
   frequency: 1000
-  workload: &branches {name: brstack, ms: 200}
+  workload: {name: brstack, ms: 200}
   check: frequency-rate
 
 - id: frequency.recovery
@@ -83,12 +83,16 @@
     event:
       - cycles
       - instructions
-      - {name: page-faults, steps: [*fast-faults, {name: page-faults, ms: 250, gap: 100}, *fast-faults]}
-      - {name: breakpoint, steps: [*fast-writes, {name: writes, ms: 250, gap: 100}, *fast-writes]}
-      - {name: tracepoint, steps: [*fast-calls, {name: syscalls, ms: 250, gap: 100}, *fast-calls]}
+      - name: page-faults
+        steps: [&fast-faults {name: page-faults, ms: 100, gap: 10}, {name: page-faults, ms: 250, gap: 100}, *fast-faults]
+      - name: breakpoint
+        steps: [&fast-writes {name: writes, ms: 100, gap: 10}, {name: writes, ms: 250, gap: 100}, *fast-writes]
+      - name: tracepoint
+        steps: [&fast-calls {name: syscalls, ms: 100, gap: 10}, {name: syscalls, ms: 250, gap: 100}, *fast-calls]
   events: "$event:u"
   frequency: 2000
-  steps: [*branches, {name: syscalls, ms: 250}, *branches]
+  # Between system calls, user mode has a fraction of the time.
+  steps: [&branches {name: brstack, ms: 100}, {name: syscalls, ms: 100}, *branches]
   check: frequency-rate
 
 - id: frequency.long

@@ -3,7 +3,7 @@
   about: With a small ring, the samples and the losses add up to the overflows.
   for_each:
     event:
-      - &counter {name: cycles, period: 100_000, steps: [{name: brstack, count: 12_000_000}, drain, $brief]}
+      - &counter {name: cycles, period: 100_000, steps: [{name: brstack, ms: 160}, drain, $brief]}
       - {<<: *counter, name: instructions}
       - &clock {name: cpu-clock, period: 100_000, steps: [{name: spin, ms: 200}, drain, $brief]}
       - {<<: *clock, name: task-clock}
@@ -20,7 +20,7 @@
   about: The lost count of an inherited event does not go down when its task forks.
   for_each:
     event:
-      - &forking-counter {name: cycles, period: 100_000, steps: [{name: brstack, count: 12_000_000}, idle-child]}
+      - &forking-counter {name: cycles, period: 100_000, steps: [{name: brstack, ms: 160}, idle-child]}
       - {<<: *forking-counter, name: instructions}
       - &forking-clock {name: cpu-clock, period: 100_000, steps: [{name: spin, ms: 200}, idle-child]}
       - {<<: *forking-clock, name: task-clock}

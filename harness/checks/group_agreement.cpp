@@ -144,11 +144,13 @@ class EachSample final : public Check {
       return;
     }
     ++disagreeing_;
+    if (was_throttled) ++after_throttle_;
     if (was_throttled && member > leader) ++ahead_after_throttle_;
   }
 
   [[nodiscard]] std::string shape(bool by_throttling) const {
     if (by_throttling) return "member-runs-while-throttled";
+    if (disagreeing_ > 0 && disagreeing_ == after_throttle_) return "apart-after-throttle";
     return member_still_ * 2 > pairs_ ? "member-stuck" : "samples-differ";
   }
 
@@ -160,6 +162,7 @@ class EachSample final : public Check {
   double longest_stall_;
   uint64_t pairs_ = 0;
   uint64_t disagreeing_ = 0;
+  uint64_t after_throttle_ = 0;
   uint64_t ahead_after_throttle_ = 0;
   uint64_t member_still_ = 0;
   uint64_t stalls_ = 0;  // the CPU was taken away between reading one clock and the other
@@ -368,7 +371,8 @@ CheckType group_agreement_check() {
       .source =
           "perf_event_open(2), group_fd: a group is scheduled as a unit, so that its values "
           "can be compared.",
-      .shapes = {"member-runs-while-throttled", "member-stuck", "samples-differ", "totals-differ"},
+      .shapes = {"member-runs-while-throttled", "apart-after-throttle", "member-stuck",
+                 "samples-differ", "totals-differ"},
       .limits = {{"compare",
                   kWord,
                   "whether each sample is compared, or the ends of batches",

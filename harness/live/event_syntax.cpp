@@ -108,7 +108,9 @@ class EventParser {
         !std::ranges::all_of(event.name, fits_a_name)) {
       reject(fmt::format("'{}' is not the name of an event; write one such as 'cycles:u'", head));
     }
-    if (event.name.starts_with('r') && only_of(lower(event.name.substr(1)), "0123456789abcdefx")) {
+    // Without a digit, as in "read" or "ref", it is more likely a misspelt name than a raw code.
+    if (event.name.starts_with('r') && only_of(lower(event.name.substr(1)), "0123456789abcdefx") &&
+        event.name.find_first_of("0123456789") != std::string::npos) {
       const std::string digits = event.name.substr(1);
       const std::string code = lower(digits).starts_with("0x") ? digits : "0x" + digits;
       if (!parse_integer(code))

@@ -60,8 +60,11 @@ class NodeBuilder {
       Node value = build(entry.second, entry.first.Mark(), key, depth + 1);
       if (!entry.first.IsScalar())
         value.reject("a key must be a word; put text with { or [ in quotes");
-      if (!keys.insert(key).second)
-        value.reject(fmt::format("the key '{}' stands twice; keep one", key));
+      if (!keys.insert(key).second) {
+        value.reject(fmt::format(
+            "the key '{}' stands twice; keep one{}", key,
+            entry.second.IsNull() ? ", or if this is text with {, put it in quotes" : ""));
+      }
       if (key == "<<") {
         merged = value.list();
       } else {

@@ -16,6 +16,11 @@ inline std::vector<Parameter> repeat_parameters(const std::string& things, uint6
           {"gap", 0, 1'000'000, "microseconds to spin after each"}};
 }
 
+/// Spins between two readings of the clock, which are slow under emulation.
+inline void count_to(uint64_t count) {
+  for (uint64_t i = 0; i < count; ++i) asm volatile("");
+}
+
 /// Calls `some(n)`, which does a thing n times, until the step is done. Gives the sum of all n.
 /// `batch` things should take well under a millisecond.
 template <typename Some>
@@ -30,8 +35,8 @@ uint64_t repeat(const Step& step, uint64_t batch, Some some) {
     if (gap > 0) next = 1;
     some(next);
     done += next;
-    for (const uint64_t until = gap > 0 ? now() + gap : 0; until > 0 && now() < until;) {
-    }
+    for (const uint64_t until = gap > 0 ? now() + gap : 0; until > 0 && now() < until;)
+      count_to(400);
   }
   return done;
 }

@@ -4,15 +4,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/clock.h"
-#include "workloads/workload.h"
+#include "workloads/repeat.h"
 
 namespace pmucheck {
 namespace {
-
-void count_to(uint64_t count) {
-  for (uint64_t i = 0; i < count; ++i) asm volatile("");
-}
 
 /// The shortest of a few turns, each a count and a reading of the clock.
 uint64_t shortest_turn(uint64_t count) {

@@ -1,0 +1,132 @@
+// Every check, on synthetic evidence, under limits that are set here and not by a profile.
+
+#include "checks/registry.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "checks/examiner.h"
+#include "checks/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+/// Limits of 1 for a count, 1% for a share, and the first word.
+Limits tight_limits(const CheckType& check) {
+  Limits limits;
+  for (const LimitSpec& spec : check.limits) {
+    limits.set(spec.name, {spec.unit == LimitSpec::Unit::kShare ? 0.01 : 1,
+                           spec.words.empty() ? "" : spec.words[0]});
+  }
+  return limits;
+}
+
+Finding found(const char* name, const Synthetic& made) {
+  const CheckType& check = *find_check(name);
+  return examine(check, tight_limits(check), std::vector{made.capture()});
+}
+
+TEST(EveryCheck, HoldsOnSoundEvidenceAndNamesTheShapeOfEachGrossFault) {
+  for (const CheckType& check : all_checks()) {
+    const Limits limits = tight_limits(check);
+    for (const Fault& fault : check.faults) {
+      for (const Kind kind : fault.kinds) {
+        SCOPED_TRACE(check.name + ": " + fault.name + " on " + kind_name(kind));
+        const Finding sound = examine(check, limits, fault.plant(synthetic_event(kind), limits, 0));
+        EXPECT_EQ(sound.outcome, Outcome::kHolds) << sound.reason;
+        const Finding broken =
+            examine(check, limits, fault.plant(synthetic_event(kind), limits, fault.gross));
+        EXPECT_EQ(broken.outcome, Outcome::kViolated) << broken.reason;
+        EXPECT_THAT(check.shapes, testing::Contains(broken.shape));
+      }
+    }
+  }
+}
+
+TEST(EveryCheck, NeverPassesWithoutRecords) {
+  for (const CheckType& check : all_checks()) {
+    if (check.name == "clock-time") continue;  // it reads no record
+    const Limits limits = tight_limits(check);
+    const Fault& fault = check.faults.at(0);
+    std::vector<Capture> trial = fault.plant(synthetic_event(fault.kinds[0]), limits, 0);
+    trial[0].replay = [](Sink&) {};
+    if (!trial[0].run.marks.empty()) trial[0].run.marks.back().readings[0].lost = 0;
+    EXPECT_NE(examine(check, limits, trial).outcome, Outcome::kHolds) << check.name;
+  }
+}
+
+TEST(Examiner, AnEventThatNeverSamplesFailsUnlessThePmuWasBusy) {
+  Synthetic made(synthetic_event(Kind::kHardware), 1000, abi::flag::kFreq, abi::sample::kPeriod);
+  Mark& mark = made.work(0, 1000, 1'000'000);
+  EXPECT_EQ(found("period-outlier", made).shape, "silent");
+  mark.readings[0].running = 0;
+  EXPECT_THAT(found("period-outlier", made).reason, testing::HasSubstr("the PMU is busy"));
+}
+
+TEST(GroupAgreement, TellsAMemberThatRunsWhileItsLeaderIsThrottled) {
+  Synthetic made(synthetic_event(Kind::kHardware), 1000);
+  made.add_member();
+  made.sample(1).counts = {{1000}, {1000}};
+  made.throttled(1, 9);
+  made.sample(10).counts = {{2000}, {10'000}};
+  EXPECT_EQ(found("group-agreement", made).shape, "member-runs-while-throttled");
+}
+
+TEST(PeriodWeight, TellsAPeriodThatBelongsToTheNextSample) {
+  Synthetic made(synthetic_event(Kind::kSoftware), 1000, abi::flag::kFreq, abi::sample::kPeriod);
+  for (const auto& [value, period] :
+       std::vector<std::pair<uint64_t, uint64_t>>{{1, 1}, {2, 30}, {32, 500}, {532, 400}}) {
+    Synthetic::Made& sample = made.sample(value);
+    sample.counts = {{value}};
+    sample.sample.period = period;
+  }
+  EXPECT_EQ(found("period-weight", made).shape, "period-is-next");
+}
+
+TEST(Continuity, NamesASilentCpu) {
+  Synthetic made(synthetic_event(Kind::kHardware), 1000);
+  for (uint64_t cpu = 0; cpu < 256; ++cpu) {
+    made.act("migrate", cpu);
+    made.steady(20, 1000, [&](uint64_t, uint64_t time) {
+      if (cpu != 17 && cpu != 200) made.sample(time);
+    });
+  }
+  const Finding finding = found("continuity", made);
+  EXPECT_EQ(finding.shape, "step-silent");
+  EXPECT_THAT(finding.reason, testing::HasSubstr("silent CPUs: [17,200]"));
+}
+
+TEST(Continuity, ADisabledEventMayNotSample) {
+  Synthetic made(synthetic_event(Kind::kSoftware), 1000);
+  made.act("disable");
+  made.steady(20, 1000, [&](uint64_t, uint64_t time) { made.sample(time); });
+  EXPECT_EQ(found("continuity", made).shape, "samples-while-disabled");
+}
+
+TEST(SampleCount, AStallExcusesAClockOnlyAsFarAsItReaches) {
+  const auto outcome = [](uint64_t samples, uint64_t periods_stalled) {
+    Synthetic made(synthetic_event(Kind::kClock), 1000);
+    Mark& mark = made.steady(1000, 1000, [&](uint64_t i, uint64_t time) {
+      if (i < samples) made.sample(time);
+    });
+    mark.work->turn_time.back() -= periods_stalled * 1000;
+    return found("sample-count", made).outcome;
+  };
+  EXPECT_EQ(outcome(800, 200), Outcome::kHolds);
+  EXPECT_EQ(outcome(800, 20), Outcome::kViolated);
+  EXPECT_EQ(outcome(200, 800), Outcome::kUndecided);
+}
+
+TEST(LossAccounting, LossesAfterTheDrainNeedNoRecord) {
+  Synthetic made(synthetic_event(Kind::kSoftware), 1);
+  made.work(0, 1000, 1000).readings[0].lost = 999;
+  made.sample(1);
+  made.act("drain");
+  made.add(Lost{Synthetic::at(1002), 999});
+  made.sample(1002);
+  made.work(1002, 2000, 2000).readings[0].lost = 1998;
+  EXPECT_EQ(found("loss-accounting", made).outcome, Outcome::kHolds);
+}
+
+}  // namespace
+}  // namespace pmucheck
