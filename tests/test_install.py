@@ -143,6 +143,8 @@ def test_completion_offers_commands_flags_and_cases(pmucheck, tmp_path, monkeypa
     assert offers(tmp_path, "pmucheck comp") == {"compare", "completion"}
     assert offers(tmp_path, "pmucheck run --exit-codes b") == {"bisect"}
     assert offers(tmp_path, "pmucheck workload sched") == {"sched-messaging"}
+    if shell != "bash":  # which leaves the names of files to its line editor
+        assert offers(tmp_path, "pmucheck run --baseline compl") == {"completion"}
     assert "period.sweep.page-faults" in offers(tmp_path, "pmucheck explain period.sw")
     for command, flags in commands_and_flags(pmucheck):
         assert offers(tmp_path, f"pmucheck {command} --") - {"--help"} == flags

@@ -26,8 +26,8 @@ Offer offer_for(const Option& option) {
   for (const std::string& name : names) {
     if (!name.empty() && name == lower(name)) words.push_back(name);
   }
-  return {contains(names, "FILE"), contains(names, "DIR"), join(words, " "),
-          contains(names, "GLOB") || contains(names, "CASE")};
+  return {contains(names, "FILE") || contains(names, "REPORT"), contains(names, "DIR"),
+          join(words, " "), contains(names, "GLOB") || contains(names, "CASE")};
 }
 
 bool is_flag(const Option& option) { return option.name.starts_with('-'); }
