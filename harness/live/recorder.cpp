@@ -59,6 +59,15 @@ std::vector<Event> counting_copies(Event event, uint64_t count) {
   return copies;
 }
 
+/// On a task the two clocks count the same time. Taking task-clock for both keeps a fault of the
+/// counting cpu-clock, which has a case of its own, out of every case that samples it.
+Event reference_for(Event event, const Setup& setup) {
+  if (event.attr.is_software(abi::software::kCpuClock) && setup.scope != Scope::kSystem) {
+    event.attr.config = abi::software::kTaskClock;
+  }
+  return event;
+}
+
 /// One run, from the start of the worker to the last record.
 class Recorder {
  public:
@@ -80,7 +89,8 @@ class Recorder {
     if (setup.scope == Scope::kTask) targets = {{worker_.pid(), -1}};
 
     counters_.emplace(events, targets, host);
-    if (setup.reference) reference_.emplace(counting_copies(events[0], 1), targets, host);
+    if (setup.reference)
+      reference_.emplace(counting_copies(reference_for(events[0], setup), 1), targets, host);
     if (setup.rivals > 0) rivals_.emplace(counting_copies(events[0], setup.rivals), targets, host);
     if (events[0].attr.sample_period > 0) rings_ = counters_->map_rings(setup.ring_bytes);
     live_.run = {.events = counters_->events(),
