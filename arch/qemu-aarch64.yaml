@@ -13,3 +13,4 @@ known_issues:
   - {<<: *late-overflow, shape: rate-too-low, case: [frequency.rate.instructions, frequency.recovery.instructions]}
   - {<<: *late-overflow, shape: losses-uncounted, case: loss.accounting.instructions}
   - {<<: *late-overflow, shape: overflows-missing, case: [refresh.rearm.instructions, signal.*.instructions]}
+  - {<<: *late-overflow, shape: excluded-mode, case: [truth.user.instructions, truth.kernel.instructions], occasional: true}

@@ -20,7 +20,6 @@ class Architecture:
     qemu: str
     qemu_package: str
     machine: str  # QEMU's options
-    icount_shift: int  # an instruction takes 2**shift ns of the guest's time
     console: str
     kbuild_arch: str
     kbuild_image: str
@@ -40,7 +39,6 @@ ARCHITECTURES = {
             qemu="qemu-system-x86_64",
             qemu_package="qemu-system-x86",
             machine="-M q35 -cpu qemu64",
-            icount_shift=2,
             console="ttyS0",
             kbuild_arch="x86_64",
             kbuild_image="arch/x86/boot/bzImage",
@@ -55,7 +53,6 @@ ARCHITECTURES = {
             qemu="qemu-system-s390x",
             qemu_package="qemu-system-misc",
             machine="-M s390-ccw-virtio -cpu max",
-            icount_shift=2,
             console="ttysclp0",
             kbuild_arch="s390",
             kbuild_image="arch/s390/boot/bzImage",
@@ -69,7 +66,6 @@ ARCHITECTURES = {
             qemu="qemu-system-aarch64",
             qemu_package="qemu-system-arm",
             machine="-M virt -cpu cortex-a57",
-            icount_shift=0,
             console="ttyAMA0",
             kbuild_arch="arm64",
             kbuild_image="arch/arm64/boot/Image",
@@ -83,7 +79,6 @@ ARCHITECTURES = {
             qemu="qemu-system-ppc64",
             qemu_package="qemu-system-ppc",
             machine="-M pseries,x-vof=on -cpu power10",
-            icount_shift=2,
             console="hvc0",
             kbuild_arch="powerpc",
             kbuild_image="vmlinux",

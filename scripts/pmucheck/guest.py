@@ -30,7 +30,7 @@ class GuestOptions:
     cpus: int = 0  # 0 for the architecture's own
     memory: int = 1024  # MiB
     append: str = ""
-    icount: str = ""  # a shift, "off", or empty for the architecture's own
+    icount: str = ""  # a shift or "off"; empty for 2, at which an instruction takes 4 ns
 
 
 def _busybox(arch: Architecture) -> Path:
@@ -55,10 +55,12 @@ class Guest(Target):
 
     def _machine(self, image: Path, initrd: str) -> list[str]:
         arch, options = self.arch, self.options
-        shift = options.icount or arch.icount_shift
+        shift = options.icount or "2"
         # With -icount the guest's clock counts its instructions, so the host's load does not show.
         clock = [] if shift == "off" else ["-icount", f"shift={shift},sleep=off"]
-        append = f"console={arch.console} printk.time=1 panic=-1 {options.append}"
+        # Emulated interrupts are slow, and the kernel would lower its limit on the sample rate.
+        steady = "sysctl.kernel.perf_cpu_time_max_percent=99"
+        append = f"console={arch.console} printk.time=1 panic=-1 {steady} {options.append}"
         return [
             *arch.machine.split(),
             *clock,
