@@ -170,7 +170,7 @@ rules:
   - check: frequency-rate
     set: {tolerance: 33%}
     basis: measured
-    why: A period is a whole number, and around 5 the adjuster swings by one either way.
+    why: A period is a whole number, and around 12 the adjuster swings by a few either way.
   - check: frequency-rate
     when: {kind: hardware}
     set: {tolerance: 20%}

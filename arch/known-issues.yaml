@@ -28,7 +28,7 @@
   shape: clock-ahead
   about: Each unthrottle makes task-clock count again the time since its context was last updated.
   source: docs/findings.md, "Throttled task-clock"
-- {<<: *counted-again, case: group.throttled.task-clock, shape: apart-after-throttle}
+- {<<: *counted-again, case: group.throttled.task-clock, shape: apart-after-throttle, fixed_in: "6.16"}  # then both err alike
 - case: [refresh.rearm.tracepoint, refresh.rearm.breakpoint]
   shape: not-rearmed
   about: After the first overflow, IOC_REFRESH leaves a tracepoint or breakpoint stopped.

@@ -84,11 +84,11 @@
       - cycles
       - instructions
       - name: page-faults
-        steps: [&fast-faults {name: page-faults, ms: 100, gap: 10}, {name: page-faults, ms: 250, gap: 100}, *fast-faults]
+        steps: [&fast-faults {name: page-faults, ms: 100, gap: 10}, {name: page-faults, ms: 200, gap: 40}, *fast-faults]
       - name: breakpoint
-        steps: [&fast-writes {name: writes, ms: 100, gap: 10}, {name: writes, ms: 250, gap: 100}, *fast-writes]
+        steps: [&fast-writes {name: writes, ms: 100, gap: 10}, {name: writes, ms: 200, gap: 40}, *fast-writes]
       - name: tracepoint
-        steps: [&fast-calls {name: syscalls, ms: 100, gap: 10}, {name: syscalls, ms: 250, gap: 100}, *fast-calls]
+        steps: [&fast-calls {name: syscalls, ms: 100, gap: 10}, {name: syscalls, ms: 200, gap: 40}, *fast-calls]
   events: "$event:u"
   frequency: 2000
   # Between system calls, user mode has a fraction of the time.

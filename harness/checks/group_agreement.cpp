@@ -68,11 +68,11 @@ class EachSample final : public Check {
     const double leader = leader_end ? real(leader_end->value) : leader_total_;
     const double member = member_end ? real(member_end->value) : member_total_;
     const double apart = std::abs(member - leader - stall_drift_);
-    // Two clocks also start and stop one after the other, at each context switch.
-    const uint64_t switches =
-        subject_.kind() == Kind::kClock
-            ? subject_.run.total(&Work::blocks) + subject_.run.total(&Work::preemptions)
-            : 0;
+    // Two clocks also start and stop one after the other, at each context switch and throttle.
+    const uint64_t switches = subject_.kind() == Kind::kClock
+                                  ? subject_.run.total(&Work::blocks) +
+                                        subject_.run.total(&Work::preemptions) + seen.throttles
+                                  : 0;
     const double allowed = (subject_.limits["total_tolerance"] * leader) +
                            (slack_ * real(instances_.all().size() + switches));
     const uint64_t stalls_allowed =

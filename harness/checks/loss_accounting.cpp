@@ -34,7 +34,7 @@ class LossAccounting final : public Check {
     const uint64_t rate_limit =
         std::min(subject_.run.max_sample_rate, subject_.run.max_sample_rate_after);
     const bool near_limit = subject_.kind() != Kind::kSoftware && rate_limit > 0 &&
-                            share(due.expected, running) * 1e9 > real(rate_limit) / 2;
+                            share(due.expected, running) * 1e9 > 0.75 * real(rate_limit);
     if (seen.throttles > 0 || near_limit) {
       return undecided("the rate is too near the kernel's limit to tell loss from throttling",
                        "use a longer period, or raise kernel.perf_event_max_sample_rate", metrics);

@@ -23,7 +23,6 @@ class Architecture:
     console: str
     kbuild_arch: str
     kbuild_image: str
-    least_qemu: tuple[int, int] = (0, 0)
     cpus: int = 2
 
 
@@ -42,7 +41,6 @@ ARCHITECTURES = {
             console="ttyS0",
             kbuild_arch="x86_64",
             kbuild_image="arch/x86/boot/bzImage",
-            least_qemu=(10, 0),  # for two CPUs with -icount
         ),
         Architecture(
             name="s390x",
@@ -51,7 +49,7 @@ ARCHITECTURES = {
             elf_machine=22,
             flavour="s390x",
             qemu="qemu-system-s390x",
-            qemu_package="qemu-system-misc",
+            qemu_package="qemu-system-s390x",
             machine="-M s390-ccw-virtio -cpu max",
             console="ttysclp0",
             kbuild_arch="s390",
@@ -82,7 +80,6 @@ ARCHITECTURES = {
             console="hvc0",
             kbuild_arch="powerpc",
             kbuild_image="vmlinux",
-            least_qemu=(10, 0),  # for branch stacks
             cpus=1,  # with -icount, a second one makes the console ten times slower
         ),
     )

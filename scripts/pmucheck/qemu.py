@@ -8,9 +8,12 @@ import shutil
 
 from .architectures import Architecture, architecture
 from .archive import Archive
-from .host import need_program, output_of
+from .host import LabError, output_of
 
 NEWER_SUITE = "trixie"
+
+# Older ones have no branch stacks on POWER, and under -icount can starve a second CPU for good.
+LEAST_VERSION = (10, 0)
 
 
 def _version(program: str) -> tuple[int, int]:
@@ -31,9 +34,11 @@ def _unpacked_qemu(arch: Architecture) -> list[str]:
 
 
 def qemu_command(arch: Architecture) -> list[str]:
-    if arch.least_qemu == (0, 0):
-        return [need_program(arch.qemu, arch.qemu_package)]
     installed = shutil.which(arch.qemu)
-    if installed and _version(installed) >= arch.least_qemu:
+    if installed and _version(installed) >= LEAST_VERSION:
         return [installed]
-    return _unpacked_qemu(arch)
+    try:
+        return _unpacked_qemu(arch)
+    except LabError as error:
+        raise LabError(f"{arch.qemu} is not on PATH in version 10 or later, and Debian's "
+                       f"{arch.qemu_package} could not be fetched: {error}") from error

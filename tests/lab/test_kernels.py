@@ -86,6 +86,7 @@ def test_a_missing_qemu_is_named_with_its_package(tmp_path, monkeypatch):
     (tmp_path / "bash").symlink_to(shutil.which("bash"))
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("PMUCHECK_NO_INSTALL", "1")
+    monkeypatch.setenv("PMUCHECK_CACHE", str(tmp_path / "cache"))
     with pytest.raises(LabError, match="qemu-system-aarch64 is not on PATH.*qemu-system-arm"):
         qemu_command(ARCHITECTURES["aarch64"])
 
