@@ -37,8 +37,8 @@ TEST(EventSyntax, IsWrittenBackAsPerfTakesIt) {
 
 TEST(EventSyntax, RefusesWhatIsMalformed) {
   for (const char* text : {"", "{cycles", "cycles}", "{{a}}", "a,,b", "cpu/event=1", "cpu/=1/",
-                           "cycles:", "cycles:pppp", "{a,b}:Q", "mem:", "mem:0x10/3", "mem:0x10:wx",
-                           "a b", "r11111111111111111"}) {
+                           "cycles:", "cycles:pppp", "{a,b}:Q", "mem:", "{mem}:u", "mem:0x10/3",
+                           "mem:0x10:wx", "a b", "r11111111111111111"}) {
     EXPECT_THROW(parse_events(text), InputError) << text;
   }
 }

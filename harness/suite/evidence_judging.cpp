@@ -98,8 +98,13 @@ Result judge_saved_case(const Path& folder, const SavedCase& saved, const Judge&
     findings.push_back(examine(*check, *limits, runs));
     if (partial_trial.empty()) continue;
     // Any check can take records that are missing for a fault of the kernel.
-    findings.back().outcome = Outcome::kHolds;
+    findings.back() = undecided("the recording of a trial is partial: " + partial_trial,
+                                "copy the evidence again", findings.back().metrics);
     partial = partial_trial;
+  }
+  // A trial that could not be run has no evidence, and stays undecided.
+  for (size_t i = findings.size(); i < before.trials.size(); ++i) {
+    findings.push_back(undecided(before.trials[i].reason, ""));
   }
   // What is missing may have been the one violated trial, so the others cannot make a pass.
   for (Finding& finding : findings) {
