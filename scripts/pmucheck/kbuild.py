@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .architectures import Architecture
 from .errors import KernelError, UsageError
-from .host import build_jobs, install, last_lines, need_program
+from .host import build_jobs, install, need_program
 from .process import logged
 
 BUILD_PACKAGES = ("make", "gcc", "flex", "bison", "bc", "libelf-dev", "ccache")
@@ -94,6 +94,7 @@ class Recipe:
         image.unlink(missing_ok=True)
         for command in commands:
             if logged(command, source, {**built.environment(), "KERNEL_CONFIG": str(config)}, log):
-                ending = last_lines(log.read_text(errors="replace"), 6)
-                raise KernelError(f"it does not build. The end of {log}:\n{ending}")
+                lines = log.read_text(errors="replace").splitlines()
+                cause = next((line for line in lines if "error" in line), "".join(lines[-1:]))
+                raise KernelError(f"it does not build; see {log}\n  {cause}".rstrip())
         return built
