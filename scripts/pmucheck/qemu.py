@@ -8,7 +8,8 @@ import shutil
 
 from .architectures import Architecture, architecture
 from .archive import Archive
-from .host import LabError, output_of
+from .errors import LabError
+from .host import output_of
 
 NEWER_SUITE = "trixie"
 
