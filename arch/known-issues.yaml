@@ -10,6 +10,7 @@
   match: {arch: [x86_64, ppc64le, ppc64]}
   about: On x86 and POWER, PERIOD is the period just armed, not the one that elapsed.
   source: fixed by commit 67e74815ee15
+  occasional: true  # at a steady pace the error stays within the tolerance
 - &leader-alone
   case: [group.throttled.cycles, group.throttled.instructions, group.throttled.cpu-clock]
   shape: member-runs-while-throttled

@@ -2,7 +2,23 @@
 about: ppc64le under QEMU's software emulation.
 extends: ppc64le
 known_issues:
-  - case: branch.empty.*
+  - &emulator
+    case: branch.empty.*
     shape: some-empty
-    about: QEMU leaves 5 to 22% of branch stacks empty.
+    about: QEMU leaves 2 to 22% of branch stacks empty.
     source: docs/findings.md, "Faults of the emulators"
+    occasional: true
+  - <<: *emulator
+    case: branch.edges.ind_call
+    shape: filter-leaks
+    about: QEMU's filter for indirect branches takes returns, and no calls.
+  - <<: *emulator
+    case: "*.breakpoint"
+    shape: silent
+    about: QEMU never fires a watchpoint that is for user mode alone.
+  - &every-mode
+    <<: *emulator
+    case: [truth.*.cycles, truth.*.instructions]
+    shape: excluded-mode
+    about: QEMU's counters go on counting in a mode that is excluded.
+  - {<<: *every-mode, case: [refresh.rearm.cycles, refresh.rearm.instructions], shape: overflows-missing}

@@ -23,23 +23,27 @@ class CallChain final : public Check {
         return fmt::format("the chain of {:#x} begins at {:#x}", sample.ip, frames_[0]);
       });
     } else if (kernel && frames_.size() > 1 && frames_[1] == frames_[0]) {
-      offences_.add("first-frame-twice",
-                    [&] { return fmt::format("the chain has {:#x} twice", sample.ip); });
+      ++doubled_;
     } else if (const AddressRange* function = range_at(subject_.run, sample.time, sample.ip)) {
       climb(sample, function);
     }
   }
 
   Finding finish(const Seen& seen) override {
-    const Json metrics = {{"samples", seen.samples},
-                          {"chains", chains_},
-                          {"in_callees", in_callees_},
-                          {"with_callers", with_callers_},
-                          {"wrong", offences_.total()}};
+    const Json metrics = {{"samples", seen.samples},    {"chains", chains_},
+                          {"in_callees", in_callees_},  {"with_callers", with_callers_},
+                          {"wrong", offences_.total()}, {"first_frame_twice", doubled_}};
     const uint64_t allowed = whole(subject_.limits["wrong_share"] * real(chains_));
     if (offences_.total() > allowed)
       return offences_.violation(chains_, "call chains", allowed, metrics);
     if (seen.samples < kFewRecords) return too_few(seen.samples, "samples", metrics);
+    // Just after a return, the link register that some architectures record is the address itself.
+    if (2 * doubled_ > chains_) {
+      return violated(
+          "first-frame-twice",
+          fmt::format("{} of {} chains have their first frame twice; half may", doubled_, chains_),
+          metrics);
+    }
     if (2 * chains_ < seen.samples ||
         (in_callees_ >= kFewRecords && 2 * with_callers_ < in_callees_)) {
       const std::string reason = fmt::format(
@@ -86,6 +90,7 @@ class CallChain final : public Check {
   Subject subject_;
   std::vector<uint64_t> frames_;
   uint64_t chains_ = 0;
+  uint64_t doubled_ = 0;
   uint64_t in_callees_ = 0;
   uint64_t with_callers_ = 0;
   Offences offences_;

@@ -16,9 +16,11 @@ class ClockTime final : public Check {
     const uint64_t cpu_time = subject_.run.total(&Work::cpu_time);
     // perf's clocks go on while a hypervisor has the CPU, and the thread's clock may not.
     uint64_t on_cpu = 0;
+    uint64_t awake = 0;
     for (const Mark& mark : subject_.run.marks) {
-      if (mark.work)
-        on_cpu += above(mark.end - mark.begin, mark.work->waited.value_or(0) + mark.work->slept);
+      if (!mark.work) continue;
+      awake += above(mark.end - mark.begin, mark.work->slept);
+      on_cpu += above(mark.end - mark.begin, mark.work->waited.value_or(0) + mark.work->slept);
     }
     on_cpu = std::max(on_cpu, cpu_time);
     const auto allowed =
@@ -35,8 +37,11 @@ class ClockTime final : public Check {
         seen.throttles > 0 ? "throttled " : "", share(count, cpu_time),
         duration_text(real(cpu_time)), share(least, cpu_time), share(most, cpu_time));
     if (count < least) return violated("clock-behind", reason, metrics);
-    if (count > most) return violated("clock-ahead", reason, metrics);
-    if (most > 2 * cpu_time) {
+    // Time that is stolen in the middle of a preemption is booked as waiting, yet perf counts it.
+    const bool preempted = subject_.run.total(&Work::preemptions) > 0;
+    if (count > (preempted ? std::max(most, awake + allowed) : most))
+      return violated("clock-ahead", reason, metrics);
+    if (count > most || most > 2 * cpu_time) {
       return undecided("too much time was stolen, or too little used, to judge: " + reason,
                        "run on a quieter machine, or with a longer workload", metrics);
     }

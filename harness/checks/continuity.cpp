@@ -60,6 +60,11 @@ class Continuity final : public Check {
       if (!silent_cpus_.empty()) finding.reason += "; silent CPUs: " + Json(silent_cpus_).dump();
       return finding;
     }
+    if (doubt_.empty() && 2 * certain_ < expected_) {
+      doubt_ =
+          fmt::format("the workload stalled too much: only {} of {} samples are certain to be due",
+                      certain_, expected_);
+    }
     if (!doubt_.empty())
       return undecided(doubt_, "run on a quieter machine, or with a longer workload", metrics);
     if (run_.rivals > 0 && own.running >= own.enabled) {
@@ -135,8 +140,10 @@ class Continuity final : public Check {
     } else if (stretch.enabled) {
       if (seen.lost == 0) judge_gap(step, count, where);
       // Where stalls are unknown, so is how much is due; then most of the samples have to be there.
-      if (2 * (due.stalls_unknown ? stretch.samples : due.least) < due.expected ||
-          due.expected < 2) {
+      const uint64_t certain = due.stalls_unknown ? stretch.samples : due.least;
+      certain_ += certain;
+      expected_ += due.expected;
+      if (certain == 0 || (due.stalls_unknown && 2 * certain < due.expected)) {
         doubt_ = fmt::format("too little is certain to be due in {}: {} samples of {} expected",
                              where, stretch.samples, due.expected);
       }
@@ -174,6 +181,8 @@ class Continuity final : public Check {
   std::string doubt_;
   double largest_gap_ = 0;
   uint64_t unseen_before_ = 0;
+  uint64_t certain_ = 0;
+  uint64_t expected_ = 0;
 };
 
 /// Two steps, in the second of which `spread` of the samples are dropped, and `in_a_row` more.

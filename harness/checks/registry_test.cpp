@@ -117,6 +117,47 @@ TEST(SampleCount, AStallExcusesAClockOnlyAsFarAsItReaches) {
   EXPECT_EQ(outcome(200, 800), Outcome::kUndecided);
 }
 
+TEST(ClockTime, TimeThatMayHaveBeenStolenInAPreemptionIsNoViolation) {
+  const auto outcome = [](uint64_t count, uint64_t preemptions) {
+    Synthetic made(synthetic_event(Kind::kClock), 0);
+    made.work(0, 170'000, count).work = {
+        .cpu_time = 122'000, .preemptions = preemptions, .waited = 38'000};
+    return found("clock-time", made).outcome;
+  };
+  EXPECT_EQ(outcome(125'000, 21), Outcome::kHolds);
+  EXPECT_EQ(outcome(156'000, 21), Outcome::kUndecided);
+  EXPECT_EQ(outcome(156'000, 0), Outcome::kViolated);
+  EXPECT_EQ(outcome(200'000, 21), Outcome::kViolated);
+}
+
+TEST(SignalCount, AFaultInTheHandlerOfARearmedEventIsNotOwed) {
+  Synthetic made(synthetic_event(Kind::kSoftware), 1);
+  made.run().signal = "rearm";
+  made.steady(210, 1,
+              [&](uint64_t i, uint64_t time) {
+                if (i < 200) made.sample(time);
+              })
+      .work = {.caused = 200};
+  made.act("end", 200);
+  EXPECT_EQ(found("signal-count", made).outcome, Outcome::kHolds);
+}
+
+TEST(CallChain, TheFirstFrameMayRepeatAtTimesButNotAsARule) {
+  const auto shape = [](uint64_t doubled) {
+    Event event = synthetic_event(Kind::kClock);
+    event.attr.flags = abi::flag::kExcludeUser;
+    Synthetic made(event, 1000);
+    made.steady(100, 1000, [&](uint64_t i, uint64_t time) {
+      Synthetic::Made& sample = made.sample(time);
+      sample.sample.misc = abi::misc::kKernel;
+      sample.callchain = {0, i < doubled ? 0U : 8U};
+    });
+    return found("call-chain", made).shape;
+  };
+  EXPECT_EQ(shape(2), "");
+  EXPECT_EQ(shape(100), "first-frame-twice");
+}
+
 TEST(LossAccounting, LossesAfterTheDrainNeedNoRecord) {
   Synthetic made(synthetic_event(Kind::kSoftware), 1);
   made.work(0, 1000, 1000).readings[0].lost = 999;

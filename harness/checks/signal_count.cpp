@@ -14,8 +14,14 @@ class SignalCount final : public Check {
 
   Finding finish(const Seen& seen) override {
     const Run& run = subject_.run;
-    const uint64_t signals = run.marks.empty() ? 0 : run.marks.back().value;
-    const Due due = overflows_due(subject_, seen);
+    const uint64_t signals = run.marks.back().value;
+    Due due = overflows_due(subject_, seen);
+    // An event is off until its handler has re-armed it, so only the workload's own events are
+    // owed.
+    if (const auto caused = run.marks.front().work.value_or(Work{}).caused;
+        caused && run.signal == "rearm") {
+      due.least = std::min(due.least, *caused / subject_.attr().sample_period);
+    }
     const Json metrics = {{"signals", signals},
                           {"samples", seen.samples},
                           {"expected", due.expected},
@@ -66,7 +72,8 @@ CheckType signal_count_check() {
                                   "by how many signals and samples may differ"}}),
       .lacks =
           [](const Run& run, size_t event) {
-            return unless(!run.signal.empty() && has_fixed_period(run.events[event].attr),
+            return unless(!run.signal.empty() && !run.marks.empty() &&
+                              has_fixed_period(run.events[event].attr),
                           "a 'signal' and a 'period'");
           },
       .make = make_check<SignalCount>,

@@ -23,7 +23,6 @@ class Architecture:
     console: str
     kbuild_arch: str
     kbuild_image: str
-    cpus: int = 2
 
 
 ARCHITECTURES = {
@@ -80,7 +79,6 @@ ARCHITECTURES = {
             console="hvc0",
             kbuild_arch="powerpc",
             kbuild_image="vmlinux",
-            cpus=1,  # with -icount, a second one makes the console ten times slower
         ),
     )
 }

@@ -64,7 +64,7 @@ class Guest(Target):
         return [
             *arch.machine.split(),
             *clock,
-            *("-accel", "tcg", "-smp", str(options.cpus or arch.cpus), "-m", str(options.memory)),
+            *("-accel", "tcg", "-smp", str(options.cpus or 1), "-m", str(options.memory)),
             *("-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"),
             *("-kernel", str(image), "-initrd", initrd, "-append", append.strip()),
         ]

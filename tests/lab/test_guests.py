@@ -1,5 +1,8 @@
 """The lab on real guests. The scripts here that crash a kernel run in a guest and nowhere else."""
 
+import json
+import textwrap
+
 import pytest
 
 from .conftest import report_in, statuses
@@ -59,3 +62,35 @@ def test_a_kernel_that_does_not_boot_is_an_error_and_leaves_no_old_report(lab, w
     done = lab(*AARCH64, "--append", "rdinit=/none", status=2)
     assert "did not boot: the kernel panicked" in done.stderr
     assert not old.exists()
+
+
+def test_sampling_follows_a_task_between_cpus(lab, tmp_path):
+    lab(*AARCH64, "--cpus", "2", "--", "continuity.migrate.cycles", "continuity.each-cpu.cycles",
+        status=0)
+    assert set(statuses(report_in(tmp_path / "out")).values()) == {"pass"}
+
+
+def test_a_tuned_sysctl_is_restored_after_a_signal_and_after_a_kill(lab, write, tmp_path):
+    # Each inner run is stopped in the middle of a case that lowered the rate.
+    script = """
+        cat >/slow.yaml <<END
+        - {id: slow, events: cpu-clock, period: 1000000, workload: {name: sleep, us: 9000000},
+           needs: {max_sample_rate: 500}, check: sample-count}
+        END
+        rate() { cat /proc/sys/kernel/perf_event_max_sample_rate; }
+        before=$(rate)
+        for signal in TERM INT KILL; do
+          /job/pmucheck run --cases /slow.yaml --tune-system slow &
+          until [ "$(rate)" = 500 ]; do sleep 1; done
+          kill -$signal $!
+          wait
+          if [ $signal = KILL ]; then
+            [ "$(rate)" = 500 ] && /job/pmucheck run clock.count | grep -q "a killed run" || exit 1
+          fi
+          [ "$(rate)" = "$before" ] || exit 1
+        done
+    """
+    workload = {"name": "command", "command": ["sh", "-c", textwrap.dedent(script)]}
+    cases = write("tuned.yaml", json.dumps([{"id": "tuned", "events": "page-faults:u", "period": 1,
+                                             "check": "sample-count", "workload": workload}]))
+    lab(*AARCH64, "--", "tuned", "--cases", cases, status=0)
