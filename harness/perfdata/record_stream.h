@@ -35,7 +35,7 @@ class RecordStream {
           header.size <= bytes.size()) {
         offset_ = input_.offset();
         input_.consume(header.size);
-        return {bytes.data(), header.size};
+        return bytes.substr(0, header.size);
       }
     }
     return next_of_any_kind();

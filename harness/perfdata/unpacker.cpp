@@ -12,7 +12,7 @@ namespace pmucheck::perfdata {
 Unpacker::Unpacker()
     : context_(ZSTD_createDCtx(), ZSTD_freeDCtx),
       buffer_(192 << 10, '\0'),
-      plain_(buffer_.data(), 0) {
+      plain_(buffer_.data(), buffer_.data()) {
   if (!context_) throw std::bad_alloc();
   ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, kMostWindowLog);
 }

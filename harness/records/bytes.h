@@ -38,7 +38,7 @@ class Cursor {
 
   std::string_view take(uint64_t size) {
     require(size, 1);
-    const std::string_view taken(bytes_.data(), size);
+    const std::string_view taken(bytes_.begin(), bytes_.begin() + size);
     bytes_.remove_prefix(size);
     return taken;
   }
