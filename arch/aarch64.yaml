@@ -2,12 +2,7 @@ about: Arm's PMUv3.
 extends: generic
 match: {arch: [aarch64, arm64]}
 rules:
-  - check: sample-count
-    when: {kind: hardware}
-    set: {skid: 10_000}
-    basis: provisional
-    why: The overflow is an ordinary interrupt, reported to come 1,000 to 10,000 events late.
-  - check: period-weight
+  - check: [sample-count, period-weight]
     when: {kind: hardware}
     set: {skid: 10_000}
     basis: provisional

@@ -34,6 +34,14 @@ rules:
     set: {tolerance: 1%, slack: 2, skid: 1000, throttle_margin: 25%}
     basis: provisional
     why: The reference is another counter, started apart; skid is 100 to 10,000 events by PMU.
+  - check: [sample-count, continuity]
+    set: {slack_per_switch: 0}
+    basis: upstream
+    why: What is left of a period is kept across a context switch.
+  - check: sample-count
+    set: {dead_time: 0}
+    basis: upstream
+    why: A counter goes on past its overflow, and the next period makes up for that.
   - check: sample-count
     set: {least_period: 1}
     basis: upstream

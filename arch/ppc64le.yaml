@@ -7,3 +7,8 @@ rules:
     set: {tolerance: 2%}
     basis: provisional
     why: record_and_restart() drops a sample without a record when its address is not valid.
+  - check: continuity
+    when: {kind: hardware}
+    set: {largest_gap: 3.5}
+    basis: provisional
+    why: A dropped sample makes a gap of two periods, and two can be dropped in a row.

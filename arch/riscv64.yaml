@@ -2,7 +2,7 @@ about: RISC-V. Without the Sscofpmf extension its counters cannot sample, and th
 extends: generic
 match: {arch: riscv64}
 rules:
-  - check: sample-count
+  - check: [sample-count, period-weight]
     when: {kind: hardware}
     set: {skid: 10_000}
     basis: provisional

@@ -14,9 +14,14 @@ rules:
     set: {largest_gap: none}
     basis: provisional
     why: Counts belong to the moment at which a batch is drained, so only their totals can be judged.
-  - check: [signal-count, wakeup, frequency-rate, throttling, loss-accounting]
+  - check: [signal-count, wakeup, frequency-rate, throttling, loss-accounting, period-weight]
     when: {kind: hardware}
-    skip: the sampling facility delivers batches, whose times and signals are not those of overflows
+    skip: the sampling facility delivers batches, whose times, counts and signals are not those of overflows
+  - check: [sample-count, continuity]
+    when: {kind: hardware}
+    set: {slack_per_switch: 1}
+    basis: provisional
+    why: The sampling interval starts afresh at each schedule-in.
   - check: call-chain
     set: {user_frames: optional}
     basis: upstream

@@ -2,7 +2,7 @@ about: AMD's core PMU, with IBS for precise events.
 extends: x86_64
 match: {arch: x86_64, vendor: [AuthenticAMD, HygonGenuine]}
 rules:
-  - check: sample-count
+  - check: [sample-count, period-weight]
     when: {kind: hardware}
     set: {skid: 10_000}
     basis: provisional
@@ -12,12 +12,12 @@ rules:
     set: {least_period: 144}
     basis: upstream
     why: A precise event becomes IBS op sampling, whose least period is 0x90.
-  - check: period-weight
-    when: {kind: hardware}
-    set: {skid: 10_000}
-    basis: provisional
-    why: Skid of up to 10,000 events is reported for Zen cores.
   - check: branch-edges
     set: {wrong_share: 5%}
     basis: provisional
     why: LbrExtV2 keeps branches of paths that were speculated and not taken.
+  - check: sample-count
+    when: {kind: hardware, precise: true}
+    set: {dead_time: 10_000}
+    basis: provisional
+    why: IBS stands still until its handler re-arms it, while the reference counts on.

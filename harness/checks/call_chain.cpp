@@ -1,5 +1,7 @@
 // A call chain begins at the sample's address and goes up through the workload's real callers.
 
+#include <cmath>
+
 #include "checks/offences.h"
 #include "checks/steps.h"
 #include "checks/synthetic.h"
@@ -33,7 +35,7 @@ class CallChain final : public Check {
     const Json metrics = {{"samples", seen.samples},    {"chains", chains_},
                           {"in_callees", in_callees_},  {"with_callers", with_callers_},
                           {"wrong", offences_.total()}, {"first_frame_twice", doubled_}};
-    const uint64_t allowed = whole(subject_.limits["wrong_share"] * real(chains_));
+    const uint64_t allowed = whole(std::ceil(subject_.limits["wrong_share"] * real(chains_)));
     if (offences_.total() > allowed)
       return offences_.violation(chains_, "call chains", allowed, metrics);
     if (seen.samples < kFewRecords) return too_few(seen.samples, "samples", metrics);

@@ -83,6 +83,7 @@ CheckType clock_time_check() {
               },
           .make = make_check<ClockTime>,
           .needs_samples = false,
+          .least_effects = {{"count_to_cpu_time", 0.05}},
           .faults = {{"slow the clock",
                       "share",
                       1e-3,

@@ -1,7 +1,5 @@
 // In every step, whatever was done before it, an event samples at the period then in force.
 
-#include <cmath>
-
 #include "checks/due.h"
 #include "checks/instances.h"
 #include "checks/offences.h"
@@ -67,7 +65,7 @@ class Continuity final : public Check {
     }
     if (!doubt_.empty())
       return undecided(doubt_, "run on a quieter machine, or with a longer workload", metrics);
-    if (run_.rivals > 0 && own.running >= own.enabled) {
+    if (run_.rivals > 0 && !own.multiplexed()) {
       return undecided("the PMU had a counter for every rival, so nothing was multiplexed",
                        "add more 'rivals'", metrics);
     }
@@ -95,16 +93,21 @@ class Continuity final : public Check {
 
   /// What was counted in a step: by the reference, unless the event was off the PMU at times.
   [[nodiscard]] uint64_t counted(size_t step, const Seen& seen) const {
-    const Reading own = run_.final_reading(subject_.event).value_or(Reading{});
-    const Reading reference = run_.reference.value_or(own);
-    const bool apart = subject_.kind() == Kind::kHardware &&
-                       (seen.throttles > 0 || share(own.running, own.enabled) < 0.99 ||
-                        share(reference.running, reference.enabled) < 0.99);
+    const bool apart = missed_events(subject_, seen);
     const auto value = [&](const Mark& mark) {
       return apart ? mark.readings.at(subject_.event).value
                    : mark.reference.value_or(Reading{}).value;
     };
     return above(value(run_.marks[step]), step == 0 ? 0 : value(run_.marks[step - 1]));
+  }
+
+  uint64_t lost_in(size_t step, const Seen& seen) {
+    const auto lost = [&](size_t i) { return run_.marks[i].readings.at(subject_.event).lost; };
+    if (seen.lost == 0) return 0;
+    if (lost(step) && !subject_.attr().has(abi::flag::kInherit))
+      return above(*lost(step), step == 0 ? 0 : *lost(step - 1));
+    doubt_ = "samples were lost, and it is not known in which step";
+    return seen.lost;
   }
 
   Json judge_step(size_t step, const Seen& seen) {
@@ -116,7 +119,9 @@ class Continuity final : public Check {
     const uint64_t instances =
         (1 + mark.work->tasks.size()) * run_.events[subject_.event].ids.size();
     due.most += stretch.enabled ? instances : 0;
-    due.least = above(due.least, instances - 1);
+    const uint64_t switches = mark.work->blocks + mark.work->preemptions;
+    due.least = above(due.least,
+                      instances - 1 + whole(subject_.limits["slack_per_switch"] * real(switches)));
     const std::string where =
         fmt::format("step {} ({}{}{})", step + 1, mark.step,
                     stretch.after.empty() ? "" : " after " + stretch.after,
@@ -127,18 +132,21 @@ class Continuity final : public Check {
                            due.text());
       });
     };
-    const bool owes =
-        stretch.enabled && (count == 0 || due.least > 0 || due.expected >= kFewRecords);
-    if (owes && stretch.samples + seen.lost == 0 &&
-        (due.least > 0 || due.stalls_unknown || count == 0)) {
+    const uint64_t lost = lost_in(step, seen);
+    // A software event need not occur in a step, and a counter can miss its turn on the PMU.
+    const bool dead =
+        count == 0 && (subject_.kind() == Kind::kSoftware ? mark.work->caused > 0U
+                                                          : !missed_events(subject_, seen));
+    const bool owes = dead || due.least > 0 || (due.stalls_unknown && due.expected >= kFewRecords);
+    if (stretch.enabled && owes && stretch.samples + lost == 0) {
       if (stretch.cpu) silent_cpus_.push_back(*stretch.cpu);
       offend("step-silent");
-    } else if (stretch.samples + seen.lost < due.least) {
+    } else if (stretch.samples + lost < due.least) {
       offend("step-short");
     } else if (stretch.samples > due.most) {
       offend(stretch.enabled ? "step-excess" : "samples-while-disabled");
     } else if (stretch.enabled) {
-      if (seen.lost == 0) judge_gap(step, count, where);
+      if (lost == 0) judge_gap(step, count, where);
       // Where stalls are unknown, so is how much is due; then most of the samples have to be there.
       const uint64_t certain = due.stalls_unknown ? stretch.samples : due.least;
       certain_ += certain;
@@ -214,7 +222,9 @@ CheckType continuity_check() {
               "and _PERIOD (which takes effect at once); an event stays across execve(2).",
           .shapes = {"step-silent", "step-short", "step-excess", "samples-while-disabled", "gap"},
           .limits = with_due_limits({{"largest_gap", LimitSpec::Unit::kCount,
-                                      "periods that may be counted between two samples"}}),
+                                      "periods that may be counted between two samples"},
+                                     {"slack_per_switch", LimitSpec::Unit::kCount,
+                                      "samples that each context switch may cost"}}),
           .lacks =
               [](const Run& run, size_t event) {
                 return unless(has_fixed_period(run.events[event].attr) && !run.marks.empty() &&

@@ -1,7 +1,5 @@
 #include "checks/due.h"
 
-#include <cmath>
-
 #include "checks/stalls.h"
 
 namespace pmucheck {
@@ -21,21 +19,20 @@ Due overflows_due(const Subject& subject, uint64_t count, uint64_t period,
   const auto seen_running =
       time_seen_running(marks, period, subject.attr().has(abi::flag::kExcludeKernel));
   due.stalls_unknown = !seen_running;
-  // Whether a tick lands in a short stall is chance, with a Poisson spread.
-  const double stalled = real(above(count, seen_running.value_or(0))) / real(period);
-  due.least = above(due.least, whole(std::ceil(stalled + (4 * std::sqrt(stalled)))));
+  due.least = above(due.least, ticks_in_stalls(above(count, seen_running.value_or(0)), period));
   return due;
+}
+
+bool missed_events(const Subject& subject, const Check::Seen& seen) {
+  const Reading own = subject.run.final_reading(subject.event).value_or(Reading{});
+  return subject.kind() == Kind::kHardware && (seen.throttles > 0 || own.multiplexed() ||
+                                               subject.run.reference.value_or(own).multiplexed());
 }
 
 Due overflows_due(const Subject& subject, const Check::Seen& seen) {
   const Reading own = subject.run.final_reading(subject.event).value_or(Reading{});
-  const Reading reference = subject.run.reference.value_or(own);
-  // A counter that was throttled or multiplexed did not see all that the reference saw.
-  const bool apart =
-      subject.kind() == Kind::kHardware &&
-      (seen.throttles > 0 || own.running < own.enabled || reference.running < reference.enabled);
-  return overflows_due(subject, apart ? own.value : reference.value, subject.attr().sample_period,
-                       subject.run.marks);
+  const Reading count = missed_events(subject, seen) ? own : subject.run.reference.value_or(own);
+  return overflows_due(subject, count.value, subject.attr().sample_period, subject.run.marks);
 }
 
 std::vector<LimitSpec> with_due_limits(std::vector<LimitSpec> others) {

@@ -23,6 +23,10 @@ Due overflows_due(const Subject& subject, uint64_t count, uint64_t period,
 /// The same for a whole run.
 Due overflows_due(const Subject& subject, const Check::Seen& seen);
 
+/// Whether a counter was throttled or multiplexed, so that it and the reference saw different
+/// events.
+bool missed_events(const Subject& subject, const Check::Seen& seen);
+
 /// `others`, and the limits that overflows_due reads.
 std::vector<LimitSpec> with_due_limits(std::vector<LimitSpec> others = {});
 

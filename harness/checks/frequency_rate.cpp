@@ -82,6 +82,10 @@ class FrequencyRate final : public Check {
         fmt::format("the rate settled at {} Hz for {} asked ({} apart allowed)",
                     join(words, ", then "), grouped(whole(asked)), percent(tolerance));
     if (std::abs(worst - 1) <= tolerance) return holds(reason, metrics);
+    if (worst < 1 && seen.throttles > 0) {
+      return undecided("the event was throttled: " + reason,
+                       "raise kernel.perf_event_max_sample_rate", metrics);
+    }
     return violated(worst < 1 ? "rate-too-low" : "rate-too-high", reason, metrics);
   }
 

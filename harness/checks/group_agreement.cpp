@@ -55,7 +55,8 @@ class EachSample final : public Check {
     const uint64_t member = sample.counts[twin_.place].value;
     Instance& last = instances_.of(sample);
     // Both start again when a new thread gets the id of a dead one.
-    if (leader < last.leader && member < last.member) last = {};
+    if (subject_.attr().has(abi::flag::kInherit) && leader < last.leader && member < last.member)
+      last = {};
     compare(static_cast<int64_t>(leader - last.leader), static_cast<int64_t>(member - last.member),
             last.was_throttled, sample.time);
     last = {leader, member, false};
@@ -69,10 +70,8 @@ class EachSample final : public Check {
     const double member = member_end ? real(member_end->value) : member_total_;
     const double apart = std::abs(member - leader - stall_drift_);
     // Two clocks also start and stop one after the other, at each context switch and throttle.
-    const uint64_t switches = subject_.kind() == Kind::kClock
-                                  ? subject_.run.total(&Work::blocks) +
-                                        subject_.run.total(&Work::preemptions) + seen.throttles
-                                  : 0;
+    const uint64_t switches =
+        subject_.kind() == Kind::kClock ? subject_.run.switches() + seen.throttles : 0;
     const double allowed = (subject_.limits["total_tolerance"] * leader) +
                            (slack_ * real(instances_.all().size() + switches));
     const uint64_t stalls_allowed =
@@ -91,6 +90,12 @@ class EachSample final : public Check {
     const std::string totals =
         fmt::format("the member counted {:.4f} times the leader's {} ({} apart, {} allowed)", ratio,
                     grouped(whole(leader)), grouped(whole(apart)), grouped(whole(allowed)));
+    if (leader_total_ == 0 && member_total_ == 0) {
+      return violated("counts-stuck",
+                      fmt::format("leader and member read 0 in all {} samples; each must rise",
+                                  grouped(pairs_)),
+                      metrics);
+    }
     if (disagreeing == 0 && apart <= allowed) {
       return holds(
           fmt::format("{} samples agree{}, and {}", grouped(pairs_ - stalls_),
@@ -214,8 +219,7 @@ class EachBatch final : public Check {
     const auto leader_end = subject_.run.final_reading(subject_.event);
     const auto member_end = subject_.run.final_reading(twin_.event);
     if (!user_only_ && leader_end && member_end) {
-      const uint64_t schedule_ins =
-          1 + subject_.run.total(&Work::blocks) + subject_.run.total(&Work::preemptions);
+      const uint64_t schedule_ins = 1 + subject_.run.switches();
       total = {real(leader_end->value), real(member_end->value), real(schedule_ins) * period};
     }
     const Json metrics = {{"samples", seen.samples},
@@ -362,7 +366,6 @@ std::vector<Capture> plant_in_member(const Event& event, const Limits& limits, d
 
 CheckType group_agreement_check() {
   using enum LimitSpec::Unit;
-  const std::vector<Kind> kinds = {Kind::kHardware, Kind::kClock, Kind::kSoftware};
   return {
       .name = "group-agreement",
       .invariant =
@@ -372,7 +375,7 @@ CheckType group_agreement_check() {
           "perf_event_open(2), group_fd: a group is scheduled as a unit, so that its values "
           "can be compared.",
       .shapes = {"member-runs-while-throttled", "apart-after-throttle", "member-stuck",
-                 "samples-differ", "totals-differ"},
+                 "counts-stuck", "samples-differ", "totals-differ"},
       .limits = {{"compare",
                   kWord,
                   "whether each sample is compared, or the ends of batches",
@@ -395,11 +398,11 @@ CheckType group_agreement_check() {
       .make = make_check<GroupAgreement>,
       .recording_id = "group.agreement",
       .least_effects = {{"member_to_leader", 0.01}},
-      .faults = {{"scale the member", "share", 1e-6, 0.1, kinds,
+      .faults = {{"scale the member", "share", 1e-6, 0.1, all_kinds(),
                   [](const Event& event, const Limits& limits, double size) {
                     return plant_in_member(event, limits, 1 + size, 0);
                   }},
-                 {"freeze the member", "share", 5e-4, 0.1, kinds,
+                 {"freeze the member", "share", 5e-4, 0.1, all_kinds(),
                   [](const Event& event, const Limits& limits, double size) {
                     return plant_in_member(event, limits, 1, size);
                   }}}};

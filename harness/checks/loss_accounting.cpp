@@ -90,7 +90,8 @@ CheckType loss_accounting_check() {
       .lacks =
           [](const Run& run, size_t event) {
             const Attr& attr = run.events[event].attr;
-            return unless(has_fixed_period(attr) && has_step(run, "drain") && !run.system_wide &&
+            return unless(samples_throughout(run, event) && has_step(run, "drain") &&
+                              !run.system_wide &&
                               !attr.has(abi::flag::kInherit | abi::flag::kContextSwitch),
                           "a 'period' on one task, and a step 'drain' between two workloads");
           },

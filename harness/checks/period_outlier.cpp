@@ -101,12 +101,8 @@ CheckType period_outlier_check() {
       .make = make_check<PeriodOutlier>,
       .recording_id = "frequency.outlier",
       .least_effects = {{"largest_share", 0.05}},
-      .faults = {{"inflate one period of 1,000",
-                  "periods",
-                  1,
-                  10'000,
-                  {Kind::kHardware, Kind::kClock, Kind::kSoftware},
-                  plant_outlier}}};
+      .faults = {
+          {"inflate one period of 1,000", "periods", 1, 10'000, all_kinds(), plant_outlier}}};
 }
 
 }  // namespace pmucheck

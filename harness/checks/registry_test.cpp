@@ -72,6 +72,25 @@ TEST(GroupAgreement, TellsAMemberThatRunsWhileItsLeaderIsThrottled) {
   EXPECT_EQ(found("group-agreement", made).shape, "member-runs-while-throttled");
 }
 
+TEST(GroupAgreement, TwoDeadCountsDoNotAgree) {
+  Synthetic made(synthetic_event(Kind::kHardware), 1000);
+  made.add_member();
+  for (uint64_t time = 1; time < 100; ++time) made.sample(time).counts = {{0}, {0}};
+  EXPECT_EQ(found("group-agreement", made).shape, "counts-stuck");
+}
+
+TEST(Continuity, LossInOneStepDoesNotExcuseAnother) {
+  Synthetic made(synthetic_event(Kind::kSoftware), 1000);
+  made.steady(100, 1000,
+              [&](uint64_t i, uint64_t time) {
+                if (i == 0) made.sample(time);
+              })
+      .readings[0]
+      .lost = 99;
+  made.steady(50, 1000, [](uint64_t, uint64_t) {}).readings[0].lost = 99;
+  EXPECT_EQ(found("continuity", made).shape, "step-silent");
+}
+
 TEST(PeriodWeight, TellsAPeriodThatBelongsToTheNextSample) {
   Synthetic made(synthetic_event(Kind::kSoftware), 1000, abi::flag::kFreq, abi::sample::kPeriod);
   for (const auto& [value, period] :

@@ -1,5 +1,7 @@
 // A user-mode sample lies in the workload's code, and no sample is of an excluded mode.
 
+#include <cmath>
+
 #include "checks/offences.h"
 #include "checks/steps.h"
 #include "checks/synthetic.h"
@@ -30,7 +32,7 @@ class SampleAddress final : public Check {
     const Json metrics = {{"samples", seen.samples}, {"wrong", offences_.total()}};
     if (subject_.run.code.empty())
       return undecided("the workload's mappings are unknown", "mount /proc", metrics);
-    const uint64_t allowed = whole(subject_.limits["wrong_share"] * real(seen.samples));
+    const uint64_t allowed = whole(std::ceil(subject_.limits["wrong_share"] * real(seen.samples)));
     if (offences_.total() > allowed)
       return offences_.violation(seen.samples, "samples", allowed, metrics);
     if (seen.samples < kFewRecords) return too_few(seen.samples, "samples", metrics);

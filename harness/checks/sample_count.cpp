@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <limits>
 
 #include "checks/check.h"
 #include "checks/instances.h"
 #include "checks/stalls.h"
+#include "checks/steps.h"
 #include "checks/synthetic.h"
 #include "checks/throttle_time.h"
 
@@ -71,7 +71,9 @@ class SampleCount final : public Check {
     Json row = explain_shortfall(seen, expected);
     const auto slack =
         whole(subject_.limits["slack"] + (subject_.limits["tolerance"] * real(expected)));
-    const uint64_t allowed = slack + remainders();
+    const uint64_t allowed =
+        slack + remainders() +
+        whole(subject_.limits["slack_per_switch"] * real(subject_.run.switches()));
     row.update({{"period", period_},
                 {"reference", reference_.value},
                 {"expected", expected},
@@ -79,7 +81,9 @@ class SampleCount final : public Check {
                 {"throttles", seen.throttles},
                 {"allowed", allowed}});
 
-    if (multiplexed(reference_) || multiplexed(subject_.run.final_reading(subject_.event))) {
+    if (subject_.kind() == Kind::kHardware &&
+        (reference_.multiplexed() ||
+         subject_.run.final_reading(subject_.event).value_or(Reading{}).multiplexed())) {
       return undecided("the PMU is busy: the events were multiplexed, so the count is no reference",
                        "stop other users of the PMU, and try 'sysctl kernel.nmi_watchdog=0'", row);
     }
@@ -104,6 +108,11 @@ class SampleCount final : public Check {
     if (share(row["late_timer"], expected) > 0.5) {
       return undecided(fmt::format("the CPU stalled too much to judge: {}", describe_row(row)),
                        "run on a quieter machine, or with a longer period", row);
+    }
+    // Skid leaves no record, so its reach is a guess, and a wide one would excuse anything.
+    if (share(row["skid"], expected) > 0.1) {
+      return undecided(fmt::format("skid cannot be told from a fault: {}", describe_row(row)),
+                       "use a period well above the PMU's skid", row);
     }
     return holds(describe_row(row), row);
   }
@@ -160,7 +169,8 @@ class SampleCount final : public Check {
   /// An overshoot is made up for in the next period, unless it is a whole period or more.
   [[nodiscard]] uint64_t skid_reach(const Seen& seen, uint64_t period) const {
     const double skid = subject_.limits["skid"];
-    return skid >= real(period) ? whole(real(seen.samples + seen.lost) * skid / real(period)) : 0;
+    const double each = (skid >= real(period) ? skid : 0) + subject_.limits["dead_time"];
+    return whole(real(seen.samples + seen.lost) * each / real(period));
   }
 
   /// A timer is late, or lands in an excluded mode, only while the workload is not running.
@@ -170,9 +180,7 @@ class SampleCount final : public Check {
     if (!seen_running) {
       return periods_skipped_ + whole(subject_.limits["unseen_late_timer"] * real(expected));
     }
-    const double stalled = real(above(reference_.value, *seen_running)) / real(period);
-    // Whether a tick lands in a short stay in the kernel is chance, with a Poisson spread.
-    return whole(std::ceil(stalled + (user_only ? 4 * std::sqrt(stalled) : 0)));
+    return ticks_in_stalls(above(reference_.value, *seen_running), period);
   }
 
   /// Each instance but one may end with most of a period unsampled.
@@ -192,11 +200,6 @@ class SampleCount final : public Check {
       if (mark.work) caused += mark.work->caused.value_or(0);
     }
     return caused;
-  }
-
-  [[nodiscard]] bool multiplexed(const std::optional<Reading>& reading) const {
-    return subject_.kind() == Kind::kHardware && reading &&
-           real(reading->running) < 0.999 * real(reading->enabled);
   }
 
   Subject subject_;
@@ -268,6 +271,10 @@ Finding combine_sweep(const std::vector<Finding>& runs) {
   }
   const Json plateau = find_plateau(rows);
   if (!plateau.is_null()) {
+    if (plateau["cause"] == "skid" && sweep.outcome == Outcome::kHolds) {
+      sweep = undecided("skid cannot be told from a fault",
+                        "calibrate the skid on a machine that you trust");
+    }
     sweep.reason = fmt::format("a plateau of {} samples from period {} down ({}): {}",
                                grouped(plateau["samples"]), grouped(plateau["from_period"]),
                                replace_all(plateau["cause"], "_", " "), sweep.reason);
@@ -293,7 +300,6 @@ std::vector<Capture> plant_in_count(const Event& event, double dropped, double r
 
 CheckType sample_count_check() {
   using enum LimitSpec::Unit;
-  const std::vector<Kind> kinds = {Kind::kHardware, Kind::kClock, Kind::kSoftware};
   return {
       .name = "sample-count",
       .invariant =
@@ -306,11 +312,19 @@ CheckType sample_count_check() {
            {"slack", kCount, "and the number of samples on top"},
            {"least_period", kCount, "a shorter period acts as this one", {}, false},
            {"skid", kCount, "events between an overflow and its interrupt, at most"},
+           {"dead_time", kCount, "events that pass after each sample before the PMU counts again"},
+           {"slack_per_switch", kCount, "samples that each context switch may cost"},
            {"throttle_margin", kShare, "how much faster a workload may run while throttled"},
            {"longest_tick", kNanoseconds, "the tick, where it is not known", {}, false},
            {"unseen_late_timer", kShare,
             "samples of a clock put down to a late timer, where no workload watched for stalls"}},
       .lacks = [](const Run& run, size_t event) -> std::string {
+        if (has_step(run, "disable") || has_step(run, "set-period"))
+          return "one period throughout; use continuity";
+        // The reference starts and stops a moment apart, in which other tasks cause events.
+        if (run.system_wide && !run.marks.empty() &&
+            kind_of(run.events[event].attr) == Kind::kSoftware)
+          return "a task, for an event that must be exact";
         if (!run.events[event].attr.has(abi::flag::kFreq) && run.reference) return "";
         return "a fixed period (-c N), and the count of the same run from 'perf stat' (--count)";
       },
@@ -319,11 +333,11 @@ CheckType sample_count_check() {
       .needs_reference = true,
       .recording_id = "period.sweep",
       .least_effects = {{"unexplained_share", 0.005}},
-      .faults = {{"drop samples", "share", 5e-4, 0.2, kinds,
+      .faults = {{"drop samples", "share", 5e-4, 0.2, all_kinds(),
                   [](const Event& event, const Limits&, double size) {
                     return plant_in_count(event, size, 0);
                   }},
-                 {"repeat samples", "share", 5e-4, 0.2, kinds,
+                 {"repeat samples", "share", 5e-4, 0.2, all_kinds(),
                   [](const Event& event, const Limits&, double size) {
                     return plant_in_count(event, 0, size);
                   }}}};

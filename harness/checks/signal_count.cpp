@@ -28,9 +28,9 @@ class SignalCount final : public Check {
                           {"lost", seen.lost},
                           {"throttles", seen.throttles}};
     const uint64_t slack = whole(subject_.limits["signal_slack"]);
-    const std::string reason =
-        fmt::format("{} signals for {} samples ({} apart allowed), where {} overflows are due",
-                    grouped(signals), grouped(seen.samples), slack, due.text());
+    const std::string reason = fmt::format(
+        "of {} overflows that are due, {} gave a sample and {} a signal ({} apart allowed)",
+        due.text(), grouped(seen.samples), grouped(signals), slack);
     if (signals + slack < seen.samples) return violated("signals-missing", reason, metrics);
     if (signals > seen.samples + seen.lost + slack)
       return violated("signals-extra", reason, metrics);
@@ -72,9 +72,9 @@ CheckType signal_count_check() {
                                   "by how many signals and samples may differ"}}),
       .lacks =
           [](const Run& run, size_t event) {
-            return unless(!run.signal.empty() && !run.marks.empty() &&
-                              has_fixed_period(run.events[event].attr),
-                          "a 'signal' and a 'period'");
+            return unless(
+                !run.signal.empty() && !run.marks.empty() && samples_throughout(run, event),
+                "a 'signal' and one 'period' throughout");
           },
       .make = make_check<SignalCount>,
       .needs_reference = true,

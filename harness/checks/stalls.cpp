@@ -1,6 +1,7 @@
 #include "checks/stalls.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace pmucheck {
 
@@ -26,6 +27,11 @@ std::optional<uint64_t> time_seen_running(std::span<const Mark> marks, uint64_t 
     seen = seen.value_or(0) + time;
   }
   return seen;
+}
+
+uint64_t ticks_in_stalls(uint64_t stalled, uint64_t period) {
+  const double ticks = static_cast<double>(stalled) / static_cast<double>(period);
+  return static_cast<uint64_t>(std::ceil(ticks + (4 * std::sqrt(ticks))));
 }
 
 }  // namespace pmucheck

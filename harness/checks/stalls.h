@@ -15,4 +15,8 @@ std::optional<uint64_t> time_seen_running(const Run& run, uint64_t period, bool 
 std::optional<uint64_t> time_seen_running(std::span<const Mark> marks, uint64_t period,
                                           bool user_only);
 
+/// The ticks of a clock that can have fallen into stalls of `stalled` ns in all. Whether one lands
+/// in a short stay in the kernel is chance, with a Poisson spread.
+uint64_t ticks_in_stalls(uint64_t stalled, uint64_t period);
+
 }  // namespace pmucheck

@@ -31,6 +31,12 @@ inline bool has_fixed_period(const Attr& attr) {
   return attr.sample_period > 0 && !attr.has(abi::flag::kFreq);
 }
 
+/// Whether one period is in force from the run's start to its end.
+inline bool samples_throughout(const Run& run, size_t event) {
+  return has_fixed_period(run.events[event].attr) && !has_step(run, "disable") &&
+         !has_step(run, "set-period");
+}
+
 /// For CheckType::lacks: nothing if `met`, else `what`.
 inline std::string unless(bool met, const char* what) { return met ? "" : what; }
 

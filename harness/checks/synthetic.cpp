@@ -88,8 +88,7 @@ Mark& Synthetic::steady(uint64_t count, uint64_t period,
   const uint64_t length = count * period;
   for (uint64_t i = 0; i < count; ++i) each(i, begin + ((i + 1) * period));
   Mark& mark = work(begin, begin + length, run_.reference.value_or(Reading{}).value + length);
-  mark.work = {
-      .cpu_time = length, .elapsed = length, .waited = 0, .turn_time = {0, 0, 0, 0, length}};
+  mark.work = {.cpu_time = length, .waited = 0, .turn_time = {0, 0, 0, 0, length}};
   return mark;
 }
 

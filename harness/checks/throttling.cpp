@@ -50,8 +50,7 @@ class Throttling final : public Check {
     // The budget is renewed at each tick and at each schedule-in.
     const double budget = std::ceil(real(run.max_sample_rate) / std::round(1e9 / real(run.tick)));
     const uint64_t on_cpu = run.final_reading(subject_.event).value_or(Reading{}).enabled;
-    const uint64_t renewals =
-        (on_cpu / run.tick) + run.total(&Work::blocks) + run.total(&Work::preemptions) + 3;
+    const uint64_t renewals = (on_cpu / run.tick) + run.switches() + 3;
     const uint64_t most = whole((budget + subject_.limits["extra_per_tick"]) * real(renewals));
     const Json metrics = {{"samples", seen.samples},
                           {"allowed", most},
@@ -124,8 +123,8 @@ CheckType throttling_check() {
           [](const Run& run, size_t event) {
             const Attr& attr = run.events[event].attr;
             return unless(kind_of(attr) != Kind::kSoftware && !attr.has(abi::flag::kInherit) &&
-                              !run.system_wide && !run.marks.empty(),
-                          "a hardware event or a clock, on one task");
+                              !run.system_wide && !run.marks.empty() && !has_step(run, "command"),
+                          "a hardware event or a clock, on one task that runs built-in workloads");
           },
       .make = make_check<Throttling>,
       .faults = {{"exceed the rate limit", "share", 0.01, 0.5, kinds,

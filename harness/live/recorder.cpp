@@ -224,7 +224,7 @@ class Recorder {
 std::vector<uint64_t> periods_of(const Setup& setup, const Host& host) {
   if (!setup.periods.empty()) return setup.periods;
   const uint64_t most = host.max_sample_rate();
-  return {most > 0 ? std::min(setup.frequency, most) : setup.frequency};
+  return {most > 0 ? std::min(setup.frequency, most - (most / 4)) : setup.frequency};
 }
 
 }  // namespace

@@ -30,6 +30,9 @@ struct Reading {
   uint64_t enabled = 0;
   uint64_t running = 0;
   std::optional<uint64_t> lost;  // absent without PERF_FORMAT_LOST
+
+  /// Whether the event had to take turns on its PMU.
+  [[nodiscard]] bool multiplexed() const { return running < enabled - (enabled / 1000); }
 };
 
 struct AddressRange {
@@ -48,10 +51,8 @@ struct Work {
   uint64_t cpu_time = 0;           // its thread's CPU clock
   uint64_t blocks = 0;             // voluntary switches, from getrusage
   uint64_t preemptions = 0;        // involuntary ones
-  uint64_t elapsed = 0;            // the monotonic clock, over the same stretch
-  std::optional<uint64_t> waited;  // of that, the time in a run queue
+  std::optional<uint64_t> waited;  // the time in a run queue
   uint64_t slept = 0;              // time that it asked to sleep
-  uint64_t signals = 0;            // overflow signals that it received
   std::vector<uint32_t> tasks;     // the tasks that it started
   std::vector<uint32_t> must_block;
   /// From a workload that watches the clock: element n is the time that passed in turns of its
@@ -97,6 +98,10 @@ struct Run {
   [[nodiscard]] std::optional<Reading> final_reading(size_t event) const {
     if (marks.empty() || event >= marks.back().readings.size()) return std::nullopt;
     return marks.back().readings[event];
+  }
+  /// The context switches that the workloads saw of themselves.
+  [[nodiscard]] uint64_t switches() const {
+    return total(&Work::blocks) + total(&Work::preemptions);
   }
   /// A field of Work, added up over the steps.
   [[nodiscard]] uint64_t total(uint64_t Work::* field) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checks/registry.h"
+#include "suite/kernel_trouble.h"
 #include "suite/recording_tally.h"
 #include "suite/run_json.h"
 

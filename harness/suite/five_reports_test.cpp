@@ -107,6 +107,12 @@ TEST(SyntheticPlateauReport, FailsWithNoThrottleRecord) {
   EXPECT_THAT(result.reason, AllOf(HasSubstr("a plateau of 51 samples"), HasSubstr("unexplained")));
 }
 
+TEST(SyntheticPlateauReport, PassesUnderNoProfileWithoutThrottleRecords) {
+  for (const std::string& profile : built_in_profiles()) {
+    EXPECT_NE(judged("sample-count", profile, plateau_sweep(0)).status, Status::kPass) << profile;
+  }
+}
+
 TEST(SyntheticPlateauReport, FailsWithTooBriefAThrottle) {
   const Result result = judged("sample-count", "generic", plateau_sweep(0.02));
   EXPECT_EQ(result.status, Status::kFail);

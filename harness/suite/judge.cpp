@@ -115,40 +115,4 @@ Result Judge::verdict(const std::string& id, const CheckType& check,
   return result;
 }
 
-void judge_kernel_log(Result& result) {
-  const auto first_with = [](auto from, auto end, const Strings& words) {
-    return std::find_if(from, end, [&](const std::string& line) {
-      return std::ranges::any_of(
-          words, [&](const std::string& word) { return line.find(word) != line.npos; });
-    });
-  };
-  const Strings& log = result.kernel_log;
-  const auto trouble =
-      first_with(log.begin(), log.end(),
-                 {"WARNING:", "BUG:", "kernel BUG", "Oops", "Unable to handle kernel",
-                  "general protection fault", "UBSAN:"});
-  // Perf's code shows in the trouble's file name, or as a frame of the trace that follows it.
-  const auto in_perf = first_with(
-      trouble, log.end(), {"/events/", "/perf/", "perf_", "_pmu_", "pmu_event", "hw_breakpoint"});
-  if (in_perf == log.end()) return;
-  result.reason = fmt::format("the kernel logged trouble in perf code: {}; beside that, {}",
-                              *trouble, result.reason);
-  result.status = Status::kFail;
-  result.shape = "kernel-warning";
-  result.remedy = "report the kernel's messages to its builder";
-  result.known_issue.reset();
-}
-
-PMUCHECK_JSON_FIELDS(Attr, type, config, sample_period, sample_type, read_format, flags, wakeup,
-                     bp_type, config1, config2, branch_sample_type, sample_regs_user,
-                     sample_stack_user, clockid, sample_regs_intr, sig_data, config3)
-
-Json events_json(const std::vector<Event>& events) {
-  Json out = Json::array();
-  for (const Event& event : events) {
-    out.push_back({{"name", event.name}, {"pmu", event.pmu}, {"attr", event.attr}});
-  }
-  return out;
-}
-
 }  // namespace pmucheck

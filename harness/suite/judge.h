@@ -25,12 +25,4 @@ struct Judge {
                             const std::string& reason, const std::string& remedy) const;
 };
 
-/// Fails a result whose kernel log holds a warning or an oops in perf's code.
-void judge_kernel_log(Result& result);
-
-/// The name, PMU and attr of each event, for a result.
-Json events_json(const std::vector<Event>& events);
-void to_json(Json& out, const Attr& value);
-void from_json(const Json& in, Attr& value);
-
 }  // namespace pmucheck

@@ -5,6 +5,7 @@
 
 #include "checks/registry.h"
 #include "checks/synthetic.h"
+#include "suite/kernel_trouble.h"
 
 namespace pmucheck {
 namespace {
@@ -79,7 +80,10 @@ TEST(Judge, SyntheticWarningFailsACaseOnlyInPerfCode) {
       Status::kFail);
   EXPECT_EQ(status_after({"BUG: kernel NULL pointer dereference", " perf_output_begin+0x10/0x20"}),
             Status::kFail);
-  EXPECT_EQ(status_after({"WARNING: CPU: 0 PID: 7 at fs/inode.c:1", " iput+0x1/0x2"}),
+  EXPECT_EQ(status_after({"WARNING: CPU: 0 PID: 7 at fs/inode.c:1",
+                          "Modules linked in: arm_spe_pmu_x", " ? perf_output_begin+0x1/0x2",
+                          " iput+0x1/0x2", "perf: lowering kernel.perf_event_max_sample_rate",
+                          "---[ end trace 0 ]---", " perf_swevent_event+0x1/0x2"}),
             Status::kPass);
   EXPECT_EQ(
       status_after({"perf: interrupt took too long, lowering kernel.perf_event_max_sample_rate"}),

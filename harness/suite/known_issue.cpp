@@ -12,16 +12,6 @@
 namespace pmucheck {
 namespace {
 
-const std::map<std::string, std::string Machine::*>& match_fields() {
-  static const std::map<std::string, std::string Machine::*> fields = {
-      {"arch", &Machine::arch},
-      {"vendor", &Machine::cpu_vendor},
-      {"cpu", &Machine::cpu_model},
-      {"hypervisor", &Machine::hypervisor},
-      {"kernel", &Machine::kernel}};
-  return fields;
-}
-
 using Release = std::array<unsigned, 3>;
 
 /// The leading numbers of "6.16.3+deb13-arm64"; zeros for those that it lacks.
@@ -68,21 +58,6 @@ Strings all_shapes() {
 
 }  // namespace
 
-MachineMatch::MachineMatch(const Node& node) {
-  Strings keys;
-  for (const auto& [key, field] : match_fields()) keys.push_back(key);
-  node.allow_keys(keys);
-  for (const Node& entry : node.entries()) globs_[entry.key()] = entry.texts();
-}
-
-bool MachineMatch::fits(const Machine& machine) const {
-  return std::ranges::all_of(globs_, [&](const auto& entry) {
-    const std::string value = lower(machine.*match_fields().at(entry.first));
-    return std::ranges::any_of(
-        entry.second, [&](const std::string& glob) { return glob_matches(lower(glob), value); });
-  });
-}
-
 bool KnownIssue::is_ruled_out_in(const std::string& release) const {
   const Release kernel = release_of(release);
   if (kernel == Release{}) return false;
@@ -124,14 +99,6 @@ std::vector<KnownIssue> load_known_issues(const std::string& file) {
   constexpr const char* kBuiltIn = "arch/known-issues.yaml";
   return parse_known_issues(file.empty() ? Node::parse(embedded_files().at(kBuiltIn), kBuiltIn)
                                          : Node::read(file));
-}
-
-bool selects(const std::string& glob, const std::string& id) {
-  return glob_matches(lower(glob), id) || glob_matches(lower(glob) + ".*", id);
-}
-
-bool selects_any(const Strings& globs, const std::string& id) {
-  return std::ranges::any_of(globs, [&](const std::string& glob) { return selects(glob, id); });
 }
 
 }  // namespace pmucheck

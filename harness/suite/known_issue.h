@@ -1,24 +1,11 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "records/machine.h"
-#include "suite/yaml.h"
+#include "suite/matching.h"
 
 namespace pmucheck {
-
-/// Globs that a machine must meet: arch, vendor, cpu, hypervisor and kernel.
-class MachineMatch {
- public:
-  MachineMatch() = default;
-  explicit MachineMatch(const Node& node);
-  [[nodiscard]] bool fits(const Machine& machine) const;
-
- private:
-  std::map<std::string, Strings> globs_;
-};
 
 /// One way in which some cases are known to break.
 struct KnownIssue {
@@ -41,9 +28,5 @@ struct KnownIssue {
 std::vector<KnownIssue> parse_known_issues(const Node& list);
 /// The list in `file`, or the built-in one if `file` is empty.
 std::vector<KnownIssue> load_known_issues(const std::string& file);
-
-/// Whether a glob selects an id. An id selects those that a PMU's name was appended to.
-bool selects(const std::string& glob, const std::string& id);
-bool selects_any(const Strings& globs, const std::string& id);
 
 }  // namespace pmucheck

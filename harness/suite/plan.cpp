@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "live/event_encoding.h"
-#include "suite/known_issue.h"
+#include "suite/matching.h"
 
 namespace pmucheck {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "checks/registry.h"
 #include "suite/recording_tally.h"
+#include "suite/run_json.h"
 
 namespace pmucheck {
 namespace {
@@ -70,6 +71,13 @@ class Questioner {
         results.push_back(judge.skip(question.id, check.name,
                                      "the recording cannot answer " + check.name,
                                      "record " + question.lacks));
+        continue;
+      }
+      const std::string unsound =
+          judge.profile.skip_for(check, run_.events[question.event], question.id);
+      if (!unsound.empty()) {
+        results.push_back(
+            judge.skip(question.id, check.name, unsound, "judge this PMU by the other checks"));
         continue;
       }
       const Finding finding = limited_by_partial(examiner_.finish(question.number), partial);

@@ -1,14 +1,24 @@
 #include "suite/run_json.h"
 
-#include "suite/judge.h"
-
 namespace pmucheck {
+
+PMUCHECK_JSON_FIELDS(Attr, type, config, sample_period, sample_type, read_format, flags, wakeup,
+                     bp_type, config1, config2, branch_sample_type, sample_regs_user,
+                     sample_stack_user, clockid, sample_regs_intr, sig_data, config3)
+
+Json events_json(const std::vector<Event>& events) {
+  Json out = Json::array();
+  for (const Event& event : events) {
+    out.push_back({{"name", event.name}, {"pmu", event.pmu}, {"attr", event.attr}});
+  }
+  return out;
+}
 
 PMUCHECK_JSON_FIELDS(Event, name, pmu, attr, ids, leader)
 PMUCHECK_JSON_FIELDS(Reading, value, enabled, running, lost)
 PMUCHECK_JSON_FIELDS(AddressRange, name, begin, end, caller, indirect)
-PMUCHECK_JSON_FIELDS(Work, caused, cpu_time, blocks, preemptions, elapsed, waited, slept, signals,
-                     tasks, must_block, turn_time, ranges)
+PMUCHECK_JSON_FIELDS(Work, caused, cpu_time, blocks, preemptions, waited, slept, tasks, must_block,
+                     turn_time, ranges)
 PMUCHECK_JSON_FIELDS(Mark, step, begin, end, value, work, readings, reference)
 PMUCHECK_JSON_FIELDS(Run, events, marks, reference, pid, cpus, code, code_offsets, system_wide,
                      tick, max_sample_rate, max_sample_rate_after, least_period, signal,

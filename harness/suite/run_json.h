@@ -9,4 +9,7 @@ namespace pmucheck {
 Json run_json(const Run& run);
 Run run_from_json(const Json& in);
 
+/// The name, PMU and attr of each event, for a result.
+Json events_json(const std::vector<Event>& events);
+
 }  // namespace pmucheck

@@ -8,7 +8,9 @@
 #include "live/recorder.h"
 #include "live/tuning.h"
 #include "records/decoder.h"
+#include "suite/kernel_trouble.h"
 #include "suite/perf_line.h"
+#include "suite/run_json.h"
 
 namespace pmucheck {
 namespace {

@@ -94,6 +94,9 @@ void reject_contradictions(const Node& node, const Setup& setup) {
   refuse_both("watermark", setup.wakeup_events > 0, "'wakeup_events'");
   refuse_both("signal", setup.scope != Scope::kTask, "a scope other than task");
   refuse_both("signal", has_step("command"), "a command");
+  refuse_both("on_each_cpu", setup.scope != Scope::kTask, "a scope other than task");
+  refuse_both("ring_pages", setup.wakeup_events > 0,
+              "'wakeup_events', since half a ring wakes too");
   refuse_both("on_each_cpu", has_step("command"), "a command");
   if (setup.drains && (has_step("poll") || has_step("poll-rdnorm"))) {
     node.at("steps").reject("the runner's own polling would take the wake-ups; add 'drain: false'");

@@ -15,9 +15,7 @@ Work Account::work() const {
             .cpu_time = cpu_time,
             .blocks = blocks,
             .preemptions = preemptions,
-            .elapsed = elapsed,
-            .slept = slept,
-            .signals = signals};
+            .slept = slept};
   if (knows_waiting) work.waited = waited;
   work.tasks.assign(tasks.begin(), tasks.begin() + task_count);
   if (tasks_must_block) work.must_block = work.tasks;

@@ -22,12 +22,10 @@ struct Account {
 
   uint64_t caused;
   uint64_t cpu_time;
-  uint64_t elapsed;
   uint64_t waited;
   uint64_t blocks;
   uint64_t preemptions;
   uint64_t slept;
-  uint64_t signals;
   bool knows_waiting;
   bool watched_clock;
   bool tasks_must_block;

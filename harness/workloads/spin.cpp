@@ -25,8 +25,8 @@ void spin(const Step& step, Account& account) {
   // Reading the clock can be a system call, so it is made a small part of a turn and left out.
   const uint64_t reading = shortest_turn(0);
   uint64_t count = 64;
-  while (count < 1'000'000 && shortest_turn(count) < std::max<uint64_t>(32 * reading, 500))
-    count *= 2;
+  const uint64_t wanted = std::max(8 * reading, std::clamp<uint64_t>(32 * reading, 500, 2000));
+  while (count < 1'000'000 && shortest_turn(count) < wanted) count *= 2;
 
   account.watched_clock = true;
   uint64_t used = now(CLOCK_THREAD_CPUTIME_ID);

@@ -85,10 +85,8 @@ Strings Step::command_line() const {
 
 void run_workload(const Step& step, Account& account) {
   const Fd schedstat(open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC));
-  // Each measure lies within the one before it, so that waiting is never more than what elapsed.
   rusage before{};
   rusage after{};
-  const uint64_t began = now();
   const auto waited_before = time_waited(schedstat);
   getrusage(RUSAGE_THREAD, &before);
   const uint64_t cpu_before = now(CLOCK_THREAD_CPUTIME_ID);
@@ -96,7 +94,6 @@ void run_workload(const Step& step, Account& account) {
   account.cpu_time = now(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
   getrusage(RUSAGE_THREAD, &after);
   const auto waited_after = time_waited(schedstat);
-  account.elapsed = now() - began;
   account.blocks = static_cast<uint64_t>(after.ru_nvcsw - before.ru_nvcsw);
   account.preemptions = static_cast<uint64_t>(after.ru_nivcsw - before.ru_nivcsw);
   account.knows_waiting = waited_before && waited_after;

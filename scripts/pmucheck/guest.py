@@ -27,7 +27,7 @@ from .static import static_binary
 
 @dataclass(frozen=True)
 class GuestOptions:
-    cpus: int = 0  # 0 for the architecture's own
+    cpus: int = 1
     memory: int = 1024  # MiB
     append: str = ""
     icount: str = ""  # a shift or "off"; empty for 2, at which an instruction takes 4 ns
@@ -64,7 +64,7 @@ class Guest(Target):
         return [
             *arch.machine.split(),
             *clock,
-            *("-accel", "tcg", "-smp", str(options.cpus or 1), "-m", str(options.memory)),
+            *("-accel", "tcg", "-smp", str(options.cpus), "-m", str(options.memory)),
             *("-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"),
             *("-kernel", str(image), "-initrd", initrd, "-append", append.strip()),
         ]

@@ -168,7 +168,7 @@ def _add_machine_options(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="for reports and logs")
     add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS",
         help="the longest that the boot or a case may take (%(default)g)")
-    add("--cpus", type=count, default=0, metavar="N", help="of the guest (1)")
+    add("--cpus", type=count, default=1, metavar="N", help="of the guest (1)")
     add("--memory", type=count, default=default.memory, metavar="MIB",
         help="of the guest (%(default)s)")
     add("--append", default="", metavar="TEXT", help="more for the kernel's command line")
