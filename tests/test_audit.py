@@ -34,7 +34,8 @@ def test_every_check_can_fail_under_every_profile(pmucheck, profile):
 ])
 def test_useless_limits_fail_the_audit(pmucheck, write, check, rule):
     profile = write("wide.yaml", f"rules: [{{check: {check}, {rule}, basis: measured, why: x}}]")
-    assert {row["check"] for row in audit(pmucheck, profile, 1) if row["status"] == "fail"} == {check}
+    rows = audit(pmucheck, profile, 1)
+    assert {row["check"] for row in rows if row["status"] == "fail"} == {check}
 
 
 def test_calibrate_writes_a_profile_that_can_be_used_and_audited(pmucheck, tmp_path):

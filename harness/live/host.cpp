@@ -142,7 +142,7 @@ std::optional<Path> Host::tracepoints() const {
        split(read_kernel_file(root_ / "proc/mounts").value_or(""), '\n')) {
     const Strings words = split(line, ' ');
     if (words.size() < 3 || words[2] != "tracefs") continue;
-    const Path folder = root_ / Path(words[1]).relative_path() / "events";
+    Path folder = root_ / Path(words[1]).relative_path() / "events";
     if (access(folder.c_str(), R_OK | X_OK) == 0) return folder;
   }
   return std::nullopt;

@@ -82,6 +82,7 @@ class Recorder {
     if (setup.scope != Scope::kTask && cpus.size() > kMostRings) cpus.resize(kMostRings);
     confine_to(worker_.pid(), cpus);
     std::vector<Target> targets;
+    targets.reserve(cpus.size());
     for (const uint32_t cpu : cpus) {
       targets.push_back(
           {setup.scope == Scope::kSystem ? -1 : worker_.pid(), static_cast<int>(cpu)});

@@ -93,8 +93,8 @@ Calibration calibrate(const CheckType& check, Limits limits,
                           spec.unit == LimitSpec::Unit::kShare ? std::min(widest, 1.0) : widest);
     }
   }
-  const Calibration refusal{.refusal = "the invariant is broken, which no tolerance should hide: " +
-                                       broken};
+  Calibration refusal{.refusal =
+                          "the invariant is broken, which no tolerance should hide: " + broken};
   if (!calibrator.violation(limits).empty()) return refusal;
 
   Calibration calibration;

@@ -21,7 +21,8 @@ Release release_of(const std::string& text) {
   const char* end = at + text.size();
   for (unsigned& number : release) {
     at = std::from_chars(at, end, number).ptr;
-    if (at == end || *at++ != '.') break;
+    if (at == end || *at != '.') break;
+    ++at;
   }
   return release;
 }
