@@ -47,6 +47,8 @@ def message(pmucheck, *arguments):
     ("mine.case", "../../etc/x", 1, "dot-separated parts"),
     ("mine.case", "period.sweep.page-faults", 1, "is taken by the case at cases/period.yaml"),
     ("  period", "\tperiod", 3, "not valid YAML"),
+    ("period: ", "period:\u00a0", 3, "no-break space"),
+    ("10000", "$period", 3, "add it under 'for_each'"),
     ("10000", "[" * 40 + "]" * 40, 3, "nested deeper than the limit"),
 ])
 def test_mistake_in_a_case(pmucheck, write, old, new, line, words):
@@ -120,3 +122,28 @@ def test_a_mistake_leaves_an_earlier_report_alone(pmucheck, write):
     report = write("report.json", json.dumps({"earlier": True}))
     message(pmucheck, "run", "no.such.case", "--json", report)
     assert json.loads(report.read_text()) == {"earlier": True}
+
+
+def test_an_output_never_replaces_a_recording_or_a_case(pmucheck, write):
+    recording = write("first.data", "PERFILE2 and so on")
+    assert "is a recording" in message(pmucheck, "check", "--json", recording, "second.data")
+    assert recording.read_text() == "PERFILE2 and so on"
+    case = write("case.yaml", CASE)
+    assert "is YAML" in message(pmucheck, "run", "--cases", case, "mine", "--json", case)
+    assert case.read_text() == CASE
+
+
+def test_a_comparison_never_replaces_a_report(pmucheck, write):
+    text = json.dumps(pmucheck.report("run", "group.agreement.page-faults"))
+    reports = [write(f"{name}.json", text) for name in "abc"]
+    assert "is a report" in message(pmucheck, "compare", "--json", *reports)
+    assert reports[0].read_text() == text
+
+
+@pytest.mark.parametrize("event, applies", [
+    ("cpu-clock", True), ("cpu-clock:u", True), ("cpu_clock", False)])
+def test_a_rule_applies_or_is_reported(pmucheck, write, event, applies):
+    profile = write("mine.yaml", PROFILE + f"    when: {{event: '{event}'}}\n")
+    report = pmucheck.report("run", "frequency.outlier.cpu-clock", "--profile", profile)
+    assert (report["results"][0]["limits"]["largest_share"]["value"] == 0.02) == applies
+    assert any("applied to no case" in each for each in report["warnings"]) != applies

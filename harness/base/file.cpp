@@ -118,6 +118,14 @@ void require_writable(const Path& path) {
   if (std::filesystem::is_directory(path, ignored)) {
     throw InputError(fmt::format("{} is a folder; give the name of a file", path.string()));
   }
+  // In "check --json *.data" the first input is taken for the output.
+  const std::string head = is_replaceable(path) ? read_up_to(path, 0).value_or("") : "";
+  if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP")) {
+    throw InputError(
+        fmt::format("{} is a recording, and would be overwritten; give the flag before it a file "
+                    "of its own, or -",
+                    path.string()));
+  }
   const Path folder = path.has_parent_path() ? path.parent_path() : ".";
   const Path& written = is_replaceable(path) ? folder : path;
   if (access(written.c_str(), W_OK) != 0) {

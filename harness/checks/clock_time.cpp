@@ -12,7 +12,8 @@ class ClockTime final : public Check {
   explicit ClockTime(const Subject& subject) : subject_(subject) {}
 
   Finding finish(const Seen& seen) override {
-    const uint64_t count = subject_.run.final_reading(subject_.event).value_or(Reading{}).value;
+    const Reading reading = subject_.run.final_reading(subject_.event).value_or(Reading{});
+    const uint64_t count = reading.value;
     const uint64_t cpu_time = subject_.run.total(&Work::cpu_time);
     // perf's clocks go on while a hypervisor has the CPU, and the thread's clock may not.
     uint64_t on_cpu = 0;
@@ -38,6 +39,9 @@ class ClockTime final : public Check {
         duration_text(real(cpu_time)), share(least, cpu_time), share(most, cpu_time));
     if (count < least) return violated("clock-behind", reason, metrics);
     // Time that is stolen in the middle of a preemption is booked as waiting, yet perf counts it.
+    // It is in the time enabled too, which task-clock can never pass.
+    if (subject_.attr().is_software(abi::software::kTaskClock))
+      awake = std::min(awake, reading.enabled);
     const bool preempted = subject_.run.total(&Work::preemptions) > 0;
     if (count > (preempted ? std::max(most, awake + allowed) : most))
       return violated("clock-ahead", reason, metrics);

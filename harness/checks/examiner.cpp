@@ -78,6 +78,8 @@ Finding Examiner::finish(size_t number) {
         "silent",
         fmt::format("the event opened, counted {} and never sampled", grouped(reading->value)),
         finding.metrics);
+    if (reading->value == 0)
+      finding.remedy = "if the case is yours, check that its workload causes the event";
   }
   if (subject.run.expects_throttling && seen.throttles == 0 && finding.outcome == Outcome::kHolds) {
     return undecided("the event was never throttled, so the case proves nothing",

@@ -149,6 +149,16 @@ TEST(ClockTime, TimeThatMayHaveBeenStolenInAPreemptionIsNoViolation) {
   EXPECT_EQ(outcome(200'000, 21), Outcome::kViolated);
 }
 
+TEST(ClockTime, ABusyCpuDoesNotHideATaskClockThatPassesItsTimeEnabled) {
+  Event event = synthetic_event(Kind::kClock);
+  event.attr.config = abi::software::kTaskClock;
+  Synthetic made(event, 0);
+  Mark& mark = made.work(0, 243'000, 134'000);
+  mark.work = {.cpu_time = 120'000, .preemptions = 30, .waited = 122'000};
+  mark.readings[0].enabled = 120'000;
+  EXPECT_EQ(found("clock-time", made).shape, "clock-ahead");
+}
+
 TEST(SignalCount, AFaultInTheHandlerOfARearmedEventIsNotOwed) {
   Synthetic made(synthetic_event(Kind::kSoftware), 1);
   made.run().signal = "rearm";

@@ -326,7 +326,7 @@ CheckType sample_count_check() {
             kind_of(run.events[event].attr) == Kind::kSoftware)
           return "a task, for an event that must be exact";
         if (!run.events[event].attr.has(abi::flag::kFreq) && run.reference) return "";
-        return "a fixed period (-c N), and the count of the same run from 'perf stat' (--count)";
+        return "a fixed period (-c N), and give what 'perf stat' counts with --count";
       },
       .make = make_check<SampleCount>,
       .combine = combine_sweep,

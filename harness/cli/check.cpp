@@ -97,6 +97,10 @@ int run_check(CheckOptions& options, const Strings& line) {
   const bool evidence = std::ranges::any_of(options.files, holds_evidence);
   if (evidence) {
     check_evidence(options, report);
+    // The command that the run saved would judge under the run's own profile.
+    for (Result& result : report.results) {
+      if (!options.judging.profile.empty()) result.rerun = shell_line(line);
+    }
   } else {
     check_recordings(options, report);
   }

@@ -29,6 +29,24 @@ ExitCodes Judging::exit_codes() const {
                                did_you_mean(name, {"default", "bisect"})));
 }
 
+void Judging::note_idle_rules(const Profile& profile, Report& report) {
+  for (const Rule& rule : profile.rules) {
+    // A rule for a case is idle whenever that case is not selected.
+    if (rule.set.empty() || rule.when.empty() || rule.when.contains("case")) continue;
+    const std::string& place = rule.set.begin()->second.from;
+    bool judged = false;
+    bool used = place.starts_with("arch/");
+    for (const Result& result : report.results) {
+      judged = judged || (result.check == rule.check && is_judged(result.status));
+      for (const auto& [name, limit] : result.limits)
+        used = used || (rule.set.contains(name) && rule.set.at(name).from == limit.from);
+    }
+    if (judged && !used)
+      report.warnings.push_back(
+          fmt::format("the rule at {} applied to no case; check its 'when'", place));
+  }
+}
+
 Strings Judging::repeated() const {
   Strings flags;
   if (!profile.empty()) flags.insert(flags.end(), {"--profile", profile});

@@ -21,6 +21,8 @@ struct Judging {
   /// Loads the profile and the known issues. Throws InputError.
   [[nodiscard]] Judge judge_for(const Machine& machine, const Report& report) const;
   [[nodiscard]] ExitCodes exit_codes() const;
+  /// Warns of each rule of a user's profile that no verdict of its check rested on.
+  static void note_idle_rules(const Profile& profile, Report& report);
   /// These flags as they were given, to repeat a case with.
   [[nodiscard]] Strings repeated() const;
 };

@@ -35,6 +35,10 @@ std::string usage_message(const CLI::ParseError& error, const std::vector<Comman
   for (const Command& command : commands) names.push_back(command.name);
   if (line.size() < 2) return "give a command: " + join(names, ", ");
   const auto command = std::ranges::find(commands, line[1], &Command::name);
+  if (command == commands.end() && line[1].find_first_of(".*") != std::string::npos) {
+    return fmt::format("give a command first, as in 'pmucheck run {0}' or 'pmucheck check {0}'",
+                       line[1]);
+  }
   if (command == commands.end()) {
     return fmt::format("'{}' is not a command{}", line[1], did_you_mean(line[1], names));
   }

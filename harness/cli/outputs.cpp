@@ -35,6 +35,11 @@ void Outputs::validate() const {
   for (const auto& [format, path] : paths_) {
     if (path.empty()) continue;
     require_writable(path);
+    if (contains({".yaml", ".yml"}, Path(path).extension().string()) &&
+        access(path.c_str(), F_OK) == 0 && format != "tmt") {
+      throw InputError(fmt::format("--{} would overwrite {}, which is YAML; give it another file",
+                                   format, path));
+    }
     if (is_replaceable(path) &&
         !files.insert(std::filesystem::absolute(path).lexically_normal()).second) {
       throw InputError(

@@ -12,7 +12,7 @@ void require_inputs_kept(const Strings& reports, const std::vector<Option>& opti
     for (const std::string& report : reports) {
       std::error_code missing;
       if (is_replaceable(output) && std::filesystem::equivalent(output, report, missing)) {
-        throw InputError(fmt::format("{} would overwrite the report {}; give it another file",
+        throw InputError(fmt::format("{} would overwrite the input {}; give it another file",
                                      option.name, report));
       }
     }

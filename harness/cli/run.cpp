@@ -70,6 +70,7 @@ class RunCommand {
     catch_interrupts();
     run_all(plan, runner, journal);
     note_sysctls(host);
+    Judging::note_idle_rules(judge.profile, report_);
     for (const std::string& warning : baseline_ ? baseline_->warnings(report_) : Strings())
       report_.warnings.push_back(warning);
     outputs_.print(Table::tail(report_));

@@ -103,6 +103,7 @@ Result Judge::verdict(const std::string& id, const CheckType& check,
     result.reason += fmt::format(" ({} in {} of {} trials)", outcome_name(deciding->outcome), alike,
                                  trials.size());
   }
+  if (result.remedy.empty()) result.remedy = deciding->remedy;
   result.shape = deciding->shape;
   result.metrics = deciding->metrics;
   result.series = deciding->series;

@@ -46,8 +46,12 @@ void require_fit(const Case& each, std::vector<Event> events) {
   if (each.setup.reference) sketch.reference = Reading{};
   for (const Step& step : each.setup.steps) sketch.marks.push_back({.step = step.name});
   std::string lacking = each.check->lacks(sketch, 0);
-  if (each.check->needs_samples && events[0].attr.sample_period == 0)
+  // Checks that also judge recordings speak in perf's flags.
+  lacking = replace_all(replace_all(lacking, "-F N", "'frequency: N'"), "-c N", "'period: N'");
+  lacking = lacking.substr(0, lacking.find(", and give"));
+  if (lacking.empty() && each.check->needs_samples && events[0].attr.sample_period == 0) {
     lacking = "a 'period' or a 'frequency'";
+  }
   if (!lacking.empty())
     throw InputError(fmt::format("the check {} needs {}", each.check->name, lacking));
 }
@@ -126,7 +130,11 @@ void require_matches(const std::vector<Planned>& plan, const Strings& globs,
   for (const Planned& planned : plan) ids.push_back(planned.of.id);
   for (const std::string& glob : globs) {
     if (std::ranges::none_of(ids, [&](const std::string& id) { return selects(glob, id); })) {
-      throw InputError(fmt::format("no {} matches '{}'{}", what, glob, did_you_mean(glob, ids)));
+      const bool is_near = edit_distance(glob, nearest(glob, ids)) <= glob.size() / 3;
+      throw InputError(
+          fmt::format("no {} matches '{}'{}", what, glob,
+                      is_near ? did_you_mean(glob, ids)
+                              : "; 'pmucheck list' shows the ids, and --cases DIR adds your own"));
     }
   }
 }

@@ -14,13 +14,13 @@ namespace {
 
 using Unit = LimitSpec::Unit;
 
-/// What the `when` of a rule can test.
+/// What the `when` of a rule can test. Colons become dots, so that "cycles" selects "cycles:u" too.
 std::map<std::string, std::string> traits_of(const Event& event, const std::string& case_id) {
   const bool user_branches = (event.attr.branch_sample_type &
                               (abi::branch::kUser | abi::branch::kKernel)) == abi::branch::kUser;
   const bool user_only = event.attr.has(abi::flag::kExcludeKernel) || user_branches;
   return {{"case", case_id},
-          {"event", lower(split(event.name, ':')[0])},
+          {"event", replace_all(lower(event.name), ":", ".")},
           {"filter", branch_filter_of(event.attr)},
           {"kind", kind_name(kind_of(event.attr))},
           {"pmu", lower(event.pmu)},
@@ -33,7 +33,7 @@ Strings parse_condition(const Node& node) {
   Strings globs;
   for (const Node& item : node.list()) {
     globs.push_back(node.key() == "kind" ? item.word({"hardware", "clock", "software"})
-                                         : lower(item.text()));
+                                         : replace_all(lower(item.text()), ":", "."));
   }
   return globs;
 }

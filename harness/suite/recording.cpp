@@ -80,7 +80,12 @@ class Questioner {
             judge.skip(question.id, check.name, unsound, "judge this PMU by the other checks"));
         continue;
       }
-      const Finding finding = limited_by_partial(examiner_.finish(question.number), partial);
+      Finding finding = limited_by_partial(examiner_.finish(question.number), partial);
+      if (check.needs_reference && finding.outcome == Outcome::kViolated) {
+        finding.remedy =
+            "first check --count: it must hold for this very run, start-up included, and be in ns "
+            "for a clock";
+      }
       results.push_back(judge.verdict(question.id, check, {finding}, question.limits));
       results.back().events = events_json(group_of(question.event));
     }

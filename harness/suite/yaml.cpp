@@ -94,6 +94,11 @@ Node Node::parse(std::string_view text, const std::string& file) {
   } catch (const YAML::DeepRecursion& error) {
     throw InputError(builder.place(error.mark) + ": " + NodeBuilder::too_deep());
   } catch (const YAML::Exception& error) {
+    if (const size_t at = text.find("\xc2\xa0"); at != std::string_view::npos) {
+      throw InputError(
+          fmt::format("{}:{}: not valid YAML: the line has a no-break space; type a plain one",
+                      file, 1 + std::ranges::count(text.substr(0, at), '\n')));
+    }
     throw InputError(
         fmt::format("{}: not valid YAML: {}; check the indentation (spaces, not tabs) "
                     "and put text with : {{ or [ in quotes",
@@ -132,7 +137,8 @@ bool Node::flag() const {
 }
 
 uint64_t Node::count(uint64_t least, uint64_t most) const {
-  const auto value = parse_count(text());
+  if (text().starts_with('$')) reject(fmt::format("{} is not set; add it under 'for_each'", text_));
+  const auto value = parse_count(text_);
   if (!value || *value < least || *value > most) {
     reject(fmt::format("{} is '{}'; give a whole number from {} {}", label(), text_, grouped(least),
                        most == INT64_MAX ? "up" : "to " + grouped(most)));

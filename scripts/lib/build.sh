@@ -2,7 +2,7 @@
 # Defines root, the checkout, and build_in, which builds it.
 # All output goes to standard error, since a caller's standard output may hold a report.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+root=$(cd -P "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=scripts/lib/packages.sh
 source "$root/scripts/lib/packages.sh"
 

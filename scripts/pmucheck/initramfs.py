@@ -19,6 +19,11 @@ mount -t sysfs sys /sys
 mount -t tracefs trace /sys/kernel/tracing
 dmesg -n 5
 echo {booted}
+# The kernel's self-tests run on after boot, and would share the CPU with the first cases.
+for _ in $(seq 200); do
+  grep -q ' 1/' /proc/loadavg && break
+  usleep 50000
+done
 cd /job/out
 {command}
 echo $? >../status
