@@ -75,7 +75,10 @@ _need_debian_packages() {
       "As root, run: apt-get install ${missing[*]}" >&2
     return 1
   fi
-  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+  # Two scripts of one checkout take turns, since "apt-get update" waits for no lock.
+  local turn=()
+  ! command -v flock >/dev/null || turn=(flock --close "${BASH_SOURCE[0]}")
+  local apt=("${turn[@]}" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
     apt-get -qq -o DPkg::Lock::Timeout=300)
   # One unreachable third-party source must not stop the installation.
   "${apt[@]}" update >&2 || echo "warning: apt-get update failed; using the old lists" >&2
