@@ -38,7 +38,7 @@
   events: "$event:u"
   period: $shorter
   sample: callchain
-  workload: {name: brstack, ms: 40}
+  workload: {name: brstack, ms: 80}
   check: call-chain
 
 - id: truth.kernel-callchain

@@ -48,9 +48,9 @@ class CallChain final : public Check {
     }
     if (2 * chains_ < seen.samples ||
         (in_callees_ >= kFewRecords && 2 * with_callers_ < in_callees_)) {
-      const std::string reason = fmt::format(
-          "{} of {} samples have a chain, and {} of {} in a called function show a caller", chains_,
-          seen.samples, with_callers_, in_callees_);
+      const std::string reason =
+          fmt::format("{} of {} samples have a chain, and {} of {} two calls deep show a caller",
+                      chains_, seen.samples, with_callers_, in_callees_);
       if (with_callers_ == 0 && subject_.limits.word("user_frames") == "optional") {
         return undecided("this kernel does not unwind user stacks", "use a kernel that does",
                          metrics);
@@ -58,7 +58,7 @@ class CallChain final : public Check {
       return violated("callers-missing", reason + "; half must", metrics);
     }
     if (subject_.attr().has(abi::flag::kExcludeKernel) && in_callees_ < kFewRecords) {
-      return too_few(in_callees_, "samples in a called function", metrics);
+      return too_few(in_callees_, "samples two calls deep", metrics);
     }
     return holds(fmt::format("{} of {} call chains have a wrong frame; {} allowed",
                              offences_.total(), grouped(chains_), allowed),
@@ -85,7 +85,11 @@ class CallChain final : public Check {
         reached = &*caller;
       }
     }
-    in_callees_ += function->caller.empty() ? 0 : 1;
+    // A function that sets up no frame hides its caller, so only one that lies two calls deep owes
+    // any.
+    const auto caller = std::ranges::find(all, function->caller, &AddressRange::name);
+    if (caller == all.end() || caller->caller.empty()) return;
+    ++in_callees_;
     with_callers_ += reached != function ? 1 : 0;
   }
 

@@ -187,6 +187,22 @@ TEST(CallChain, TheFirstFrameMayRepeatAtTimesButNotAsARule) {
   EXPECT_EQ(shape(100), "first-frame-twice");
 }
 
+TEST(CallChain, AFunctionWithoutAFrameMayHideItsCallerButNoMore) {
+  const auto shape = [](std::vector<uint64_t> chain_of_inner) {
+    Synthetic made(synthetic_event(Kind::kClock), 1000);
+    made.steady(100, 1000,
+                [&](uint64_t i, uint64_t time) {
+                  Synthetic::Made& sample = made.sample(time);
+                  sample.callchain = i < 80 ? std::vector<uint64_t>{0x4000} : chain_of_inner;
+                  sample.sample.ip = sample.callchain[0];
+                })
+        .work->ranges = synthetic_functions();
+    return found("call-chain", made).shape;
+  };
+  EXPECT_EQ(shape({0x3000, 0x1010}), "");
+  EXPECT_EQ(shape({0x3000}), "callers-missing");
+}
+
 TEST(LossAccounting, LossesAfterTheDrainNeedNoRecord) {
   Synthetic made(synthetic_event(Kind::kSoftware), 1);
   made.work(0, 1000, 1000).readings[0].lost = 999;
