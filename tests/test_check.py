@@ -151,5 +151,5 @@ def test_bad_paths_are_refused(pmucheck, tmp_path):
     assert "neither evidence" in pmucheck("check", tmp_path, status=2).stderr
     assert "only once" in pmucheck("check", "-", "-", status=2).stderr
     path = saved(tmp_path, SOUND.read_bytes())
-    assert "would overwrite" in pmucheck("check", path, "--json", path, status=2).stderr
+    assert "be overwritten" in pmucheck("check", path, "--json", path, status=2).stderr
     assert path.read_bytes() == SOUND.read_bytes()

@@ -75,14 +75,15 @@ _need_debian_packages() {
       "As root, run: apt-get install ${missing[*]}" >&2
     return 1
   fi
-  # Two scripts of one checkout take turns, since "apt-get update" waits for no lock.
-  local turn=()
-  ! command -v flock >/dev/null || turn=(flock --close "${BASH_SOURCE[0]}")
-  local apt=("${turn[@]}" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
     apt-get -qq -o DPkg::Lock::Timeout=300)
-  # One unreachable third-party source must not stop the installation.
-  "${apt[@]}" update >&2 || echo "warning: apt-get update failed; using the old lists" >&2
-  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2 && return
+  (
+    # Two scripts of one checkout take turns, since "apt-get update" waits for no lock.
+    flock 9
+    # One unreachable third-party source must not stop the installation.
+    "${apt[@]}" update >&2 || echo "warning: apt-get update failed; using the old lists" >&2
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2 9<&-
+  ) 9<"${BASH_SOURCE[0]}" && return
   echo "error: apt could not install ${missing[*]}. Check the network and the apt sources." >&2
   return 1
 }
