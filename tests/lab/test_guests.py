@@ -93,4 +93,4 @@ def test_a_tuned_sysctl_is_restored_after_a_signal_and_after_a_kill(lab, write, 
     workload = {"name": "command", "command": ["sh", "-c", textwrap.dedent(script)]}
     cases = write("tuned.yaml", json.dumps([{"id": "tuned", "events": "page-faults:u", "period": 1,
                                              "check": "sample-count", "workload": workload}]))
-    lab(*AARCH64, "--", "tuned", "--cases", cases, status=0)
+    lab(*AARCH64, "--", "run", "tuned", "--cases", cases, status=0)
