@@ -74,8 +74,11 @@ class EachSample final : public Check {
         subject_.kind() == Kind::kClock ? subject_.run.switches() + seen.throttles : 0;
     const double allowed = (subject_.limits["total_tolerance"] * leader) +
                            (slack_ * real(instances_.all().size() + switches));
+    // A context switch parts the clocks a little, so a sample that spans some may stall too.
     const uint64_t stalls_allowed =
-        stalls_ == 0 ? 0 : whole(subject_.limits["stalled_share"] * real(pairs_));
+        stalls_ == 0
+            ? 0
+            : whole(subject_.limits["stalled_share"] * real(pairs_)) + subject_.run.switches();
     const uint64_t disagreeing = disagreeing_ + (stalls_ > stalls_allowed ? stalls_ : 0);
     const double ratio = leader > 0 ? member / leader : 0;
     const Json metrics = {{"samples", pairs_},

@@ -72,6 +72,23 @@ TEST(GroupAgreement, TellsAMemberThatRunsWhileItsLeaderIsThrottled) {
   EXPECT_EQ(found("group-agreement", made).shape, "member-runs-while-throttled");
 }
 
+TEST(GroupAgreement, ClocksMayPartOnceForEachContextSwitch) {
+  const auto outcome = [](uint64_t preemptions) {
+    Synthetic made(synthetic_event(Kind::kClock), 1000);
+    made.add_member();
+    Mark& mark = made.steady(100, 1000, [&](uint64_t i, uint64_t time) {
+      made.sample(time).counts = {{time}, {time - (i % 10 == 5 ? 50 : 0)}};
+    });
+    mark.work->preemptions = preemptions;
+    const CheckType& check = *find_check("group-agreement");
+    Limits limits = tight_limits(check);
+    limits.set("longest_stall", {100});
+    return examine(check, limits, std::vector{made.capture()}).outcome;
+  };
+  EXPECT_EQ(outcome(20), Outcome::kHolds);
+  EXPECT_EQ(outcome(2), Outcome::kViolated);
+}
+
 TEST(GroupAgreement, TwoDeadCountsDoNotAgree) {
   Synthetic made(synthetic_event(Kind::kHardware), 1000);
   made.add_member();
