@@ -203,6 +203,16 @@ rules:
     basis: upstream
     why: At a budget of one, one more is twice the limit, which commit f51972e6f8b9 fixed.
 
+  # rate-limit
+  - check: rate-limit
+    set: {least_handler_time: 100ns}
+    basis: provisional
+    why: A handler reads and writes the PMU's registers and writes a record, which takes several times as long.
+  - check: rate-limit
+    set: {averaged_samples: 128}
+    basis: upstream
+    why: perf_sample_event_took() keeps a decaying average over this many samples.
+
   # frequency-rate
   - check: frequency-rate
     set: {tolerance: 33%}

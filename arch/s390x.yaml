@@ -26,6 +26,8 @@ rules:
   - check: throttling
     when: {kind: hardware, case: throttle.one-a-tick}
     skip: the driver refuses an interval that is faster than the rate limit, so no run can exceed it
+  - check: rate-limit
+    skip: the sampling facility's driver does not time its handler
   - check: continuity
     when: {kind: hardware, case: continuity.multiplex}
     skip: rivals go to the counting facility, which has a counter for each and never multiplexes

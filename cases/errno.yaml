@@ -172,6 +172,7 @@
     - {name: try, call: refresh, with: {value: 1, sample_period: 0}, errno: EINVAL}
     - {name: try, call: refresh, with: {value: 1, inherit: 1}, errno: EINVAL}
     - {name: try, call: period, with: {value: 1}, errno: none}
+    - {name: try, call: period, with: {value: 1, pid: 0, disabled: 0}, errno: none}  # while it counts
     - {name: try, call: period, with: {value: 0}, errno: EINVAL}
     - {name: try, call: period, with: {value: 0x8000000000000000}, errno: EINVAL}
     - {name: try, call: period, with: {value: 1, sample_period: 0}, errno: EINVAL}

@@ -17,3 +17,13 @@
   needs: {max_sample_rate: 100, throttling: true}
   fit_to_machine: true
   check: throttling
+
+- id: throttle.slow-handler
+  about: The kernel lowers its rate limit when the PMU's interrupts take more than they are allowed.
+  for_each: {event: [cycles]}
+  events: "$event:u"
+  period: 200_000
+  steps: [migrate, $workload, $workload]
+  needs: {cpu_time_max_percent: 1}
+  fit_to_machine: true
+  check: rate-limit

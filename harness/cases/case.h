@@ -11,8 +11,11 @@ namespace pmucheck {
 
 /// What a case needs of the machine. Where that is not to be had, the case skips.
 struct Needs {
-  uint64_t max_sample_rate = 0;  // at most this
+  uint64_t max_sample_rate = 0;       // at most this
+  uint64_t cpu_time_max_percent = 0;  // this, and the usual rate limit or more
   uint64_t cpus = 0;
+
+  [[nodiscard]] bool sysctls() const { return max_sample_rate > 0 || cpu_time_max_percent > 0; }
 };
 
 struct Case {

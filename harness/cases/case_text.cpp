@@ -83,10 +83,11 @@ std::string case_text(const std::string& id, const Case& each, const Draft& run)
   put("watermark", run.watermark, usual.watermark);
   put("on_each_cpu", run.on_each_cpu, usual.on_each_cpu);
   put("timeout", run.timeout, usual.timeout);
-  if (run.expects_throttling || each.needs.max_sample_rate > 0 || each.needs.cpus > 0) {
+  if (run.expects_throttling || each.needs.sysctls() || each.needs.cpus > 0) {
     out << "needs" << YAML::Flow << YAML::BeginMap;
     put("throttling", run.expects_throttling, false);
     put("max_sample_rate", each.needs.max_sample_rate, 0U);
+    put("cpu_time_max_percent", each.needs.cpu_time_max_percent, 0U);
     put("cpus", each.needs.cpus, 0U);
     out << YAML::EndMap;
   }

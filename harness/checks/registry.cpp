@@ -21,6 +21,7 @@ namespace pmucheck {
   X(loss_accounting_check)  \
   X(loss_monotonic_check)   \
   X(throttling_check)       \
+  X(rate_limit_check)       \
   X(frequency_rate_check)   \
   X(continuity_check)       \
   X(sample_origin_check)    \

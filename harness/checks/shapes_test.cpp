@@ -73,6 +73,8 @@ std::vector<Example> count_examples() {
       altered("sample-count", "count-short",
               [](Run& run) { run.marks[0].work->caused = run.reference->value + 1; }),
       mixed,
+      planted("rate-limit", "not-lowered", 0),
+      altered("rate-limit", "under-one-a-tick", [](Run& run) { run.max_sample_rate_after = 249; }),
       of("continuity", "step-silent", steps_with({100, 0})),
       of("continuity", "step-short", steps_with({100, 80})),
       of("continuity", "step-excess", steps_with({100, 120})),
@@ -192,6 +194,11 @@ TEST(Shapes, WhatAnEventMissesBeforeItIsRearmedIsNoLoss) {
   EXPECT_EQ(finding_of(example).shape, "losses-uncounted");
   run.marks.back().readings[0].value /= 2;
   EXPECT_EQ(finding_of(example).outcome, Outcome::kUndecided);
+
+  Example excess = planted("sample-count", "excess", 1);
+  excess.trial[0].run.signal = Signal::kRearm;
+  excess.trial[0].run.marks.back().readings[0].value -= 1;
+  EXPECT_EQ(finding_of(excess).shape, "excess");
 }
 
 TEST(Shapes, EachHasEvidenceThatShowsItAlone) {

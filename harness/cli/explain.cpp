@@ -52,6 +52,17 @@ std::string issues_text(const Planned& planned, const Judge& judge) {
   return text.empty() ? "" : "\n  Known issues:\n" + text;
 }
 
+std::string sysctls_text(const Needs& needs) {
+  Strings parts;
+  if (needs.max_sample_rate > 0)
+    parts.push_back(
+        fmt::format("kernel.perf_event_max_sample_rate at {} or less", needs.max_sample_rate));
+  if (needs.cpu_time_max_percent > 0)
+    parts.push_back(
+        fmt::format("kernel.perf_cpu_time_max_percent at {}", needs.cpu_time_max_percent));
+  return parts.empty() ? "" : join(parts, ", ") + " (--tune-system)";
+}
+
 std::string explanation(const Planned& planned, const Judge& judge) {
   const Case& each = planned.of;
   const Draft& draft = each.recipe.draft;
@@ -62,12 +73,7 @@ std::string explanation(const Planned& planned, const Judge& judge) {
          field_line("Events:", events_text(draft.events) + ", " + rate_text(each.recipe)) +
          field_line("Steps:",
                     (draft.on_each_cpu ? "on each CPU: " : "") + steps_text(draft.operations)) +
-         field_line(
-             "Needs:",
-             each.needs.max_sample_rate == 0
-                 ? ""
-                 : fmt::format("kernel.perf_event_max_sample_rate at {} or less (--tune-system)",
-                               each.needs.max_sample_rate)) +
+         field_line("Needs:", sysctls_text(each.needs)) +
          field_line("Shapes:", join(each.check->shapes, ", ")) +
          field_line("With perf:", perf_line(draft)) +
          field_line("As C:",

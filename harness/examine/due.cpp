@@ -32,6 +32,14 @@ Due overflows_due(const Subject& subject, Counted counted, uint64_t period,
   return due;
 }
 
+bool waits_for_a_counter(const Subject& subject) {
+  const std::vector<Event>& events = subject.run().events;
+  return std::ranges::any_of(events, [&](const Event& each) {
+    return each.leader == events[subject.model.event()].leader &&
+           kind_of(each.attr) == Kind::kHardware;
+  });
+}
+
 bool was_multiplexed(const Subject& subject, const Reading& reading) {
   const uint64_t off = above(reading.enabled, reading.running);
   return off > 0 && real(off) > subject.limits["unscheduled_share"] * real(reading.enabled);

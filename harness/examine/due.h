@@ -33,6 +33,8 @@ Due overflows_due(const Subject& subject, Counted counted, uint64_t period,
 /// The same for a whole run.
 Due overflows_due(const Subject& subject, const Check::Seen& seen);
 
+/// Whether the event runs only while it has a counter: it, or another of its group, is hardware.
+bool waits_for_a_counter(const Subject& subject);
 /// Whether a counter had to share its PMU with others.
 bool was_multiplexed(const Subject& subject, const Reading& reading);
 /// Whether a counter was throttled or multiplexed, so that it and the reference saw different

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "examine/due.h"
 #include "examine/stalls.h"
 #include "records/bytes.h"
 
@@ -51,10 +52,13 @@ Finding combine_runs(const CheckType& type, const std::vector<Finding>& runs,
   return heaviest;
 }
 
-bool missed_before_rearming(const Subject& subject) {
+/// It explains samples that are missing, and none that are too many.
+bool missed_before_rearming(const Subject& subject, const Check::Seen& seen) {
   const Run& run = subject.run();
   return run.signal == Signal::kRearm && run.reference &&
-         run.reference->value > subject.final_reading().value_or(Reading{}).value;
+         run.reference->value > subject.final_reading().value_or(Reading{}).value &&
+         (!subject.model.has_fixed_period() ||
+          seen.samples <= run.reference->value / subject.attr().sample_period);
 }
 
 }  // namespace
@@ -139,7 +143,7 @@ Finding Examiner::finish(size_t number) {
       std::max({lost_records_, event.lost_samples, reading ? reading->lost.value_or(0) : 0});
 
   const bool waited =
-      reading && reading->enabled > 0 && reading->running == 0 && subject.kind() == Kind::kHardware;
+      reading && reading->enabled > 0 && reading->running == 0 && waits_for_a_counter(subject);
   const bool rivals_ran = std::ranges::any_of(
       subject.run().rival_readings, [](const Reading& rival) { return rival.running > 0; });
   if (waited && rivals_ran && type.needs_samples) {
@@ -157,7 +161,7 @@ Finding Examiner::finish(size_t number) {
   }
   Finding finding = check->finish(seen);
   if (finding.outcome == Outcome::kViolated && !type.expects_rearming &&
-      missed_before_rearming(subject)) {
+      missed_before_rearming(subject, seen)) {
     return instead_of(finding, undecided("the event was off between an overflow and its handler's "
                                          "IOC_REFRESH, and its reference was not: " +
                                              finding.reason,

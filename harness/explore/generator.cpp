@@ -1,5 +1,7 @@
 #include "explore/generator.h"
 
+#include <ctime>
+
 #include "checks/registry.h"
 #include "records/fields.h"
 
@@ -85,8 +87,15 @@ void Generator::draw_attr(Draft& draft) {
   draft.scope = any_of<Scope>({Scope::kTask, Scope::kTask, Scope::kTask, Scope::kTask,
                                Scope::kInherit, Scope::kInherit, Scope::kInherit, Scope::kSystem});
   if (one_in(12)) draft.scope = Scope::kCgroup;
-  if (one_in(2)) draft.flags = some_bits(kAttrBits, 6);
-  if (one_in(2)) draft.sample_fields = some_bits(kSampleFields, 4);
+  // Few bits leave a fault alone to be seen, and many bits try more pairs.
+  if (one_in(2)) draft.flags = some_bits(kAttrBits, any_of<uint64_t>({2, 2, 6}));
+  if (one_in(2)) draft.sample_fields = some_bits(kSampleFields, any_of<uint64_t>({2, 2, 4}));
+  if ((draft.sample_fields & sample::kCallchain) != 0 && one_in(3))
+    draft.raw_attr["sample_max_stack"] = 2 + (random_() % 6);
+  if ((draft.sample_fields & sample::kStackUser) != 0 && one_in(3))
+    draft.raw_attr["sample_stack_user"] = any_of<uint64_t>({512, 20'000, 65'528});
+  if (one_in(8))
+    draft.raw_attr["clockid"] = any_of<uint64_t>({CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, CLOCK_TAI});
   // The two are one field.
   if ((draft.sample_fields & sample::kWeight) != 0) draft.sample_fields &= ~sample::kWeightStruct;
   if ((draft.flags & flag::kEnableOnExec) != 0) draft.flags &= ~flag::kRemoveOnExec;
@@ -113,6 +122,8 @@ void Generator::draw_ring(Draft& draft) {
 Workload Generator::draw_work(const Ingredient& of) {
   Workload work = of.workload;
   work.values[of.size] = any_of(of.sizes);
+  if (work.takes("burst") && one_in(3)) work.values["burst"] = 550;
+  if (work.takes("word") && one_in(4)) work.values["word"] = 8;
   return work;
 }
 
@@ -121,7 +132,7 @@ Operation Generator::draw_tasks(const Workload& each) {
   return op::Work{any_of<Workload>({{"forks", {{"children", tasks}}, {}, {each}},
                                     {"threads", {{"threads", tasks}}, {}, {each}},
                                     {"resident", {}, {}, {each}},
-                                    {"idle-child"}})};
+                                    {"idle-child", {{"outlives", random_() % 2}}}})};
 }
 
 Operation Generator::draw_action(const Draft& draft) {
@@ -137,7 +148,7 @@ Operation Generator::draw_action(const Draft& draft) {
   const bool samples = draft.period > 0;
   add_if(samples, op::Drain{});
   add_if(samples, op::PauseOutput{on});
-  add_if(samples && !draft.drains, op::Poll{});
+  add_if(samples && !draft.drains, op::Poll{on});
   add_if(samples && event > 0, op::SetOutput{on, event});
   add_if(draft.period == 1 && draft.scope == Scope::kTask, op::Refresh{1 + (random_() % 4)});
   add_if(draft.scope == Scope::kTask, op::ReadPage{});
@@ -181,8 +192,9 @@ Draft Generator::with_operations(const Setup& setup, const CheckType& check) {
     } else if (one_in(draft.scope == Scope::kTask ? 6 : 3)) {
       add(draw_tasks(draw_work(any_of(events))));
     } else if (one_in(5)) {
-      add(op::Work{
-          any_of<Workload>({{"landmark"}, {"announce"}, {"sleep", {{"count", 1}, {"us", 2000}}}})});
+      add(op::Work{any_of<Workload>({{"landmark", {{"huge", one_in(4) ? 1 : 0}}},
+                                     {"announce", {{"cgroup", one_in(4) ? 1 : 0}}},
+                                     {"sleep", {{"count", 1}, {"us", 2000}}}})});
     } else {
       add(draw_action(draft));
     }

@@ -15,26 +15,30 @@ namespace pmucheck {
 namespace {
 
 constexpr const char* kRateSysctl = "perf_event_max_sample_rate";
+constexpr const char* kPercentSysctl = "perf_cpu_time_max_percent";
 
 Path note_file(const Host& host) { return host.root() / "run/pmucheck" / kRateSysctl; }
 
-bool write_rate(const Host& host, uint64_t rate) {
-  const Fd file(open(host.sysctl_file(kRateSysctl).c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
-  return file && dprintf(file.get(), "%s\n", std::to_string(rate).c_str()) > 0;
+bool write_sysctl(const Host& host, const char* name, uint64_t value) {
+  const Fd file(open(host.sysctl_file(name).c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+  return file && dprintf(file.get(), "%s\n", std::to_string(value).c_str()) > 0;
 }
 
-/// Restores the rate that a locked note holds, if it holds one, and empties the note.
+/// Restores what a locked note holds, and empties it: a rate, and then perhaps a percentage.
 std::string undo(const Host& host, const Fd& note) {
   std::array<char, 32> text{};
   if (pread(note.get(), text.data(), text.size() - 1, 0) <= 0) return "";
-  const auto rate = parse_integer(trim(text.data()));
-  if (!rate || !write_rate(host, *rate) || ftruncate(note.get(), 0) != 0) return "";
+  const Strings values = split(trim(text.data()), ' ');
+  const auto rate = parse_integer(values.empty() ? "" : values[0]);
+  const auto percent = parse_integer(values.size() > 1 ? values[1] : "");
+  if (percent && !write_sysctl(host, kPercentSysctl, *percent)) return "";
+  if (!rate || !write_sysctl(host, kRateSysctl, *rate) || ftruncate(note.get(), 0) != 0) return "";
   return fmt::format("a killed run had left kernel.{} changed; it is {} again", kRateSysctl, *rate);
 }
 
 }  // namespace
 
-Tuning::Tuning(const Host& host, uint64_t most, uint64_t least) : host_(host) {
+Tuning::Tuning(const Host& host, uint64_t most, uint64_t least, uint64_t percent) : host_(host) {
   const auto cannot = [&](const std::string& action) {
     return Unavailable(fmt::format("--tune-system cannot {}: {}", action, errno_text(errno)),
                        "run as root, with /run and /proc/sys writable and "
@@ -59,12 +63,16 @@ Tuning::Tuning(const Host& host, uint64_t most, uint64_t least) : host_(host) {
   undo(host, note_);
   const uint64_t old_rate = host.max_sample_rate();
   const uint64_t rate = std::clamp(old_rate, least, most);
-  if (rate == old_rate) return;
-  write_all(note_.get(), std::to_string(old_rate), path);
-  if (!write_rate(host, rate)) {
+  if (rate == old_rate && percent == 0) return;
+  const std::string old_percent =
+      percent == 0 ? "" : " " + read_kernel_file(host.sysctl_file(kPercentSysctl)).value_or("");
+  write_all(note_.get(), std::to_string(old_rate) + old_percent, path);
+  if (!write_sysctl(host, kRateSysctl, rate) ||
+      (percent > 0 && !write_sysctl(host, kPercentSysctl, percent))) {
     const int error = errno;
+    undo(host, note_);
     if (ftruncate(note_.get(), 0) == 0) errno = error;
-    throw cannot(fmt::format("set kernel.{}", kRateSysctl));
+    throw cannot(fmt::format("set kernel.{}", percent > 0 ? kPercentSysctl : kRateSysctl));
   }
 }
 

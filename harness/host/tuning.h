@@ -7,12 +7,14 @@
 
 namespace pmucheck {
 
-/// Changes kernel.perf_event_max_sample_rate while it lives. The old value waits in a locked file
-/// under /run, so that two runs take turns, and a run can undo what a killed one left.
+/// Changes kernel.perf_event_max_sample_rate and perf_cpu_time_max_percent while it lives. The old
+/// values wait in a locked file under /run, so that two runs take turns, and a run can undo what a
+/// killed one left.
 class Tuning {
  public:
-  /// Brings it within these bounds. Throws Unavailable if the sysctl cannot be written.
-  Tuning(const Host& host, uint64_t most, uint64_t least = 0);
+  /// Brings the rate within these bounds, and sets `percent` unless it is 0. Throws Unavailable if
+  /// a sysctl cannot be written.
+  Tuning(const Host& host, uint64_t most, uint64_t least = 0, uint64_t percent = 0);
   Tuning(const Tuning&) = delete;
   Tuning& operator=(const Tuning&) = delete;
   ~Tuning();

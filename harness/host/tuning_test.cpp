@@ -56,6 +56,19 @@ TEST(Tuning, TheNextRunUndoesWhatAKilledOneLeft) {
   EXPECT_EQ(host.max_sample_rate(), 100'000U);
 }
 
+TEST(Tuning, RestoresTheShareOfTheCpuAndARateThatTheKernelLowered) {
+  const HybridTree tree;
+  const Host host = tree.host();
+  write_whole_file(host.sysctl_file("perf_cpu_time_max_percent"), "25\n");
+  {
+    const Tuning tuning(host, UINT64_MAX, 100'000, 1);
+    EXPECT_EQ(host.handler_time(), 100U);
+    write_whole_file(host.sysctl_file("perf_event_max_sample_rate"), "4000\n");
+  }
+  EXPECT_EQ(host.max_sample_rate(), 100'000U);
+  EXPECT_EQ(host.handler_time(), 2500U);
+}
+
 TEST(Tuning, DoesNotWaitForALockThatIsRefused) {
   const HybridTree tree;
   const Host host = tree.host();

@@ -24,7 +24,7 @@ void note_obstacle(const Planned& planned, const Unavailable& obstacle, PmuCover
 }
 
 bool raises_rate_limit(const Runner& runner, const Planned& planned) {
-  return runner.tune_system && planned.of.needs.max_sample_rate == 0 &&
+  return runner.tune_system && !planned.of.needs.sysctls() &&
          throttles_every_batch(published_capacity(planned.events[0], runner.host));
 }
 
@@ -47,11 +47,15 @@ void look_for_obstacles(const Runner& runner, const Planned& planned) {
   const std::string unsound =
       runner.judge.profile.skip_for(*planned.of.check, subject_of(planned), planned.of.id);
   // An event that cannot be opened is the better reason, and no cause to change the system.
-  if (is_hardware(planned) || needs.max_sample_rate > 0 || !unsound.empty())
+  if (is_hardware(planned) || needs.sysctls() || !unsound.empty())
     probe_events(planned.of.recipe, planned.events, runner.host);
   if (!unsound.empty()) throw Unsupported(unsound, "judge this PMU by the other cases");
   if (!raises_rate_limit(runner, planned))
     runs_of(planned.of.recipe, published_capacity(planned.events[0], runner.host));
+  if (needs.cpu_time_max_percent > 0 && !runner.tune_system) {
+    throw Unsupported("the case changes kernel.perf_cpu_time_max_percent",
+                      "as root on a machine that is yours to change, add --tune-system");
+  }
   if (needs.max_sample_rate == 0) return;
   if (runner.host.max_sample_rate() == 0) {
     throw Unavailable("kernel.perf_event_max_sample_rate cannot be read",
@@ -72,8 +76,11 @@ void run_trials(Runner& runner, const Planned& planned, Grounds& grounds, Draft&
   try {
     look_for_obstacles(runner, planned);
     std::optional<Tuning> tuning;
-    if (runner.tune_system && each.needs.max_sample_rate > 0)
-      tuning.emplace(runner.host, each.needs.max_sample_rate);
+    if (const Needs& needs = each.needs; runner.tune_system && needs.sysctls()) {
+      const bool lowers = needs.max_sample_rate > 0;
+      tuning.emplace(runner.host, lowers ? needs.max_sample_rate : UINT64_MAX,
+                     lowers ? 0 : kDefaultSampleRate, needs.cpu_time_max_percent);
+    }
     if (raises_rate_limit(runner, planned))
       tuning.emplace(runner.host, UINT64_MAX, kDefaultSampleRate);
     while (findings.size() < runner.trials) {
@@ -137,7 +144,7 @@ Grounds Runner::run(const Planned& planned) {
   result.taint = kernel_taint();
   Strings words = rerun;
   words.push_back(planned.of.id);
-  if ((tune_system && (each.needs.max_sample_rate > 0 || ran.changes_system())) ||
+  if ((tune_system && (each.needs.sysctls() || ran.changes_system())) ||
       raises_rate_limit(*this, planned))
     words.emplace_back("--tune-system");
   result.rerun = shell_line(words);

@@ -42,6 +42,7 @@ class Announcer {
                         .name = "/memfd:announced (deleted)"};
     map(file.get(), 5, PROT_READ | PROT_WRITE, MAP_SHARED, notice);
     map(file.get(), 7, PROT_READ, MAP_PRIVATE, notice);
+    map(file.get(), 9, PROT_READ, MAP_SHARED | MAP_LOCKED, notice);
   }
 
   /// As a compiler of code at run time does.

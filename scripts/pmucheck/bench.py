@@ -31,10 +31,12 @@ class Baseline:
 
 
 def globs_and_options(args: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Takes apart the words for `pmucheck run`."""
+    """Takes apart the words for `pmucheck run`. Those for `explore` are all options."""
     command, *words = split_options(args)
+    if command == "explore":
+        return [], words
     if command != "run":
-        raise UsageError(f"a score is of 'pmucheck run'; drop '{command}' after --")
+        raise UsageError(f"a score is of 'run' or 'explore'; drop '{command}' after --")
     if "--require" in words:
         raise UsageError("--require would let a skip pass for a catch; drop it")
     globs: list[str] = []
@@ -53,11 +55,12 @@ class Bench:
     options: Sequence[str]
     out: Path
     timeout: float
+    command: str = "run"
 
     def _run(self, guest: GuestOptions, globs: Sequence[str], folder: Path) -> Run:
         target = Guest(self.arch, TEST_KERNEL, guest, self.binary)
         target.is_quiet = True
-        return Run(target, ["run", *globs, *self.options], folder, self.timeout)
+        return Run(target, [self.command, *globs, *self.options], folder, self.timeout)
 
     def baseline(self, cpus: int) -> Baseline:
         folder = self.out / f"no-fault-{cpus}-cpu"

@@ -233,7 +233,7 @@ def _add_score_options(parser: argparse.ArgumentParser) -> None:
         help="of the guests; may be repeated (1 and 2)")
     add("--jobs", type=count, default=1, metavar="N", help="guests at a time (%(default)s)")
     add("--only", action="append", default=[], metavar="GLOB",
-        help="faults by name or area; may be repeated")
+        help="faults by name, area or file; may be repeated")
     add("--sample", type=count, metavar="N", help="only this many faults, drawn by --seed")
     add("--mutations", type=count, metavar="N",
         help="in place of the faults, this many random mutations, drawn by --seed")
@@ -295,7 +295,8 @@ def _parser() -> Parser:
     faults.set_defaults(action=_faults)
 
     scored = command("score", "count the planted faults that the suite catches",
-                     "Words after -- go to 'pmucheck run'. The same command resumes a score.")
+                     "Words after -- go to 'pmucheck run', or begin with 'explore'. "
+                     "The same command resumes a score.")
     _add_score_options(scored)
     scored.set_defaults(action=score)
 

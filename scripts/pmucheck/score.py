@@ -18,9 +18,10 @@ from .errors import UsageError
 from .faults import FOLDER, Fault, planted_faults
 from .guest import GuestOptions
 from .host import checkout, printable, say
+from .job import split_options
 from .mutations import draw, fresh_candidates
 from .scoresheet import EARLIER_SCORE, SCORE, Sheet, load, resumed, table
-from .scoring import Catch, Outcome, outcome, plan
+from .scoring import Catch, Outcome, explored, outcome, plan
 from .static import static_binary
 from .testkernel import Variant, built_image, check_architecture, kernel_source
 
@@ -28,10 +29,11 @@ CPU_COUNTS = (1, 2)
 
 
 def matching(faults: Sequence[Fault], globs: Sequence[str]) -> list[Fault]:
-    """A glob is held against a fault's name and its area. No glob means all."""
+    """A glob is held against a fault's name, its area and its file. No glob means all."""
 
     def fits(fault: Fault, glob: str) -> bool:
-        return fnmatchcase(fault.name, glob) or fnmatchcase(fault.area, glob)
+        names = [fault.name, fault.area, *(change.file for change in fault.changes)]
+        return any(fnmatchcase(name, glob) for name in names)
 
     for glob in globs:
         if not any(fits(fault, glob) for fault in faults):
@@ -82,15 +84,17 @@ def _fill(
     options: argparse.Namespace,
 ) -> None:
     def score_one(fault: Fault) -> tuple[Fault, Outcome]:
-        boots = plan(fault, sheet.baselines, last.get(fault.name), options.whole)
         shutil.rmtree(bench.out / "faults" / fault.name, ignore_errors=True)
+        if bench.command == "explore":
+            return fault, explored(fault, sheet.baselines, bench.results)
+        boots = plan(fault, sheet.baselines, last.get(fault.name), options.whole)
         return fault, outcome(fault, sheet.baselines, boots, bench.results)
 
     # Only this thread writes to the sheet, so a guest that dies with the lab catches nothing.
     with ThreadPool(options.jobs) as pool:
         counts = [cpus for cpus in sheet.subject["cpus"] if cpus not in sheet.baselines]
         if counts:
-            say(f"Running the suite with no fault on, on {' and '.join(map(str, counts))} CPU")
+            say(f"Running with no fault on, on {' and '.join(map(str, counts))} CPU")
         for cpus, baseline in zip(counts, pool.imap(bench.baseline, counts)):
             sheet.baselines[cpus] = baseline
             sheet.save(bench.out, chosen)
@@ -107,6 +111,10 @@ def score(options: argparse.Namespace) -> int:
     arch, out = architecture(options.arch), options.out
     check_architecture(arch)
     globs, words = globs_and_options(options.args)
+    command = split_options(options.args)[0]
+    if command == "explore" and (options.quick or options.remember or options.whole):
+        raise UsageError("--quick, --remember and --whole are about cases, which explore has not; "
+                         "drop them")
     if options.quick and (globs or options.mutations):
         raise UsageError("--quick chooses the cases that caught the planted faults; "
                          "drop --mutations and the cases after --")
@@ -136,9 +144,10 @@ def score(options: argparse.Namespace) -> int:
         binary = (out / f"pmucheck-{arch.name}").absolute()
         replace_file(binary, static_binary(arch).read_bytes())
         bench = Bench(arch, GuestOptions(variant=variant), binary, globs, words, out,
-                      options.timeout)
+                      options.timeout, command)
         sheet = Sheet({"arch": arch.name, "pmucheck": _digest(binary), "kernel": _digest(image),
-                       "arguments": [*globs, *words], "cpus": counts})
+                       "arguments": [*globs, *words], "cpus": counts,
+                       **({} if command == "run" else {"command": command})})
         earlier = load(out)
         if earlier:
             last |= earlier.catches()

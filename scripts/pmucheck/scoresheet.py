@@ -40,7 +40,10 @@ class Sheet:
         """A catch that was carried over stands only while its case runs, and is no false alarm."""
         alarms = false_alarms(self.baselines)
         for name, (cpus, case) in self.catches().items():
-            if case in alarms or case not in self.baselines.get(cpus, Baseline({})).statuses:
+            # A finding's id says what was found, so a sound kernel gives none.
+            runs = (self.subject.get("command") == "explore"
+                    or case in self.baselines.get(cpus, Baseline({})).statuses)
+            if case in alarms or not runs:
                 del self.faults[name]
 
     def summary(self, chosen: Sequence[Fault]) -> Json:
@@ -93,8 +96,10 @@ def resumed(earlier: Sheet, subject: Json, only_missed: bool) -> tuple[Sheet, st
     if earlier.subject == subject:
         kept = caught if only_missed else earlier.faults
         return Sheet(subject, earlier.baselines, dict(kept)), f"Keeping {len(kept)} results"
-    differs = " and ".join(key for key in subject if subject[key] != earlier.subject.get(key))
-    if not only_missed or subject["arch"] != earlier.subject.get("arch"):
+    keys = [key for key in {**subject, **earlier.subject}
+            if subject.get(key) != earlier.subject.get(key)]
+    differs = " and ".join(keys)
+    if not only_missed or {"arch", "command"} & set(keys):
         return Sheet(subject), f"The earlier score differs in its {differs}; starting afresh"
     kept = {name: {**row, "carried_over": True} for name, row in caught.items()}
     return Sheet(subject, faults=kept), (

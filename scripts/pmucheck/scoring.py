@@ -66,6 +66,22 @@ def plan(
     return boots
 
 
+def explored(fault: Fault, baselines: Baselines, boot: Boot) -> Outcome:
+    """Stops at the first finding that the kernel does not give without the fault."""
+    if not is_reached(fault, baselines):
+        return Outcome(NEVER_REACHED)
+    cpus = min(each for each in baselines if each >= fault.cpus)
+    alarms = false_alarms(baselines)
+    try:
+        with closing(boot(fault, cpus, (), 1)) as results:
+            for result in results:
+                if result["status"] == "fail" and result["id"] not in alarms:
+                    return Outcome(CAUGHT, result["id"], cpus, result["reason"])
+    except (KernelError, Stopped) as error:
+        return Outcome(STOPS_BOOT, cpus=cpus, reason=str(error).splitlines()[0])
+    return Outcome(MISSED)
+
+
 def outcome(
     fault: Fault, baselines: Baselines, boots: Sequence[tuple[int, list[str]]], boot: Boot
 ) -> Outcome:

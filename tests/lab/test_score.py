@@ -9,7 +9,8 @@ from pmucheck.faults import Fault, planted_faults
 from pmucheck.hits import Hits, parse_hits
 from pmucheck.score import matching, sample
 from pmucheck.scoresheet import Sheet, resumed
-from pmucheck.scoring import CAUGHT, MISSED, NEVER_REACHED, STOPS_BOOT, Outcome, outcome, plan
+from pmucheck.scoring import (CAUGHT, MISSED, NEVER_REACHED, STOPS_BOOT, Outcome, explored, outcome,
+                              plan)
 
 FAULT, OTHER = Fault("a-fault", "It shows.", (), "area"), Fault("other", "So too.", (), "area")
 SUBJECT = {"arch": "aarch64", "pmucheck": "1", "kernel": "2"}
@@ -55,6 +56,22 @@ def test_nothing_but_a_fail_is_a_catch(status):
 def test_a_false_alarm_on_any_number_of_cpus_catches_nothing():
     baselines = {1: baseline("ab"), 2: baseline("ab", a="fail")}
     assert scored(baselines, Guests(a="fail")).status == MISSED
+
+
+@pytest.mark.parametrize("found, status", [
+    ({"explore.new": "fail"}, CAUGHT), ({"explore.old": "fail"}, MISSED),
+    ({"explore.once": "skip", "explore.new.known": "xfail", "explore.x.error": "error"}, MISSED)])
+def test_exploring_catches_only_by_a_finding_that_a_sound_kernel_has_not(found, status):
+    def guest(*_):
+        yield from ({"id": id, "status": each, "reason": "why"} for id, each in found.items())
+
+    assert explored(FAULT, {1: baseline([], **{"explore.old": "fail"})}, guest).status == status
+
+
+def test_the_catches_of_the_suite_are_not_carried_over_to_exploring():
+    earlier = Sheet(SUBJECT)
+    earlier.add(FAULT, Outcome(CAUGHT, "a", 1))
+    assert not resumed(earlier, {**SUBJECT, "command": "explore"}, True)[0].faults
 
 
 def test_a_fault_that_no_case_reaches_costs_no_boot():

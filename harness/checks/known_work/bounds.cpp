@@ -36,14 +36,6 @@ std::string Bounds::text() const {
   return least == most ? grouped(least) : fmt::format("{} to {}", grouped(least), grouped(most));
 }
 
-bool waits_for_a_counter(const Subject& subject) {
-  const std::vector<Event>& events = subject.run().events;
-  return std::ranges::any_of(events, [&](const Event& each) {
-    return each.leader == events[subject.model.event()].leader &&
-           kind_of(each.attr) == Kind::kHardware;
-  });
-}
-
 Bounds events_due_in(const Subject& subject, const Step& step, const Caused& caused) {
   const Attr& attr = subject.attr();
   if (caused.silent) return {0, 0};

@@ -20,7 +20,4 @@ Bounds events_due_in(const Subject& subject, const Step& step, const Caused& cau
 /// Whether the event also counts tasks that are not the workload's.
 inline bool counts_strangers(const Run& run) { return run.system_wide && !run.in_cgroup; }
 
-/// Whether the event runs only while it has a counter: it, or another of its group, is hardware.
-bool waits_for_a_counter(const Subject& subject);
-
 }  // namespace pmucheck

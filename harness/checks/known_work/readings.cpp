@@ -3,6 +3,7 @@
 #include "checks/known_work/readings.h"
 
 #include "checks/known_work/bounds.h"
+#include "examine/due.h"
 
 namespace pmucheck {
 namespace {
