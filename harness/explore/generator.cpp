@@ -37,8 +37,11 @@ Planned Generator::next() {
   constexpr int kFreshSetups = 12;
   constexpr size_t kSetupsKept = 64;
   for (;;) {
-    // The first check judges every event and nearly every operation, so it has half of the turns.
-    const CheckType& check = *(one_in(2) ? explored_checks()[0] : any_of(explored_checks()));
+    // These three judge the most: every event and operation, every field, and every other record.
+    const CheckType& check =
+        *(one_in(3) ? any_of(explored_checks())
+                    : find_check(any_of<const char*>(
+                          {"known-work", "known-work", "sample-content", "side-band"})));
     std::vector<Setup>& accepted = accepted_[&check];
     for (int i = 0; i < 2 * kFreshSetups; ++i) {
       const bool fresh = i < kFreshSetups || accepted.empty();
@@ -88,8 +91,8 @@ void Generator::draw_attr(Draft& draft) {
                                Scope::kInherit, Scope::kInherit, Scope::kInherit, Scope::kSystem});
   if (one_in(12)) draft.scope = Scope::kCgroup;
   // Few bits leave a fault alone to be seen, and many bits try more pairs.
-  if (one_in(2)) draft.flags = some_bits(kAttrBits, any_of<uint64_t>({2, 2, 6}));
-  if (one_in(2)) draft.sample_fields = some_bits(kSampleFields, any_of<uint64_t>({2, 2, 4}));
+  if (!one_in(3)) draft.flags = some_bits(kAttrBits, any_of<uint64_t>({2, 2, 6}));
+  if (!one_in(3)) draft.sample_fields = some_bits(kSampleFields, any_of<uint64_t>({2, 2, 4}));
   if ((draft.sample_fields & sample::kCallchain) != 0 && one_in(3))
     draft.raw_attr["sample_max_stack"] = 2 + (random_() % 6);
   if ((draft.sample_fields & sample::kStackUser) != 0 && one_in(3))
@@ -116,6 +119,8 @@ void Generator::draw_ring(Draft& draft) {
   draft.ring_pages = one_in(2) ? any_of<uint64_t>({1, 1, 1, 4}) : 64;
   if (one_in(8)) draft.watermark = any_of<uint32_t>({100, 700, 3000});
   draft.overwrites = one_in(10);
+  // No sample of that size fits the smaller rings.
+  if (draft.raw_attr.contains("sample_stack_user")) draft.ring_pages = 256;
   if (draft.overwrites && one_in(2)) draft.raw_attr["write_backward"] = 1;
 }
 

@@ -200,8 +200,10 @@ uint64_t KnownSamples::judge(const Check::Seen& seen) {
     // Other events share the ring, and their samples are not tallied by step.
     if (model_.run().events.size() > 1) unread = seen.bytes;
     // The last losses show only in a read, which an old kernel lacks and a child can hide.
+    // A sample can also be larger than the whole ring.
+    const uint64_t largest = std::max<uint64_t>(seen.largest, subject_.attr().sample_stack_user);
     const bool is_full =
-        seen.lost > 0 ? unread * 2 >= room : room > 0 && unread + (2 * seen.largest) > room;
+        (seen.lost > 0 && unread * 2 >= room) || (room > 0 && unread + (2 * largest) > room);
     if (throttles_ > 0 || is_full) {
       doubt_ = undecided(fmt::format("{} the ring was full, or the event throttled", where(step)),
                          "use a longer period, or more 'ring_pages'");
