@@ -84,6 +84,29 @@ rules:
     basis: upstream
     why: A throttle ends at the next tick, and the lowest HZ on offer is 100.
 
+  - check: sample-count
+    set: {other_run_tolerance: 2%, other_run_slack: 16}
+    basis: measured
+    why: The page faults of a program differ by a few, and by a few in a thousand, from run to run.
+  - check: sample-count
+    set: {recording_doubt: 40%}
+    basis: provisional
+    why: Cycles, CPU time and scheduling follow the machine's load. Beyond it, a kernel that delivers half would not fail.
+  - check: sample-count
+    when: {event: [instructions, inst_retired.*]}
+    set: {recording_doubt: 10%}
+    basis: provisional
+    why: Only interrupts and spinning add instructions to the same work.
+  - check: sample-count
+    when: {event: [page-faults, faults, minor-faults]}
+    set: {recording_doubt: 0}
+    basis: measured
+    why: The same work touches the same pages.
+  - check: sample-count
+    set: {most_by_throttle: 25%, throttled_speedup: 10}
+    basis: provisional
+    why: The pace is taken from the count itself, so a long throttle would explain any count. Sampling can take most of a CPU.
+
   # branch-empty
   - check: branch-empty
     set: {empty_share: 2%}
@@ -118,6 +141,16 @@ rules:
     set: {largest_share: 50%, least_samples: 50}
     basis: measured
     why: 50,000 faults keep the largest share under 4%, while a sound run of 11 samples reached 73%.
+
+  - check: period-outlier
+    set: {fastest_pace: 100, unseen_start: 1s}
+    basis: provisional
+    why: A core of 6 GHz and 16 slots a cycle stays under it. At 1 Hz the first sample comes after a second.
+  - check: period-outlier
+    when: {pmu: software}
+    set: {fastest_pace: 1}
+    basis: upstream
+    why: A clock counts nanoseconds, and no fault or switch is over in one.
 
   # period-weight
   - check: period-weight
@@ -298,6 +331,58 @@ rules:
     set: {tolerance: 10%}
     basis: measured
     why: A hypervisor can take the CPU between the start of a sleep and its switch out.
+
+  # Any recording
+  - check: file-stream
+    set: {time_slack: 10us}
+    basis: upstream
+    why: ktime_get_mono_fast_ns() can step back a little while the clock is being adjusted.
+  - check: file-stream
+    set: {reordered_share: 5%, longest_nesting: 50ms}
+    basis: provisional
+    why: A sample is timed before it gets its place in the ring, so an interrupt or NMI can put one ahead of it. A hypervisor can take the CPU in between.
+  - check: file-mode
+    set: {misplaced_share: 5%}
+    basis: provisional
+    why: A PMU can latch the address and the mode apart, firmware runs at low addresses, and x86's vsyscall page is high.
+  - check: file-mode
+    set: {skid_share: 0, most_by_skid: 0}
+    basis: upstream
+    why: perf_exclude_event() tests the registers that the sample is made of.
+  - check: file-mode
+    when: {kind: hardware}
+    set: {skid_share: 50%, most_by_skid: 90%}
+    basis: provisional
+    why: Skid carries an overflow into a system call. A sound recording of cycles:u on Zen 2 has 14% in the kernel.
+  - check: file-origin
+    set: {clock_skew: 10ms}
+    basis: upstream
+    why: Where the CPUs' clocks are not in step, local_clock() keeps them within a tick.
+  - check: file-origin
+    set: {stray_share: 5%, unmapped_share: 5%}
+    basis: provisional
+    why: Skid can carry an overflow into the next task. Code that mremap(2) has moved gets no record.
+  - check: file-rate
+    set: {period_slack: 0}
+    basis: upstream
+    why: PERIOD is the period that was armed.
+  - check: file-rate
+    when: {kind: hardware}
+    set: {period_slack: 144}
+    basis: upstream
+    why: AMD's IBS rounds a period down to a multiple of 16 and raises it to 144, and BRS takes its depth off.
+  - check: file-rate
+    set: {early_by: 25%, early_share: 50%}
+    basis: upstream
+    why: A timer keeps to its grid, so only a sample after a late one comes early.
+  - check: file-rate
+    set: {far_off: 2, longest_ramp: 200}
+    basis: upstream
+    why: At twice the rate, perf_adjust_period() lengthens the period by an eighth a sample, which takes 1 to 10^10 in 196.
+  - check: file-rate
+    set: {shortest_tick: 1ms, least_lowered: 16}
+    basis: upstream
+    why: The highest HZ on offer is 1000. Before commit 62c0b1061593 a step of under two events was rounded away.
 
   # Where a run says too little, and how shapes are told apart. `calibrate` leaves these alone.
   # "No verdict moves" is of the evidence of a default run in an idle KVM guest, judged again.

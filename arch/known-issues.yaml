@@ -69,6 +69,12 @@
   source: fixed by commit ca6c21327c6a
   since: "5.13"
   fixed_in: ["6.1", "5.15.77"]
+- check: [known-work, loss-monotonic, loss-accounting, signal-count, group-agreement, sample-content, sample-origin,
+          wakeup, overwrite, mapped-page]
+  when: {pmu: uprobe, attr: enable_on_exec}
+  shape: [silent, count-short, samples-short, wrong-signals]
+  about: A uprobe with enable_on_exec sets no breakpoint before the exec, so it counts nothing if an ioctl enables it.
+  source: docs/findings.md, "A uprobe that waits for an exec"
 - check: watermark-signal
   shape: no-signal
   about: Only an overflow sends a signal, and a watermark does not.
@@ -115,6 +121,12 @@
   since: "6.2"
   fixed_in: "7.3.8"
   occasional: true
+- check: file-rate
+  when: {kind: clock}
+  shape: wrong-period
+  about: In frequency mode a clock's PERIOD is 1, and not the period that the frequency was turned into.
+  source: fixed by commit 778141e3cf0b
+  fixed_in: "3.9"
 
 # Most stable series have taken the fixes of these, so no case has to show them.
 - check: mapped-page

@@ -17,7 +17,7 @@ rules:
   - check: signal-count
     when: {kind: hardware}
     skip: the sampling facility delivers batches, and the overflows of one batch share a signal
-  - check: [frequency-rate, period-weight]
+  - check: [frequency-rate, period-weight, file-rate]
     when: {kind: hardware}
     skip: the driver turns a frequency into a fixed interval, and a sample has the time of its batch
   - check: group-agreement
@@ -26,6 +26,10 @@ rules:
   - check: throttling
     when: {kind: hardware, case: throttle.one-a-tick}
     skip: the driver refuses an interval that is faster than the rate limit, so no run can exceed it
+  - check: file-origin
+    set: {clock_skew: 10s}
+    basis: provisional
+    why: A sample has the time at which its batch was drained, and a batch of 126 at the longest interval takes 4 s.
   - check: rate-limit
     skip: the sampling facility's driver does not time its handler
   - check: continuity

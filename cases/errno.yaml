@@ -50,12 +50,13 @@
   check: errno
 
 - id: errno.flags
-  about: The flags of perf_event_open(2) close on exec, leave the group, and share its ring.
+  about: The flags of perf_event_open(2) close on exec, leave the group, and share its ring; fdinfo has the attr.
   events: "page-faults:u"
   period: 1000
   steps:
     - *work
     - {name: try, call: closes-on-exec, errno: none}
+    - {name: try, call: fdinfo, with: {config1: 0x11, config2: 0x22}, errno: none}
     - {name: try, call: open, with: {in_group: 1, open_flags: 1, pinned: 1, clockid: 4}, errno: none}
     - {name: try, call: open, with: {in_group: 1, open_flags: 3, clockid: 4}, errno: EINVAL}
   check: errno
@@ -103,6 +104,10 @@
     - {name: try, call: open, with: {sigtrap: 1, remove_on_exec: 1, pid: 0xffffffff, cpu: 0}, errno: EINVAL}
     - {name: try, call: open, with: {aux_output: 1}, errno: EOPNOTSUPP}
     - {name: try, call: open, with: {aux_sample_size: 64}, errno: EINVAL}
+    # aux_start_paused and aux_pause, which are reserved bits before Linux 6.13
+    - {name: try, call: open, with: {aux_action: 1}, errno: [EOPNOTSUPP, EINVAL]}
+    - {name: try, call: open, with: {aux_action: 2}, errno: [EOPNOTSUPP, EINVAL]}
+    - {name: try, call: open, with: {aux_action: 6}, errno: [EOPNOTSUPP, EINVAL]}
   check: errno
 
 - id: errno.accepted

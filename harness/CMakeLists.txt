@@ -12,7 +12,8 @@ pmucheck_module(examine model)
 pmucheck_module(checks examine TESTS_USE profiles)
 pmucheck_module(report records base)
 pmucheck_module(compare report)
-pmucheck_module(formats compare dep::xml)
+pmucheck_module(history compare checks Threads::Threads)
+pmucheck_module(formats history dep::xml)
 pmucheck_module(profiles checks report yaml)
 pmucheck_module(cases checks yaml)
 pmucheck_module(judge profiles compare TESTS_USE cases)
@@ -22,7 +23,8 @@ pmucheck_module(runner cases judge live)
 pmucheck_module(audit runner)
 pmucheck_module(explore runner)
 pmucheck_module(reproduce runner)
-pmucheck_module(cli audit evidence explore formats reproduce dep::cli11)
+pmucheck_module(diagnose recording live)
+pmucheck_module(cli audit diagnose evidence explore formats reproduce dep::cli11)
 
 pmucheck_embed(base cases/*.yaml cases/reserved-ids.txt arch/*.yaml reports/template.* harness/interface.json)
 
@@ -45,12 +47,12 @@ pmucheck_sanitized_copy(pmucheck-readers main records perfdata recording evidenc
 
 # No record goes through these, and -O2 takes twice as long to compile them.
 set(cold yaml events host live report compare formats profiles cases judge evidence runner audit
-         explore reproduce cli main)
+         explore reproduce diagnose history cli main)
 foreach(target IN LISTS cold)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
-# -O1 takes two thirds of the time, and `pmucheck check` spends its own in the decoder.
-foreach(target base scenario model examine checks)
+# -O1 takes two thirds of the time, and these see no record either.
+foreach(target scenario model)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 foreach(target base perfdata scenario model examine checks recording ${cold})

@@ -54,6 +54,25 @@ std::string fingerprint(const CheckType& check, Kind kind, const Limits& limits)
   return text;
 }
 
+/// Cases that a check judges by the same limits.
+struct Group {
+  Kind kind;
+  Limits limits;
+  Strings cases;
+};
+
+/// For a check that no case has: an event of each kind, under the id that it has in a recording.
+void add_groups_of_recordings(const CheckType& check, const Profile& profile,
+                              std::map<std::string, Group>& groups) {
+  for (const Kind kind : all_kinds()) {
+    const Event event = synthetic_event(kind);
+    const std::string id =
+        check.recording_id + (check.intake == Intake::kWholeFile ? "" : "." + event.name);
+    if (profile.skip_for(check, event, id).empty())
+      groups[kind_name(kind)] = {kind, profile.limits_for(check, event, id), {id}};
+  }
+}
+
 }  // namespace
 
 std::string size_text(const Fault& fault, double size) {
@@ -74,11 +93,6 @@ std::vector<AuditRow> audit_limits(const CheckType& check, Kind kind, const Limi
 }
 
 std::vector<AuditRow> audit_profile(const Profile& profile, const std::vector<Planned>& plan) {
-  struct Group {
-    Kind kind;
-    Limits limits;
-    Strings cases;
-  };
   std::vector<AuditRow> rows;
   for (const CheckType& check : all_checks()) {
     std::map<std::string, Group> groups;
@@ -94,6 +108,7 @@ std::vector<AuditRow> audit_profile(const Profile& profile, const std::vector<Pl
         if (!contains(ids, planned.of.id)) ids.push_back(planned.of.id);
       }
     }
+    if (check.intake != Intake::kUsual) add_groups_of_recordings(check, profile, groups);
     const size_t before = rows.size();
     for (const auto& [key, group] : groups) {
       for (AuditRow& row : audit_limits(check, group.kind, group.limits)) {

@@ -65,7 +65,17 @@ std::string read_text_file(const Path& path, size_t most_bytes) {
     throw InputError(fmt::format("{}:1: the file is UTF-16; save it as UTF-8", path.string()));
   }
   if (text->starts_with("\xef\xbb\xbf")) text->erase(0, 3);
-  return *text;
+  return std::move(*text);
+}
+
+Fd temporary_file() {
+  const char* folder = std::getenv("TMPDIR");
+  std::string path =
+      Path(folder != nullptr && *folder != '\0' ? folder : "/tmp") / "pmucheck-XXXXXX";
+  Fd file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file) throw_errno("create a temporary file like " + path);
+  unlink(path.c_str());
+  return file;
 }
 
 void write_all(int fd, std::string_view bytes, const std::string& name) {
@@ -96,8 +106,12 @@ void write_whole_file(const Path& path, std::string_view bytes) {
     write_all(device.get(), bytes, path);
     return;
   }
+  replace_file(path, bytes);
+}
+
+Fd replace_file(const Path& path, std::string_view bytes) {
   std::string temporary = path.parent_path() / ".pmucheck-XXXXXX";
-  const Fd file(mkostemp(temporary.data(), O_CLOEXEC));
+  Fd file(mkostemp(temporary.data(), O_CLOEXEC));
   if (!file) throw_errno("create " + path.string());
   try {
     const mode_t mask = umask(0);
@@ -110,6 +124,7 @@ void write_whole_file(const Path& path, std::string_view bytes) {
     unlink(temporary.c_str());
     throw;
   }
+  return file;
 }
 
 bool is_recording(const Path& path) {

@@ -42,10 +42,14 @@ Strings list_folder(const Path& path);
 /// A user's text file, without its byte-order mark. Throws InputError.
 std::string read_text_file(const Path& path, size_t most_bytes);
 
+/// A file in $TMPDIR that has no name.
+Fd temporary_file();
 void write_all(int fd, std::string_view bytes, const std::string& name);
 /// Writes `path` whole or not at all. "-" is standard output; devices and pipes are written in
 /// place.
 void write_whole_file(const Path& path, std::string_view bytes);
+/// The same for a path that is replaceable. It gives the new file.
+Fd replace_file(const Path& path, std::string_view bytes);
 /// Whether write_whole_file replaces `path`, so that writing it again does not append.
 bool is_replaceable(const Path& path);
 /// Whether `path` is a file that begins as a perf.data does.

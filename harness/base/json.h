@@ -13,7 +13,8 @@ namespace pmucheck {
 /// Indented by default; bytes that are not UTF-8 (task names can hold any) become U+FFFD.
 std::string json_text(const Json& value, int indent = 1);
 /// Throws InputError for a file that is unreadable, too large, too deep, damaged or repeats a key.
-Json read_json_file(const Path& path);
+/// Members with the names in `left_out` are passed over, at any depth.
+Json read_json_file(const Path& path, const Strings& left_out = {});
 
 /// The library's message, without its code.
 std::string cause_of(const Json::exception& error);

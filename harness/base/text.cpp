@@ -7,6 +7,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 namespace pmucheck {
 
@@ -22,6 +23,16 @@ Strings split(std::string_view text, char separator) {
 
 std::string join(const Strings& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
+}
+
+std::string first_few(Strings items, size_t most) {
+  const size_t all = items.size();
+  items.resize(std::min(all, most));
+  return join(items, ", ") + (all > most ? fmt::format(" and {} more", grouped(all - most)) : "");
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
 std::string trim(std::string_view text) {
@@ -115,7 +126,19 @@ std::string nearest(std::string_view word, const Strings& valid) {
 }
 
 std::string did_you_mean(std::string_view word, const Strings& valid) {
-  return valid.empty() ? std::string() : fmt::format("; did you mean '{}'?", nearest(word, valid));
+  constexpr size_t kMostListed = 40;
+  constexpr size_t kLeastPart = 3;
+  if (valid.empty()) return "";
+  std::string guess = nearest(word, valid);
+  const size_t letters = word.size() - std::min(word.find_first_not_of('-'), word.size());
+  if (edit_distance(word, guess) > std::max<size_t>(letters / 3, 1)) {
+    const auto whole = std::ranges::find_if(valid, [&](const std::string& each) {
+      return letters >= kLeastPart && lower(each).starts_with(lower(word));
+    });
+    guess = whole == valid.end() ? "" : *whole;
+  }
+  if (!guess.empty()) return fmt::format("; did you mean '{}'?", guess);
+  return "; the valid ones are " + first_few(valid, kMostListed);
 }
 
 std::string grouped(uint64_t number) {
@@ -146,7 +169,19 @@ std::string shell_quote(const std::string& word) {
     return std::isalnum(c) != 0 ||
            std::string_view("_-+=/.,:@%").find(static_cast<char>(c)) != std::string_view::npos;
   });
-  return plain ? word : "'" + replace_all(word, "'", "'\\''") + "'";
+  if (plain) return word;
+  if (printable(word) == word) return "'" + replace_all(word, "'", "'\\''") + "'";
+  // A line that is shown may hold no control character, and dash has no $'...'.
+  const size_t end = word.find_last_not_of('\n') + 1;
+  std::string format;
+  for (const unsigned char c : word.substr(0, end)) {
+    const bool stands = c >= 0x20 && c < 0x7f && std::strchr("'%\\-", c) == nullptr;
+    format += stands ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
+  }
+  // A substitution drops the newlines at its end, and IFS ends in one.
+  std::string newlines;
+  for (size_t i = end; i < word.size(); ++i) newlines += "${IFS#??}";
+  return fmt::format("\"$(printf '{}'){}\"", format, newlines);
 }
 
 std::string shell_line(const Strings& words) {
@@ -156,18 +191,18 @@ std::string shell_line(const Strings& words) {
 }
 
 std::string printable(std::string_view text) {
+  const auto is_ascii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
   std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto c = static_cast<unsigned char>(text[i]);
-    // U+0080 to U+009F are controls too; in UTF-8 they begin with 0xc2.
-    const bool high_control =
-        c == 0xc2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xa0;
-    if (c < 0x20 || c == 0x7f) {
-      result += fmt::format("\\x{:02x}", c);
-    } else if (high_control) {
-      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[++i]));
+  for (const auto* at = text.begin(); at != text.end();) {
+    const auto* end = std::find_if(at, text.end(), is_ascii);
+    if (end != at) {
+      // The library escapes what is not UTF-8, or not a printing character, and adds quotes.
+      const std::string quoted = fmt::format("{:?}", std::string(at, end));
+      result += quoted.substr(1, quoted.size() - 2);
+      at = end;
     } else {
-      result += text[i];
+      result += *at < 0x20 || *at == 0x7f ? fmt::format("\\x{:02x}", *at) : std::string(1, *at);
+      ++at;
     }
   }
   return result;

@@ -13,6 +13,10 @@ using Strings = std::vector<std::string>;
 
 Strings split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator);
+/// As in "a, b and 3 more".
+std::string first_few(Strings items, size_t most);
+/// As in "1 case" and "2 cases".
+std::string counted(uint64_t count, std::string_view noun);
 std::string trim(std::string_view text);
 std::string lower(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
@@ -29,7 +33,7 @@ std::optional<uint64_t> parse_count(std::string_view text);
 /// Insertions, deletions, changes and swaps between two words, letter case aside.
 size_t edit_distance(std::string_view left, std::string_view right);
 std::string nearest(std::string_view word, const Strings& valid);
-/// "; did you mean 'x'?", to end a message with. Empty if nothing is valid.
+/// To end a message with: "; did you mean 'x'?" if one is near, or else the valid ones.
 std::string did_you_mean(std::string_view word, const Strings& valid);
 
 /// 1234567 as "1,234,567".
@@ -43,7 +47,8 @@ std::string duration_text(double nanoseconds);
 /// One word for a POSIX shell.
 std::string shell_quote(const std::string& word);
 std::string shell_line(const Strings& words);
-/// Control characters as \xNN, so that foreign text cannot steer a terminal or break a line.
+/// Control characters and stray bytes as \xNN, so that foreign text cannot steer a terminal or
+/// break a line.
 std::string printable(std::string_view text);
 
 }  // namespace pmucheck

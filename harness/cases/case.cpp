@@ -99,7 +99,9 @@ class CaseLoader {
       if (!globs.empty() && !may_select(globs, family.at("id").text())) continue;
       family.allow_keys(case_keys());
       const Node* loops = family.find("for_each");
-      expand(family, loops != nullptr ? loops->entries() : std::vector<Node>(), "");
+      // Each case copies its family, so the lists must not be in it.
+      expand(family.without("for_each"), loops != nullptr ? loops->entries() : std::vector<Node>(),
+             "");
     }
   }
   void add_built_in_files(std::string_view holding, const Strings& globs = {}) {

@@ -112,6 +112,7 @@ std::vector<Capture> plant_in_edges(const Event& event, double size, Branch othe
 CheckType branch_edges_check() {
   return {
       .name = "branch-edges",
+      .hurts = "users of branch stacks, such as AutoFDO and BOLT",
       .invariant =
           "Branch stacks hold the edges that the workload really takes, and a filter lets only its "
           "own kind through.",

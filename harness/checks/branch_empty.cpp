@@ -116,6 +116,8 @@ std::vector<Capture> plant_empty_stacks(const Event& event, const Limits& /*limi
 CheckType branch_empty_check() {
   using enum LimitSpec::Unit;
   return {.name = "branch-empty",
+          .hurts = "users of branch stacks, such as AutoFDO and BOLT",
+          .gauge = Gauge{"empty_ratio", "empty_share"},
           .invariant =
               "Few branch stacks are empty, the idle task left out of both sides of the "
               "ratio.",

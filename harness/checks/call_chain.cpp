@@ -131,6 +131,7 @@ std::vector<Capture> plant_wrong_callers(const Event& event, const Limits& /*lim
 CheckType call_chain_check() {
   using enum LimitSpec::Unit;
   return {.name = "call-chain",
+          .hurts = "call graphs and flame graphs",
           .invariant =
               "A call chain begins at the sample's address, once, and goes up through the "
               "workload's real callers.",

@@ -68,6 +68,8 @@ std::vector<Capture> plant_in_clock(const Event& event, double scale) {
 CheckType clock_time_check() {
   using enum LimitSpec::Unit;
   return {.name = "clock-time",
+          .hurts = "readers of cpu-clock and task-clock, such as perf stat",
+          .gauge = Gauge{"count_to_cpu_time", "tolerance", 1},
           .invariant =
               "A clock event meets the thread's CPU time, and a throttled one never exceeds it.",
           .source =

@@ -257,6 +257,8 @@ std::vector<Capture> plant_after_migration(const Event& event, double spread, ui
 
 CheckType continuity_check() {
   return {.name = "continuity",
+          .hurts = "profiles of tasks that migrate, fork or are switched on and off",
+          .gauge = Gauge{"largest_gap_periods", "largest_gap"},
           .invariant =
               "In every step an event samples at the period then in force, without a gap, and not "
               "at all "

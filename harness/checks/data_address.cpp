@@ -35,6 +35,12 @@ class DataAddress final : public Check {
         fmt::format("{} of {} samples name the memory that the workload touched {} times",
                     grouped(inside_), grouped(seen.samples), grouped(touched));
     if (inside_ + seen.lost >= touched) return holds(reason, metrics);
+    // The last losses show only in a read, which an old kernel lacks and a child can hide.
+    const uint64_t room = subject_.run().ring_bytes;
+    if (room > 0 && seen.bytes + (2 * seen.largest) > room &&
+        (subject_.model.follows_children() || !subject_.final_reading()->lost)) {
+      return undecided("the ring may have been full: " + reason, "use more 'ring_pages'", metrics);
+    }
     return violated("wrong-data-address",
                     fmt::format("{}; each access must show{}", reason,
                                 stray_ ? fmt::format(", and one sample names {:#x}", *stray_) : ""),
@@ -62,6 +68,7 @@ std::vector<Capture> plant_stray_data(const Event& event, const Limits& /*limits
 CheckType data_address_check() {
   return {
       .name = "data-address",
+      .hurts = "memory profiles, such as those of perf mem",
       .invariant = "The data addresses in samples are the ones that the workload touched.",
       .source = "perf_event_open(2), PERF_SAMPLE_ADDR.",
       .shapes = {"wrong-data-address"},

@@ -62,6 +62,7 @@ std::vector<Capture> plant_acceptance(const Event& event, const Limits& /*limits
 
 CheckType errno_check() {
   return {.name = "errno",
+          .hurts = "tools that probe the kernel for features",
           .invariant =
               "What is invalid is refused, with the errno that tools go by, and what is valid is "
               "accepted.",

@@ -200,6 +200,8 @@ std::vector<Capture> plant_in_rate(const Event& event, double scale) {
 
 CheckType frequency_rate_check() {
   return {.name = "frequency-rate",
+          .hurts = "profiles in frequency mode, which get too few samples or too many",
+          .gauge = Gauge{"worst_ratio", "tolerance", 1},
           .invariant =
               "Frequency mode reaches the rate that was asked for, also after the workload changes "
               "pace.",

@@ -100,6 +100,7 @@ std::vector<Capture> plant_uncounted_losses(const Event& event, const Limits& /*
 CheckType loss_accounting_check() {
   return {
       .name = "loss-accounting",
+      .hurts = "tools that report how many samples they lost",
       .invariant = "When a ring is too small, the samples and the losses add up to the overflows.",
       .source = "perf_event_open(2), PERF_RECORD_LOST and PERF_FORMAT_LOST.",
       .shapes = {"losses-uncounted", "losses-overcounted", "records-differ-from-read"},

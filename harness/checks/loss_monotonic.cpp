@@ -56,6 +56,7 @@ std::vector<Capture> plant_falling_losses(const Event& event, const Limits& /*li
 CheckType loss_monotonic_check() {
   return {
       .name = "loss-monotonic",
+      .hurts = "tools that read how many samples they lost",
       .invariant = "The count of lost records that a read gives never goes down.",
       .source = "perf_event_open(2), PERF_FORMAT_LOST: the number of lost samples of the event.",
       .shapes = {"lost-count-drops"},

@@ -90,6 +90,7 @@ std::vector<Capture> plant_stale_page(const Event& event, const Limits& /*limits
 CheckType mapped_page_check() {
   return {
       .name = "mapped-page",
+      .hurts = "programs that read their own counters",
       .invariant = "What a task reads of its own event in the mapped page is what read(2) gives.",
       .source = "perf_event_open(2), \"MMAP layout\".",
       .shapes = {"wrong-header", "wrong-count", "wrong-time", "stale-while-waiting"},

@@ -145,6 +145,7 @@ CheckType multiplexing_check() {
   using enum LimitSpec::Unit;
   return {
       .name = "multiplexing",
+      .hurts = "counts that are scaled by their running time",
       .invariant =
           "Events that do not fit take turns, a group as a whole; a pinned one stays, an exclusive "
           "one runs alone, and time_running tells each one's share.",

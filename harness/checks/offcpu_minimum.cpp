@@ -129,6 +129,7 @@ std::vector<Capture> plant_hidden_blocks(const Event& event, const Limits& /*lim
 
 CheckType offcpu_minimum_check() {
   return {.name = "offcpu-minimum",
+          .hurts = "off-CPU and scheduling profiles",
           .invariant = "Every task that must block is seen blocking. A preemption is not a block.",
           .source =
               "perf_event_open(2), PERF_RECORD_SWITCH and "

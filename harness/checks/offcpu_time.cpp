@@ -63,6 +63,7 @@ std::vector<Capture> plant_short_sleeps(const Event& event, const Limits& /*limi
 
 CheckType offcpu_time_check() {
   return {.name = "offcpu-time",
+          .hurts = "off-CPU and scheduling profiles",
           .invariant = "A sleeper's time off the CPU meets its sleep.",
           .source =
               "perf_event_open(2), PERF_RECORD_SWITCH; clock_nanosleep(2) suspends for at least "

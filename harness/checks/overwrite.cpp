@@ -68,6 +68,7 @@ std::vector<Capture> plant_stale_ring(const Event& event, const Limits& /*limits
 CheckType overwrite_check() {
   return {
       .name = "overwrite",
+      .hurts = "flight recorders, such as perf record --overwrite",
       .invariant =
           "A ring that is mapped read-only holds the newest samples that fit, in order, and loses "
           "none.",

@@ -1,4 +1,6 @@
-// In frequency mode, no one sample outweighs all the others.
+// In frequency mode, no one sample outweighs all the others, nor do a few that no time could hold.
+
+#include <bit>
 
 #include "examine/check.h"
 #include "examine/series.h"
@@ -13,6 +15,10 @@ class PeriodOutlier final : public Check {
 
   void on_sample(const Sample& sample) override {
     sum_ += real(sample.period);
+    Alike& alike = by_bits_[std::bit_width(sample.period)];
+    alike = {alike.samples + 1, alike.sum + real(sample.period)};
+    first_time_ = std::min(first_time_, sample.time);
+    last_time_ = std::max(last_time_, sample.time);
     series_.add(sample.time, sample.period);
     if (sample.period > largest_.period)
       largest_ = {sample.period, sample.time, sample.ip, sample.tid};
@@ -42,6 +48,8 @@ class PeriodOutlier final : public Check {
     if (sum_ == 0) return violated("no-periods", "every sample has a period of 0", metrics);
     const double allowed = limits_["largest_share"];
     if (largest_share <= allowed) {
+      if (const auto reason = giants_beyond(allowed, seen.samples))
+        return violated("periods-outrun-time", *reason, metrics);
       return holds(fmt::format("the largest of {} periods is {} of their sum; {} allowed",
                                grouped(seen.samples), percent(largest_share), percent(allowed)),
                    metrics);
@@ -60,6 +68,27 @@ class PeriodOutlier final : public Check {
         metrics);
   }
 
+  /// Says so if the periods that even the whole run could not hold have over this share of all.
+  [[nodiscard]] std::optional<std::string> giants_beyond(double allowed, uint64_t samples) const {
+    if (!model_.attr().samples(abi::sample::kTime)) return std::nullopt;
+    const double time = real(last_time_ - first_time_) + limits_["unseen_start"];
+    const uint64_t most = whole(time * limits_["fastest_pace"]);
+    Alike giants;
+    for (size_t bits = static_cast<size_t>(std::bit_width(most)) + 1; bits < by_bits_.size();
+         ++bits)
+      giants = {giants.samples + by_bits_[bits].samples, giants.sum + by_bits_[bits].sum};
+    if (giants.sum <= allowed * sum_) return std::nullopt;
+    return fmt::format(
+        "{} of {} samples hold {} of all periods, with up to {} each, where {} has room for {} "
+        "events; {} allowed",
+        grouped(giants.samples), grouped(samples), percent(giants.sum / sum_),
+        grouped(largest_.period), duration_text(time), grouped(most), percent(allowed));
+  }
+
+  struct Alike {
+    uint64_t samples = 0;
+    double sum = 0;
+  };
   struct Largest {
     uint64_t period = 0;
     uint64_t time = 0;
@@ -70,15 +99,20 @@ class PeriodOutlier final : public Check {
   const Model& model_;
   const Limits& limits_;
   double sum_ = 0;
+  std::array<Alike, 65> by_bits_{};  // that a period takes
+  uint64_t first_time_ = UINT64_MAX;
+  uint64_t last_time_ = 0;
   Largest largest_;
   Series series_;
 };
 
-std::vector<Capture> plant_outlier(const Event& event, const Limits& /*limits*/, double size) {
+/// Every `spacing`-th of 1,000 periods is `size` periods longer.
+std::vector<Capture> plant_outliers(const Event& event, uint64_t spacing, double size) {
   constexpr uint64_t kPeriod = 100'000;
   Synthetic made(event, 1000, abi::flag::kFreq, abi::sample::kPeriod);
   for (uint64_t i = 0; i < 1000; ++i) {
-    made.sample(i).sample.period = i == 500 ? whole(kPeriod * (1 + size)) : kPeriod;
+    made.sample(i).sample.period =
+        i % spacing == spacing / 2 ? whole(kPeriod * (1 + size)) : kPeriod;
   }
   return {made.capture()};
 }
@@ -89,14 +123,22 @@ CheckType period_outlier_check() {
   using enum LimitSpec::Unit;
   return {
       .name = "period-outlier",
+      .hurts = "profiles in frequency mode, which a few samples outweigh",
+      .gauge = Gauge{"largest_share", "largest_share"},
       .invariant =
           "In frequency mode no sample, the ramp included, holds over half of its "
-          "event's periods.",
+          "event's periods, and no few samples do so with periods that their time cannot hold.",
       .source =
           "perf_event_open(2), sample_freq: the kernel adjusts the period to reach the "
           "rate; profilers weigh each sample by its period.",
-      .shapes = {"one-period-dominates", "no-periods"},
+      .shapes = {"one-period-dominates", "periods-outrun-time", "no-periods"},
       .limits = {{"largest_share", kShare, "share of all periods that one sample may hold"},
+                 {"fastest_pace", kCount, "events that a nanosecond can hold", {}, false},
+                 {"unseen_start",
+                  kNanoseconds,
+                  "time that may have passed before the first sample",
+                  {},
+                  false},
                  {"least_samples", kCount, "fewer samples than this are not judged", {}, false}},
       .understands = any_program_and_period(),
       .lacks =
@@ -109,8 +151,14 @@ CheckType period_outlier_check() {
       .make = make_check<PeriodOutlier>,
       .recording_id = "frequency.outlier",
       .least_effects = {{"largest_share", 0.05}},
-      .faults = {
-          {"inflate one period of 1,000", "periods", 1, 10'000, all_kinds(), plant_outlier}}};
+      .faults = {{"inflate one period of 1,000", "periods", 1, 10'000, all_kinds(),
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_outliers(event, 1000, size);
+                  }},
+                 {"inflate ten periods of 1,000", "periods", 1, 1e9, all_kinds(),
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_outliers(event, 100, size);
+                  }}}};
 }
 
 }  // namespace pmucheck

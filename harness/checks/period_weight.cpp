@@ -165,6 +165,8 @@ std::vector<Capture> plant_heavy_periods(const Event& event, const Limits& /*lim
 CheckType period_weight_check() {
   using enum LimitSpec::Unit;
   return {.name = "period-weight",
+          .hurts = "profiles in frequency mode, whose samples get wrong weights",
+          .gauge = Gauge{"periods_to_count", "tolerance", 1},
           .invariant =
               "In each instance (id, and thread if inherited) the periods add up to the "
               "event's own value at its last sample.",

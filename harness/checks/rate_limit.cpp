@@ -53,6 +53,7 @@ std::vector<Capture> plant_unlowered_limit(const Event& event, const Limits& /*l
 
 CheckType rate_limit_check() {
   return {.name = "rate-limit",
+          .hurts = "machines on which PMU interrupts are slow",
           .invariant =
               "When the PMU's interrupts take more than their share of the CPU, the kernel lowers "
               "its limit on the sample rate, to no less than one sample a tick.",

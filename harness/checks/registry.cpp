@@ -38,7 +38,11 @@ namespace pmucheck {
   X(errno_check)            \
   X(multiplexing_check)     \
   X(overwrite_check)        \
-  X(mapped_page_check)
+  X(mapped_page_check)      \
+  X(file_stream_check)      \
+  X(file_mode_check)        \
+  X(file_origin_check)      \
+  X(file_rate_check)
 
 #define PMUCHECK_DECLARE(name) CheckType name();
 #define PMUCHECK_CALL(name) name(),

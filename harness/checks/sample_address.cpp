@@ -62,6 +62,7 @@ std::vector<Capture> plant_in_addresses(const Event& event, double astray, doubl
 
 CheckType sample_address_check() {
   return {.name = "sample-address",
+          .hurts = "profiles by function",
           .invariant =
               "A user-mode sample lies in the workload's code, and but for skid no sample is of an "
               "excluded mode.",

@@ -75,6 +75,7 @@ std::vector<Capture> plant_in_origin(const Event& event, uint64_t strangers, uin
 CheckType sample_origin_check() {
   return {
       .name = "sample-origin",
+      .hurts = "profiles by thread, CPU or time",
       .invariant = "A sample's pid, tid and CPU are the workload's, and its time moves forward.",
       .source =
           "perf_event_open(2), PERF_SAMPLE_TID, PERF_SAMPLE_CPU, PERF_SAMPLE_TIME and use_clockid.",

@@ -74,6 +74,7 @@ std::vector<Example> count_examples() {
               [](Run& run) { run.marks[0].work->caused = run.reference->value + 1; }),
       mixed,
       planted("rate-limit", "not-lowered", 0),
+      planted("period-outlier", "periods-outrun-time", 1),
       altered("rate-limit", "under-one-a-tick", [](Run& run) { run.max_sample_rate_after = 249; }),
       of("continuity", "step-silent", steps_with({100, 0})),
       of("continuity", "step-short", steps_with({100, 80})),
@@ -186,6 +187,22 @@ Finding finding_of(const Example& example) {
   return examine(check, tight_limits(check), example.trial);
 }
 
+std::vector<Example> file_examples() {
+  return {planted("file-stream", "wrong-size", 0),
+          planted("file-stream", "unknown-id", 1),
+          planted("file-stream", "time-goes-back", 2),
+          planted("file-stream", "unpaired", 4),
+          planted("file-mode", "mode-against-address", 0),
+          planted("file-mode", "excluded-mode", 1),
+          planted("file-origin", "no-such-cpu", 0),
+          planted("file-origin", "unknown-task", 1),
+          planted("file-origin", "task-not-alive", 2),
+          planted("file-origin", "unmapped-address", 3),
+          planted("file-rate", "rate-too-high", 0),
+          planted("file-rate", "rate-too-low", 1),
+          planted("file-rate", "wrong-period", 2)};
+}
+
 TEST(Shapes, WhatAnEventMissesBeforeItIsRearmedIsNoLoss) {
   Example example = planted("loss-accounting", "losses-uncounted", 0);
   auto& run = example.trial[0].run;
@@ -205,7 +222,7 @@ TEST(Shapes, EachHasEvidenceThatShowsItAlone) {
   std::set<std::pair<std::string, std::string>> shown;
   for (const auto examples :
        {group_examples, count_examples, frequency_examples, delivery_examples, switch_examples,
-        content_examples, common_examples, known_work_examples}) {
+        content_examples, common_examples, known_work_examples, file_examples}) {
     for (const Example& example : examples()) {
       const Finding finding = finding_of(example);
       EXPECT_EQ(finding.shape, example.shape) << finding.reason;

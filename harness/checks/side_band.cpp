@@ -196,6 +196,7 @@ std::vector<Capture> plant_wrong_offset(const Event& event, const Limits& /*limi
 
 CheckType side_band_check() {
   return {.name = "side-band",
+          .hurts = "tools that resolve symbols and task names",
           .invariant =
               "Each mapping, name, fork, exit, namespace and cgroup of a task has one record with "
               "the right fields, if the event asks for it, and else none.",

@@ -68,6 +68,7 @@ std::vector<Capture> plant_in_signals(const Event& event, double unsignalled, do
 CheckType signal_count_check() {
   return {
       .name = "signal-count",
+      .hurts = "profilers and debuggers that take a signal at each overflow",
       .invariant = "Each overflow gives one signal, and an event that is re-armed overflows again.",
       .source = "perf_event_open(2), \"Overflow handling\", PERF_EVENT_IOC_REFRESH and sigtrap.",
       .shapes = {"signals-missing", "signals-extra", "not-rearmed", "overflows-missing"},

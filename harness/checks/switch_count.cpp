@@ -69,6 +69,7 @@ std::vector<Capture> plant_in_switches(const Event& event, uint64_t recorded) {
 
 CheckType switch_count_check() {
   return {.name = "switch-count",
+          .hurts = "off-CPU and scheduling profiles",
           .invariant = "Switches out and in alternate, and their number meets getrusage(2).",
           .source = "perf_event_open(2), PERF_RECORD_SWITCH; getrusage(2), ru_nvcsw and ru_nivcsw.",
           .shapes = {"not-alternating", "switches-missing", "switches-extra"},

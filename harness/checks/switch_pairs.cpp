@@ -115,6 +115,7 @@ std::vector<Capture> plant_wrong_successor(const Event& event, const Limits& /*l
 CheckType switch_pairs_check() {
   return {
       .name = "switch-pairs",
+      .hurts = "off-CPU and scheduling profiles",
       .invariant =
           "On a CPU, each switch out is followed by a switch in, and each names the other's task.",
       .source = "perf_event_open(2), PERF_RECORD_SWITCH_CPU_WIDE.",

@@ -122,6 +122,8 @@ CheckType throttling_check() {
   using enum LimitSpec::Unit;
   const std::vector<Kind> kinds = {Kind::kHardware, Kind::kClock};
   return {.name = "throttling",
+          .hurts = "profiles at a high rate, and the machine that takes them",
+          .gauge = Gauge{"ticks_per_throttle", "ticks_to_resume"},
           .invariant =
               "Throttle records pair up, sampling stops and resumes with them, and the rate limit "
               "holds.",

@@ -80,6 +80,7 @@ std::vector<Capture> plant_missed_wakeups(const Event& event, const Limits& /*li
 CheckType wakeup_check() {
   return {
       .name = "wakeup",
+      .hurts = "tools that poll their ring, and lose records",
       .invariant =
           "poll(2) reports a ring when, and only when, a wake-up has come due since it last did.",
       .source =

@@ -48,6 +48,7 @@ std::vector<Capture> plant_unsignalled_watermarks(const Event& event, const Limi
 CheckType watermark_signal_check() {
   return {
       .name = "watermark-signal",
+      .hurts = "tools that wait for a signal to read their ring",
       .invariant =
           "A ring that passes its watermark signals its owner, also when no sample filled it.",
       .source =

@@ -4,13 +4,11 @@
 #include <memory>
 
 #include "base/clock.h"
-#include "base/json.h"
 #include "cases/case.h"
 #include "cli/command.h"
 #include "cli/judging.h"
 #include "cli/outputs.h"
 #include "evidence/judging.h"
-#include "formats/table.h"
 #include "recording/recording.h"
 
 namespace pmucheck {
@@ -69,6 +67,9 @@ void check_evidence(const CheckOptions& options, Report& report) {
   if (!options.judging.known_issues.empty()) {
     judge.known_issues = given.known_issues;
     judge.today = given.today;
+  } else {
+    const std::vector<KnownIssue> added = options.judging.added_issues();
+    judge.known_issues.insert(judge.known_issues.begin(), added.begin(), added.end());
   }
   judge.strict = judge.strict || given.strict;
   judge.required.insert(judge.required.end(), given.required.begin(), given.required.end());
@@ -76,20 +77,6 @@ void check_evidence(const CheckOptions& options, Report& report) {
   report.profile = judge.profile.note;
   judge_evidence(options.files[0], index, report);
   if (!options.judging.profile.empty()) Judging::note_idle_rules(judge.profile, report);
-}
-
-std::string recording_lines(const Report& report) {
-  std::string text;
-  for (const JsonValue& figures : *report.recordings) {
-    const Json& recording = figures.json();
-    text +=
-        printable(fmt::format("{}: {} samples, {} throttles, {} LOST records{}",
-                              recording["file"].get<std::string>(), grouped(recording["samples"]),
-                              grouped(recording["throttles"]), grouped(recording["lost_records"]),
-                              recording["partial"] == true ? " (partial)" : "")) +
-        "\n";
-  }
-  return text;
 }
 
 int run_check(CheckOptions& options, const Strings& line) {
@@ -111,8 +98,7 @@ int run_check(CheckOptions& options, const Strings& line) {
     check_recordings(options, report);
   }
   report.seconds = real(now() - began) / 1e9;
-  options.outputs.print((evidence ? "" : recording_lines(report)) +
-                        Table::whole(report, options.outputs.colour()));
+  options.outputs.show(report);
   options.outputs.write(report);
   return exit_status(exit_of(report, codes), codes);
 }

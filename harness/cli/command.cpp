@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
@@ -7,12 +8,18 @@
 #include "report/exit_status.h"
 
 namespace pmucheck {
+namespace {
+
+int printing_error = 0;
+
+}  // namespace
 
 // One line a command: the function, in the command's own file, that describes it.
 // clang-format off
 #define PMUCHECK_COMMANDS(X) \
   X(run_command) \
   X(check_command) \
+  X(diagnose_command) \
   X(probe_command) \
   X(list_command) \
   X(explain_command) \
@@ -21,6 +28,7 @@ namespace pmucheck {
   X(audit_command) \
   X(calibrate_command) \
   X(compare_command) \
+  X(history_command) \
   X(report_command) \
   X(manual_command) \
   X(completion_command) \
@@ -46,10 +54,20 @@ std::vector<Command> all_commands() {
   return commands;
 }
 
+Strings words_after_dashes(const Strings& line) {
+  const auto dashes = std::ranges::find(line, "--");
+  return {dashes == line.end() ? dashes : dashes + 1, line.end()};
+}
+
 void print_text(const std::string& text) {
   const bool written =
       std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
-  if (!written && errno != EPIPE) throw_errno("write to standard output");
+  if (!written && errno != EPIPE) printing_error = errno;
+}
+
+void require_printed() {
+  errno = printing_error;
+  if (errno != 0) throw_errno("write to standard output");
 }
 
 uint64_t count_option(const std::string& flag, const std::string& text, uint64_t least,

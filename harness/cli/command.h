@@ -25,12 +25,18 @@ struct Command {
   std::vector<Option> options;
   /// Takes the whole command line and gives the exit status. It owns what the options point to.
   std::function<int(const Strings& command_line)> run;
+  bool takes_a_command = false;  // after --, whose words are not parsed
 };
 
 std::vector<Command> all_commands();
 
-/// Writes to standard output. A reader that has had enough, as `head` does, is no error.
+/// Those after the first --.
+Strings words_after_dashes(const Strings& line);
+
+/// Writes to standard output. What cannot be written must not cost a run its files, so the error
+/// waits for require_printed(). A reader that has had enough, as `head` does, is none.
 void print_text(const std::string& text);
+void require_printed();
 
 /// The value of a flag as a whole number within bounds. Throws InputError.
 uint64_t count_option(const std::string& flag, const std::string& text, uint64_t least,

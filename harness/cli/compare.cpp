@@ -4,9 +4,9 @@
 #include "cli/command.h"
 #include "cli/outputs.h"
 #include "formats/comparison_json.h"
-#include "formats/comparison_text.h"
 #include "formats/html.h"
 #include "formats/markdown.h"
+#include "formats/sections_text.h"
 #include "report/exit_status.h"
 
 namespace pmucheck {
@@ -31,7 +31,7 @@ int compare_files(const Strings& files, const Outputs& outputs, const std::vecto
   for (const std::string& file : files) sides.push_back({file, read_report(file)});
   const Comparison comparison = compare(std::move(sides));
 
-  outputs.print(comparison_text(comparison));
+  outputs.print(sections_text(sections_of(comparison), headline_of(comparison)));
   for (const Option& flag : flags) {
     const std::string& path = *std::get<std::string*>(flag.target);
     if (!path.empty()) write_whole_file(path, comparison_formats().at(flag.name)(comparison));

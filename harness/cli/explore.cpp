@@ -2,9 +2,11 @@
 #include <memory>
 
 #include "base/clock.h"
+#include "cli/checkpoint.h"
 #include "cli/journal.h"
 #include "cli/judging.h"
 #include "cli/outputs.h"
+#include "cli/reader.h"
 #include "explore/explorer.h"
 #include "formats/table.h"
 #include "host/interrupt.h"
@@ -53,7 +55,7 @@ class ExploreCommand {
     journal_.emplace(journal_path_);
     catch_interrupts();
     explore(explorer, judge, seconds);
-    outputs_.print(Table::tail(report_));
+    outputs_.show_end(report_);
     outputs_.write(report_);
     if (const int signal = pending_interrupt()) {
       release_interrupts();
@@ -121,12 +123,12 @@ class ExploreCommand {
     Strings words = judging_.repeated();
     words.insert(words.begin(), {program_, "run"});
     words.insert(words.end(), {"--cases", file.string(), result.id, "--tune-system"});
-    result.rerun = shell_line(words);
+    result.rerun = shell_line(for_the_reader(words));
     if (has_program(discovery.plan, judge.profile))
       result.reproduce = judging_.reproduce_line(program_, {file.string()});
     write_whole_file(file, discovery.case_file);
     add(result, {{"file", file.string()}, {"text", discovery.case_file}});
-    outputs_.checkpoint(report_);
+    Checkpoint(outputs_.checkpoint_file()).save(report_);
   }
 
   void add(const Result& result, Json event) {

@@ -1,21 +1,37 @@
 #include "cli/judging.h"
 
+#include "cli/reader.h"
+
 namespace pmucheck {
 
 std::vector<Option> Judging::options() {
   return {{"--profile", "NAME|FILE", "Limits to judge by, in place of those that fit the machine",
            &profile},
           {"--known-issues", "FILE", "Known issues, in place of the built-in list", &known_issues},
+          {"--add-known-issues", "FILE", "Known issues beside those; may be repeated",
+           &more_known_issues},
           {"--strict", "", "Make a known issue a failure", &strict},
           {"--require", "GLOB", "Make a skip of these cases a failure", &required},
           {"--exit-codes", "default|bisect",
            "With bisect: 0 good, 1 bad, 125 cannot tell, 128 bad usage", &exit_codes_name}};
 }
 
+std::vector<KnownIssue> Judging::added_issues() const {
+  std::vector<KnownIssue> issues;
+  for (const std::string& file : more_known_issues) {
+    if (file.empty()) throw InputError("--add-known-issues: the value is empty");
+    std::ranges::copy(load_known_issues(file), std::back_inserter(issues));
+  }
+  return issues;
+}
+
 Judge Judging::judge_for(const Machine& machine, const Report& report) const {
+  // A team's own entry comes first, so that a result has its ticket.
+  std::vector<KnownIssue> issues = added_issues();
+  std::ranges::copy(load_known_issues(known_issues), std::back_inserter(issues));
   return {.machine = machine,
           .profile = load_profile(profile, machine),
-          .known_issues = load_known_issues(known_issues),
+          .known_issues = issues,
           .strict = strict,
           .required = required,
           .today = split(report.started, 'T')[0]};
@@ -51,6 +67,8 @@ Strings Judging::repeated() const {
   Strings flags;
   if (!profile.empty()) flags.insert(flags.end(), {"--profile", profile});
   if (!known_issues.empty()) flags.insert(flags.end(), {"--known-issues", known_issues});
+  for (const std::string& file : more_known_issues)
+    flags.insert(flags.end(), {"--add-known-issues", file});
   if (strict) flags.emplace_back("--strict");
   return flags;
 }
@@ -58,7 +76,7 @@ Strings Judging::repeated() const {
 std::string Judging::reproduce_line(const std::string& program, Strings naming) const {
   naming.insert(naming.begin(), {program, "reproduce"});
   if (!profile.empty()) naming.insert(naming.end(), {"--profile", profile});
-  return shell_line(naming);
+  return shell_line(for_the_reader(naming));
 }
 
 }  // namespace pmucheck

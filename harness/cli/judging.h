@@ -13,6 +13,7 @@ namespace pmucheck {
 struct Judging {
   std::string profile;
   std::string known_issues;
+  Strings more_known_issues;
   bool strict = false;
   Strings required;
   std::string exit_codes_name;
@@ -20,6 +21,7 @@ struct Judging {
   std::vector<Option> options();
   /// Loads the profile and the known issues. Throws InputError.
   [[nodiscard]] Judge judge_for(const Machine& machine, const Report& report) const;
+  [[nodiscard]] std::vector<KnownIssue> added_issues() const;
   [[nodiscard]] ExitCodes exit_codes() const;
   /// Warns of each rule of a user's profile that no verdict of its check rested on.
   static void note_idle_rules(const Profile& profile, Report& report);

@@ -16,6 +16,7 @@ int list_cases(const Selection& selection, const std::string& json_path) {
   for (const Planned& planned : plan) {
     const Case& each = planned.of;
     cases.push_back({{"id", each.id},
+                     {"plain_id", planned.plain_id},
                      {"check", each.check->name},
                      {"about", each.about},
                      {"long", each.is_long}});

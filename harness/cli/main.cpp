@@ -1,8 +1,12 @@
 // Parses the command line, runs one command, and turns what it throws into an exit status.
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
+#include <sstream>
 
 #include "base/embedded.h"
 #include "base/error.h"
@@ -42,6 +46,9 @@ std::string usage_message(const CLI::ParseError& error, const std::vector<Comman
   if (command == commands.end()) {
     return fmt::format("'{}' is not a command{}", line[1], did_you_mean(line[1], names));
   }
+  if (command->takes_a_command && !contains(line, "--") && contains(line, "record"))
+    return fmt::format("put -- before the command, as in 'pmucheck {} -- perf record ...'",
+                       line[1]);
   Strings flags = {"--help"};
   for (const Option& option : command->options) {
     if (option.name.starts_with('-')) flags.push_back(option.name);
@@ -58,7 +65,8 @@ std::string usage_message(const CLI::ParseError& error, const std::vector<Comman
 
 /// Known before parsing, since it decides the status of a line that does not parse.
 ExitCodes exit_codes_of(const Strings& line) {
-  const std::string words = " " + lower(replace_all(join(line, " "), "=", " ")) + " ";
+  const Strings own(line.begin(), std::ranges::find(line, "--"));
+  const std::string words = " " + lower(replace_all(join(own, " "), "=", " ")) + " ";
   return words.find(" --exit-codes bisect ") == std::string::npos ? ExitCodes::kDefault
                                                                   : ExitCodes::kBisect;
 }
@@ -68,14 +76,20 @@ int parse_and_run(const Strings& line) {
   CLI::App parser("Can the samples of this kernel, on this machine, be trusted?", "pmucheck");
   parser.set_version_flag("--version", std::string("pmucheck ") + version());
   parser.require_subcommand(1);
+  auto end = line.end();
   for (const Command& command : commands) {
+    if (command.takes_a_command && line.size() > 1 && line[1] == command.name)
+      end = std::ranges::find(line, "--");
     CLI::App* subparser = parser.add_subcommand(command.name, command.about);
     for (const Option& option : command.options) declare(*subparser, option);
   }
   try {
-    parser.parse(Strings(line.rbegin(), line.rend() - 1));
+    parser.parse(Strings(std::reverse_iterator(end), line.rend() - 1));
   } catch (const CLI::Success& success) {
-    return parser.exit(success);
+    std::ostringstream text;
+    const int status = parser.exit(success, text);
+    print_text(text.str());
+    return status;
   } catch (const CLI::ParseError& error) {
     throw InputError(usage_message(error, commands, line));
   }
@@ -96,11 +110,20 @@ int main(int argc, char** argv) {
   // Both become errors of write(2), which have a message.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  // Else the next file that is opened would become a standard stream.
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return exit_status(Exit::kError);
+  }
   const Strings line(argv, argv + argc);
   try {
-    return parse_and_run(line);
+    const int status = parse_and_run(line);
+    require_printed();
+    return status;
   } catch (const InputError& error) {
     return complain(error, exit_status(Exit::kBadUsage, exit_codes_of(line)));
+  } catch (const Unavailable& obstacle) {
+    return complain(HarnessError(fmt::format("{}; {}", obstacle.what(), obstacle.remedy())),
+                    exit_status(Exit::kError, exit_codes_of(line)));
   } catch (const std::exception& error) {
     return complain(error, exit_status(Exit::kError, exit_codes_of(line)));
   }

@@ -32,6 +32,7 @@ std::string command_roff(const Command& command) {
       arguments += option.required ? " " + term : " [" + term + "]";
     list += fmt::format(".TP\n{}\n{}\n", term, roff(option.about));
   }
+  if (command.takes_a_command) arguments += " \\-\\- \\fICOMMAND\\fR...";
   return fmt::format(".SS \"pmucheck {}{}\"\n{}.\n{}", roff(command.name), arguments,
                      roff(command.about), list);
 }
@@ -76,7 +77,9 @@ Nothing failed.
 .B 1
 A case failed; for
 .BR compare ,
-a case regressed or stopped being judged.
+a case regressed or stopped being judged; for
+.BR history ,
+a regression still stands.
 .TP
 .B 2
 Bad usage, bad input or an error.

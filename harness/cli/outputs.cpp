@@ -9,6 +9,8 @@
 
 #include "base/json.h"
 #include "formats/formats.h"
+#include "formats/table.h"
+#include "formats/verdict.h"
 
 namespace pmucheck {
 namespace {
@@ -24,7 +26,7 @@ bool holds_a_report(const Path& path) {
 }  // namespace
 
 std::vector<Option> Outputs::options() {
-  std::vector<Option> options;
+  std::vector<Option> options = {{"--quiet", "", "Print the verdict alone", &quiet_}};
   for (const Format& format : all_formats()) {
     options.push_back({"--" + format.name, "FILE",
                        fmt::format("Write {} (- is standard output)", format.about),
@@ -54,7 +56,9 @@ void Outputs::validate(const Strings& inputs) const {
     }
     for (const std::string& input : inputs) {
       std::error_code missing;
-      if (is_replaceable(path) && std::filesystem::equivalent(path, input, missing)) {
+      if (is_replaceable(path) &&
+          (std::filesystem::equivalent(path, input, missing) ||
+           Path(path).lexically_normal() == Path(input).lexically_normal())) {
         throw InputError(
             fmt::format("--{} would overwrite the input {}; give it another file", format, input));
       }
@@ -76,16 +80,32 @@ void Outputs::require_reports_kept() const {
   }
 }
 
+void Outputs::print_even_if_quiet(const std::string& text) const {
+  if (on_stderr_) {
+    static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+  } else if (!takes_stdout()) {
+    print_text(text);
+  }
+}
+
 void Outputs::print(const std::string& text) const {
-  if (users_of_stdout() > 0) return;
-  // A reader that has gone away must not cost the run its files and its exit status.
-  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stdout));
-  static_cast<void>(std::fflush(stdout));
+  if (!quiet_) print_even_if_quiet(text);
+}
+
+void Outputs::show(const Report& report) const {
+  print(Table::body(report, colour()) + Table::details(report, true));
+  print_even_if_quiet(verdict_text(report));
+}
+
+void Outputs::show_end(const Report& report) const {
+  print(Table::details(report, !is_terminal()));
+  print_even_if_quiet(verdict_text(report));
 }
 
 bool Outputs::is_terminal() const {
   const char* terminal = std::getenv("TERM");
-  return users_of_stdout() == 0 && isatty(STDOUT_FILENO) == 1 &&
+  return (on_stderr_ || !takes_stdout()) &&
+         isatty(on_stderr_ ? STDERR_FILENO : STDOUT_FILENO) == 1 &&
          (terminal == nullptr || std::string(terminal) != "dumb");
 }
 
@@ -108,10 +128,11 @@ void Outputs::write(const Report& report) const {
   if (!failures.empty()) throw HarnessError(join(failures, "; and "));
 }
 
-void Outputs::checkpoint(const Report& report) const {
+Path Outputs::checkpoint_file() const {
   const auto path = paths_.find("json");
-  if (path == paths_.end() || path->second.empty() || !is_replaceable(path->second)) return;
-  write_whole_file(path->second, json_text(report_json(report), -1));
+  return path != paths_.end() && !path->second.empty() && is_replaceable(path->second)
+             ? path->second
+             : "";
 }
 
 }  // namespace pmucheck

@@ -2,7 +2,6 @@
 
 #include "cli/command.h"
 #include "cli/outputs.h"
-#include "formats/table.h"
 
 namespace pmucheck {
 
@@ -20,7 +19,7 @@ Command report_command() {
             const Outputs& outputs = given->outputs;
             outputs.validate({given->file});
             const Report report = read_report(given->file);
-            outputs.print(Table::whole(report, outputs.colour()));
+            outputs.show(report);
             outputs.write(report);
             return 0;
           }};

@@ -5,9 +5,12 @@
 
 #include "base/clock.h"
 #include "cases/case_text.h"
+#include "cli/checkpoint.h"
+#include "cli/idle.h"
 #include "cli/journal.h"
 #include "cli/judging.h"
 #include "cli/outputs.h"
+#include "cli/reader.h"
 #include "cli/selection.h"
 #include "compare/baseline.h"
 #include "evidence/writer.h"
@@ -27,6 +30,7 @@ class RunCommand {
     all.insert(
         all.end(),
         {{"--long", "", "Run the long cases too", &with_long_},
+         {"--label", "TEXT", "Name this machine in the report, for 'pmucheck history'", &label_},
          {"--trials", "N", "Run each case this often; one violated trial violates it", &trials_},
          {"--tune-system", "", "Set the sysctls that a case needs, and restore them",
           &tune_system_},
@@ -54,6 +58,9 @@ class RunCommand {
     const Judge judge = judging_.judge_for(host.machine(), report_);
     report_.machine = host.machine();
     report_.profile = judge.profile.note;
+    report_.label = label_;
+    report_.warnings = idle_entries(judge, selection_, host);
+    checkpoint_.emplace(outputs_.checkpoint_file());
     if (!recovered.empty()) report_.warnings.push_back(recovered);
     Runner runner{.host = host,
                   .judge = judge,
@@ -75,11 +82,11 @@ class RunCommand {
     report_.alert = runner.foreseen_coverage(plan).alert(host.machine());
     run_all(plan, runner, journal);
     if (report_.complete) report_.alert = runner.coverage.alert(host.machine());
-    note_sysctls(host);
+    note_sysctls(host.sysctls(), report_);
     Judging::note_idle_rules(judge.profile, report_);
     for (const std::string& warning : baseline_ ? baseline_->warnings(report_) : Strings())
       report_.warnings.push_back(warning);
-    outputs_.print(Table::tail(report_));
+    outputs_.show_end(report_);
     outputs_.write(report_);
     if (const int signal = pending_interrupt()) {
       // Dying of the signal lets a calling shell stop too.
@@ -95,7 +102,7 @@ class RunCommand {
     words.insert(words.begin(), {program, "run"});
     for (const std::string& path : selection_.paths) words.insert(words.end(), {"--cases", path});
     if (trials_ != "1") words.insert(words.end(), {"--trials", trials_});
-    return words;
+    return for_the_reader(words);
   }
 
   [[nodiscard]] std::string reproduce_line(const Planned& planned, const Grounds& grounds,
@@ -126,7 +133,10 @@ class RunCommand {
         report_.running.clear();
         report_.seconds = real((now() - began) / 1'000'000) / 1000;
         clear_progress();
-        if (result.status != Status::kSkip) outputs_.print(table.row(result));
+        // On a terminal, the progress takes the place of all that needs no action.
+        const bool needs_action = result.status == Status::kFail || result.status == Status::kError;
+        if (outputs_.is_terminal() ? needs_action : result.status != Status::kSkip)
+          outputs_.print(table.row(result));
         journal.write({{"event", "result"}, {"result", result}});
         if (evidence_) evidence_->add_result(runner.judge.decide(grounds));
       }
@@ -159,7 +169,7 @@ class RunCommand {
 
   void checkpoint() {
     try {
-      outputs_.checkpoint(report_);
+      checkpoint_->save(report_);
     } catch (const HarnessError& error) {
       const std::string warning = fmt::format("progress is not being saved: {}", error.what());
       if (!contains(report_.warnings, warning)) report_.warnings.push_back(warning);
@@ -170,27 +180,19 @@ class RunCommand {
     if (outputs_.is_terminal()) outputs_.print("\r\x1b[K");
   }
 
-  void note_sysctls(const Host& host) {
-    report_.sysctls_after = host.sysctls();
-    for (const auto& [name, before] : report_.machine.sysctls) {
-      if (report_.sysctls_after[name] == before) continue;
-      report_.warnings.push_back(
-          fmt::format("{0} went from {1} to {2} during the run; to restore it: sysctl {0}={1}",
-                      name, before, report_.sysctls_after[name]));
-    }
-  }
-
   Selection selection_;
   Judging judging_;
   Outputs outputs_;
   bool with_long_ = false;
   bool tune_system_ = false;
   std::string trials_ = "1";
+  std::string label_;
   std::string journal_path_;
   std::string evidence_path_;
   std::string baseline_path_;
   std::optional<EvidenceWriter> evidence_;
   std::optional<Baseline> baseline_;
+  std::optional<Checkpoint> checkpoint_;
   Report report_;
 };
 

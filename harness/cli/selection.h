@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "profiles/matching.h"
 #include "runner/plan.h"
 
 namespace pmucheck {
@@ -11,15 +12,20 @@ namespace pmucheck {
 struct Selection {
   Strings globs;
   Strings paths;
+  Strings excluded;
 
   std::vector<Option> options() {
     return {{"glob", "GLOB", "Ids of cases, with * and ?", &globs},
-            {"--cases", "DIR", "A folder or file of cases to add to the built-in ones", &paths}};
+            {"--cases", "DIR", "A folder or file of cases to add to the built-in ones", &paths},
+            {"--exclude", "GLOB", "Leave out these cases; may be repeated", &excluded}};
   }
   [[nodiscard]] std::vector<Planned> plan(const Host& host, bool with_long) const {
     const auto among = [&](const Strings& loaded) {
-      return select_cases(plan_cases(load_cases(paths, loaded), host, allowed_cpus()), globs,
-                          with_long);
+      std::vector<Planned> plan = select_cases(
+          plan_cases(load_cases(paths, loaded), host, allowed_cpus()), globs, with_long);
+      std::erase_if(plan, [&](const Planned& each) { return selects_any(excluded, each.of.id); });
+      if (plan.empty()) throw InputError("--exclude leaves no case; narrow it");
+      return plan;
     };
     try {
       return among(globs);

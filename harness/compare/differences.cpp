@@ -71,6 +71,9 @@ Strings doubts_between(const Report& before, const Report& after) {
     doubts.push_back(
         fmt::format("they differ in {}, so a change may not be the kernel's", join(unlike, ", ")));
   }
+  if (machine_name(before) != machine_name(after) &&
+      (!unlike.empty() || (!before.label.empty() && !after.label.empty())))
+    doubts.emplace_back("they are of different machines, which 'pmucheck history' keeps apart");
   if (!share_a_judged_case(before, after)) doubts.emplace_back("no case was judged in both");
   if (!before.complete) doubts.emplace_back("the earlier run was cut short");
   return doubts;

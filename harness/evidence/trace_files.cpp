@@ -114,7 +114,14 @@ SavedTrace load_trace(const Path& stem) {
     }
     return ending;
   };
-  saved.tally = tally_recording(data, description, replay, no_checks);
+  // The reference is the first event's alone.
+  Run uncounted = trace.run;
+  uncounted.reference.reset();
+  const auto run_of = [&](size_t event) -> const Run& {
+    return event == 0 ? trace.run : uncounted;
+  };
+  saved.tally = tally_recording(data, description, run_of, replay, no_checks);
+  saved.tally->figures = saved.tally->figures.with({{"evidence", true}});
   return saved;
 }
 

@@ -66,7 +66,6 @@ struct Subject {
 };
 
 /// Reduces the records of one run. It makes no system call and keeps no list of samples.
-/// Samples and throttles reach it for its own event only; all other records do for any.
 class Check : public Sink {
  public:
   /// Records counted for the check before they reach it.
@@ -124,8 +123,24 @@ inline Understood built_in_workloads() {
           "a program gives no account of its tasks, code and CPU time"};
 }
 
+/// The records that a check is given.
+enum class Intake : uint8_t {
+  kUsual,       // its event's samples and throttles, and all other records
+  kOwnSamples,  // its event's samples, and the kernel's own mappings
+  kWholeFile,   // every record; it is asked once about a recording, and not about each event
+};
+
+/// A metric, and the limit on how far it may be from its ideal. `history` watches it for drift.
+struct Gauge {
+  const char* metric;
+  const char* limit;
+  double ideal = 0;
+};
+
 struct CheckType {
   std::string name;
+  std::string hurts;  // who is affected if it is violated
+  std::optional<Gauge> gauge{};
   std::string invariant;
   std::string source;  // who promises it
   Strings shapes;      // the ways in which it tells violations apart
@@ -140,6 +155,7 @@ struct CheckType {
   bool needs_reference = false;
   bool expects_rearming = false;    // it allows for the time between an overflow and IOC_REFRESH
   bool judges_every_event = false;  // and not the first alone
+  Intake intake = Intake::kUsual;
   /// The first parts of the result's id when it judges a recording; empty if it never can.
   std::string recording_id{};
   /// Metrics that are worth comparing between runs, each with the least change that matters.

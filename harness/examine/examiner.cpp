@@ -75,9 +75,9 @@ Examiner::PerEvent& Examiner::per_event(size_t event) {
 
 template <typename Record>
 void Examiner::tell_all(void (Sink::*handler)(const Record&), const Record& record) {
-  for (const Entry& entry : entries_) {
-    (*entry.check.*handler)(record);
-    entry.check->on_side_band(record);
+  for (Check* check : of_side_band_) {
+    (check->*handler)(record);
+    check->on_side_band(record);
   }
 }
 
@@ -86,7 +86,9 @@ size_t Examiner::add(const CheckType& type, const Run& run, size_t event, const 
   auto model = std::make_unique<Model>(run, event);
   const Subject subject{*model, limits, trial};
   entries_.push_back({type, std::move(model), subject, type.make(subject)});
-  per_event(event).checks.push_back(entries_.back().check.get());
+  Check* check = entries_.back().check.get();
+  (type.intake == Intake::kWholeFile ? of_whole_file_ : per_event(event).checks).push_back(check);
+  if (type.intake != Intake::kOwnSamples) of_side_band_.push_back(check);
   return entries_.size() - 1;
 }
 
@@ -95,13 +97,15 @@ void Examiner::on_sample(const Sample& sample) {
   ++event.seen.samples;
   note_size(sample.size);
   for (Check* check : event.checks) check->on_sample(sample);
+  for (Check* check : of_whole_file_) check->on_sample(sample);
 }
 
 void Examiner::on_throttle(const Throttle& throttle) {
   PerEvent& event = per_event(throttle.event);
   if (throttle.stops) ++event.seen.throttles;
   for (Check* check : event.checks) check->on_throttle(throttle);
-  for (const Entry& entry : entries_) entry.check->on_side_band(throttle);
+  for (Check* check : of_whole_file_) check->on_throttle(throttle);
+  for (Check* check : of_side_band_) check->on_side_band(throttle);
 }
 
 void Examiner::on_lost(const Lost& lost) {
@@ -120,6 +124,18 @@ void Examiner::on_task(const Task& task) { tell_all(&Sink::on_task, task); }
 void Examiner::on_comm(const Comm& comm) { tell_all(&Sink::on_comm, comm); }
 
 void Examiner::on_other(const OtherRecord& other) { tell_all(&Sink::on_other, other); }
+
+void Examiner::on_mmap(const Mmap& mapping) {
+  if (mapping.pid == Mmap::kKernel) {
+    for (const Entry& entry : entries_) entry.check->on_mmap(mapping);
+  } else {
+    for (Check* check : of_whole_file_) check->on_mmap(mapping);
+  }
+}
+
+void Examiner::on_round() {
+  for (Check* check : of_whole_file_) check->on_round();
+}
 
 void Examiner::note_size(uint64_t bytes) {
   bytes_ += bytes;

@@ -23,6 +23,8 @@ class Examiner final : public Sink {
   void on_task(const Task& task) override;
   void on_comm(const Comm& comm) override;
   void on_other(const OtherRecord& other) override;
+  void on_mmap(const Mmap& mapping) override;
+  void on_round() override;
   void on_raw(const RawRecord& record) override;
 
  private:
@@ -44,6 +46,8 @@ class Examiner final : public Sink {
 
   std::vector<Entry> entries_;
   std::vector<PerEvent> events_;
+  std::vector<Check*> of_whole_file_;
+  std::vector<Check*> of_side_band_;
   uint64_t bytes_ = 0;
   uint64_t largest_ = 0;
   uint64_t lost_records_ = 0;  // a ring's losses are not told apart by event

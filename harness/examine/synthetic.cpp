@@ -23,6 +23,7 @@ struct Delivery {
   void operator()(const Switch& change) const { sink.on_switch(change); }
   void operator()(const Task& task) const { sink.on_task(task); }
   void operator()(const Comm& comm) const { sink.on_comm(comm); }
+  void operator()(const Mmap& mapping) const { sink.on_mmap(mapping); }
   void operator()(const Synthetic::Raw& raw) const {
     RawRecord record = raw.record;
     record.fields = raw.fields;

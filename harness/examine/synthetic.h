@@ -40,7 +40,7 @@ class Synthetic {
     RawRecord record;
     std::string fields;
   };
-  using Record = std::variant<Made, Throttle, Lost, Switch, Task, Comm, Raw>;
+  using Record = std::variant<Made, Throttle, Lost, Switch, Task, Comm, Mmap, Raw>;
   void add(Record record) { records_->push_back(std::move(record)); }
   /// Adds a workload's step, after which every event reads `value`.
   Mark& work(uint64_t begin, uint64_t end, uint64_t value);

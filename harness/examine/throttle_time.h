@@ -15,12 +15,15 @@ class ThrottleTime {
   /// so no throttle counts for more than `longest`.
   explicit ThrottleTime(uint64_t longest) : longest_(longest) {}
 
-  void add(const Throttle& throttle) {
+  /// Gives the length of the throttle that it ends, or 0.
+  uint64_t add(const Throttle& throttle) {
+    const uint64_t before = closed_;
     if (throttle.stops) {
       open_.emplace(throttle.stream_id, throttle.time);
     } else if (const auto stopped = open_.extract(throttle.stream_id)) {
       closed_ += std::min(above(throttle.time, stopped.mapped()), longest_);
     }
+    return closed_ - before;
   }
 
   /// Streams that are still throttled count until `end`.

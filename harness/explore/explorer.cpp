@@ -124,8 +124,8 @@ void Explorer::follow_up(const Symptom& symptom, const Planned& plan, Result fir
   constexpr int kRepeats = 5;
   Draft draft = plan.of.recipe.draft;
   Result result = std::move(first);
-  // The kernel gives most of its warnings once.
-  if (symptom.shape == "kernel-warning") {
+  // The kernel gives most of its warnings once, and a known fault has its case already.
+  if (symptom.shape == "kernel-warning" || symptom.known) {
     confirmed_.insert(symptom.id());
   } else if (shown(symptom, draft, kRepeats)) {
     confirmed_.insert(symptom.id());

@@ -8,7 +8,9 @@
 
 #include "base/embedded.h"
 #include "base/json.h"
+#include "formats/accounts.h"
 #include "formats/element.h"
+#include "formats/history_sections.h"
 #include "formats/result_plots.h"
 #include "formats/sections.h"
 
@@ -37,8 +39,10 @@ void add_table(pugi::xml_node parent, const Section& section) {
   const pugi::xml_node table =
       add_element(add_element(parent, "div", {{"class", "wide"}}), "table");
   add_text(table, "caption", section.title);
-  const pugi::xml_node head = add_element(add_element(table, "thead"), "tr");
-  for (const std::string& name : section.head) add_text(head, "th", name, {{"scope", "col"}});
+  if (section.has_head) {
+    const pugi::xml_node head = add_element(add_element(table, "thead"), "tr");
+    for (const std::string& name : section.head) add_text(head, "th", name, {{"scope", "col"}});
+  }
   const pugi::xml_node body = add_element(table, "tbody");
   for (const std::vector<Cell>& cells : section.rows) {
     const pugi::xml_node row = add_element(body, "tr");
@@ -120,9 +124,9 @@ pugi::xml_node add_case(pugi::xml_node page, const std::string& id, bool unfolde
   return add_element(details, "div", {{"class", "sides"}, {"id", id}});
 }
 
-class Page {
+class HtmlPage {
  public:
-  Page(std::string title, const std::string& headline, const std::vector<Section>& sections)
+  HtmlPage(std::string title, const std::string& headline, const std::vector<Section>& sections)
       : title_(std::move(title)), main_(add_element(document_, "main")) {
     add_text(main_, "h1", title_);
     add_text(main_, "p", headline, {{"class", "headline"}});
@@ -166,8 +170,9 @@ void add_compared_case(pugi::xml_node page, const Comparison& comparison,
 }  // namespace
 
 std::string report_html(const Report& report) {
-  const Page page(fmt::format("pmucheck: {} {}", report.machine.arch, report.machine.kernel),
+  const HtmlPage page(fmt::format("pmucheck: {} {}", report.machine.arch, report.machine.kernel),
                   headline_of(report), sections_of(report));
+  draw_accounts(page.main(), report);
   add_text(page.main(), "h2", "Each case");
   for (const bool troubled : {true, false}) {
     for (const Result& result : report.results) {
@@ -175,6 +180,13 @@ std::string report_html(const Report& report) {
       add_result(add_case(page.main(), result.id, troubled), result.check, result);
     }
   }
+  return page.text();
+}
+
+std::string history_html(const History& history) {
+  const HtmlPage page("pmucheck: history", headline_of(history), sections_of(history));
+  draw_drifts(page.main(), history);
+  add_table(page.main(), runs_section(history));
   return page.text();
 }
 
@@ -193,7 +205,7 @@ std::string comparison_html(const Comparison& comparison) {
     for (const Move& move : step.moves) changed.insert(move.id);
   }
 
-  const Page page("pmucheck: " + join(labels, " \u2192 "), headline_of(comparison),
+  const HtmlPage page("pmucheck: " + join(labels, " \u2192 "), headline_of(comparison),
                   sections_of(comparison));
   if (!changed.empty()) add_text(page.main(), "h2", "The cases that changed");
   for (const MatrixRow& row : comparison.matrix) {

@@ -3,10 +3,12 @@
 #include <string>
 
 #include "compare/comparison.h"
+#include "history/history.h"
 
 namespace pmucheck {
 
 std::string report_html(const Report& report);
 std::string comparison_html(const Comparison& comparison);
+std::string history_html(const History& history);
 
 }  // namespace pmucheck

@@ -131,7 +131,8 @@ void draw_scatter(pugi::xml_node parent, const Scatter& plot) {
   }
   const Scale x(plot.x.logarithmic, xs, kPlotLeft, kPlotRight);
   const Scale y(plot.y.logarithmic, ys, kPlotBottom, kPlotTop);
-  const std::string legend = plot.expected.empty() ? "" : " (circles: observed; dashes: expected)";
+  const std::string legend =
+      plot.expected.empty() ? "" : fmt::format(" (circles: observed; dashes: {})", plot.dashes);
   const pugi::xml_node svg = add_figure(parent, plot.title + legend, kPlotHeight);
   draw_axes(svg, plot, x, y);
   for (const Point& point : plot.observed) {

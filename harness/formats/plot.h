@@ -21,6 +21,7 @@ struct Scatter {
   Axis y;
   std::vector<Point> observed{};  // drawn as circles
   std::vector<Point> expected{};  // drawn as a dashed line
+  const char* dashes = "expected";
 };
 
 struct Bar {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "formats/accounts.h"
 #include "report/exit_status.h"
 #include "report/wording.h"
 
@@ -96,8 +97,13 @@ std::string headline_of(const Report& report) {
                                                 {Exit::kFailed, "Failed"},
                                                 {Exit::kError, "Broken"},
                                                 {Exit::kNothingJudged, "Nothing could be judged"}};
-  const char* outcome = outcomes.at(exit_of(report, ExitCodes::kDefault));
-  return fmt::format("{}: {}.", report.complete ? outcome : "Cut short", counts_text(report));
+  const Exit exit = exit_of(report, ExitCodes::kDefault);
+  const std::string hardware = hardware_text(report);
+  const char* outcome = exit == Exit::kHeld && !hardware.empty()
+                            ? "Only software events were judged, and none failed"
+                            : outcomes.at(exit);
+  return trim(fmt::format("{}: {}. {}", report.complete ? outcome : "Cut short",
+                          counts_text(report), hardware));
 }
 
 std::string headline_of(const Comparison& comparison) {
@@ -120,7 +126,7 @@ std::string headline_of(const Comparison& comparison) {
 std::vector<Section> sections_of(const Report& report) {
   Section warnings = {"Warnings", {"About the run"}};
   for (const std::string& warning : warnings_of(report)) warnings.rows.push_back({{warning}});
-  std::vector<Section> sections = {warnings};
+  std::vector<Section> sections = {accounts_section(report), warnings};
 
   const std::array<std::pair<Status, const char*>, 5> titles = {{{Status::kError, "Errors"},
                                                                  {Status::kFail, "Failed"},

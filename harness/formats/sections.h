@@ -23,6 +23,7 @@ struct Section {
   std::string title;
   Strings head;
   std::vector<std::vector<Cell>> rows{};
+  bool has_head = true;  // else its first column names the values
 };
 
 /// The outcome in one sentence, which holds no text from a report.

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "formats/accounts.h"
+#include "formats/verdict.h"
+#include "report/wording.h"
+
 namespace pmucheck {
 namespace {
 
@@ -18,10 +22,11 @@ std::string alert_text(const Report& report) {
   return report.alert.empty() ? "" : fmt::format("\nWARNING: {}\n", printable(report.alert));
 }
 
-std::string failures(const Report& report) {
+std::string failures(const Report& report, bool with_known) {
   std::string text;
   for (const Result& result : report.results) {
     if (!is_violated(result.status) && result.status != Status::kError) continue;
+    if (result.status == Status::kXfail && !with_known) continue;
     std::string lines = detail("remedy:", result.remedy);
     if (result.known_issue) lines += detail("known:", issue_text(*result.known_issue));
     for (const std::string& line : result.kernel_log) lines += detail("kernel:", line);
@@ -35,6 +40,8 @@ std::string failures(const Report& report) {
 
 std::string notes(const Report& report) {
   Strings lines = report.warnings;
+  // The verdict of a recording has a few.
+  if (is_of_recordings(report) && lines.size() <= kMostCauses) lines.clear();
   for (const Result& result : report.results) {
     if (result.known_issue && result.known_issue->state == "no-longer-shows") {
       lines.push_back(fmt::format("{} passes, so the known issue at {} no longer shows here",
@@ -88,7 +95,7 @@ std::string not_judged(const Report& report) {
 std::string Table::head(const Report& report) {
   const Machine& machine = report.machine;
   Strings about;
-  for (const std::string& part : {machine.arch, machine.kernel, machine.cpu_model}) {
+  for (const std::string& part : {report.label, machine.arch, machine.kernel, machine.cpu_model}) {
     if (!part.empty()) about.push_back(part);
   }
   if (!machine.modelled.empty()) about.push_back("modelled: " + machine.modelled);
@@ -108,24 +115,24 @@ std::string Table::row(const Result& result) const {
                      printable(result.reason), result.provisional ? " [provisional limits]" : "");
 }
 
-std::string Table::tail(const Report& report) {
-  Strings counts;
-  for (const Status status : kStatuses) {
-    counts.push_back(fmt::format("{} {}", count_of(report, status), status_name(status)));
-  }
-  return fmt::format("{}{}{}\n{} in {:.1f} s\n{}", alert_text(report), failures(report),
-                     notes(report), join(counts, ", "), report.seconds, not_judged(report));
+std::string Table::details(const Report& report, bool in_full) {
+  const std::string entries = known_issue_entries(report);
+  return failures(report, in_full) + (in_full ? not_judged(report) : "") + notes(report) +
+         (entries.empty()
+              ? ""
+              : "\nTo accept a new fault, put its entry in a file for --add-known-issues:\n\n") +
+         entries + "\n";
 }
 
-std::string Table::whole(const Report& report, bool colour) {
+std::string Table::body(const Report& report, bool colour) {
   size_t width = 0;
   for (const Result& result : report.results) width = std::max(width, result.id.size());
   const Table table(colour, width);
-  std::string text = head(report);
+  std::string text = accounts_text(report) + head(report);
   for (const Result& result : report.results) {
     if (result.status != Status::kSkip) text += table.row(result);
   }
-  return text + tail(report);
+  return text;
 }
 
 }  // namespace pmucheck

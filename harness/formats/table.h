@@ -14,9 +14,11 @@ class Table {
 
   [[nodiscard]] static std::string head(const Report& report);
   [[nodiscard]] std::string row(const Result& result) const;
-  /// How to repeat each failure, the counts, and what was not judged.
-  [[nodiscard]] static std::string tail(const Report& report);
-  [[nodiscard]] static std::string whole(const Report& report, bool colour);
+  /// What comes between the rows and the verdict: how to repeat each failure, and the warnings.
+  /// In full, it also has the known faults and each case that was not judged.
+  [[nodiscard]] static std::string details(const Report& report, bool in_full);
+  /// The accounts, the head and the rows.
+  [[nodiscard]] static std::string body(const Report& report, bool colour);
 
  private:
   bool colour_;

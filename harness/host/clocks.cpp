@@ -6,6 +6,11 @@
 #include <sstream>
 
 namespace pmucheck {
+namespace {
+
+uint64_t steal_unit() { return 1'000'000'000 / static_cast<uint64_t>(sysconf(_SC_CLK_TCK)); }
+
+}  // namespace
 
 int64_t clock_offset(const Host& host, clockid_t clock) {
   if (clock == CLOCK_REALTIME || clock == CLOCK_TAI) return 0;
@@ -41,13 +46,15 @@ uint64_t StealMeter::units_stolen() const {
   return units;
 }
 
+uint64_t StealMeter::so_far() const {
+  return (std::max(units_stolen(), at_start_) - at_start_) * steal_unit();
+}
+
 uint64_t StealMeter::at_most(uint64_t elapsed) const {
-  const uint64_t units = units_stolen();
   // A guest that has never been told of any steal may have no steal clock.
-  if (units == 0) return host_.machine().hypervisor.empty() ? 0 : elapsed * cpus_.size();
+  if (units_stolen() == 0) return host_.machine().hypervisor.empty() ? 0 : elapsed * cpus_.size();
   // Each CPU's figure is rounded down.
-  const uint64_t unit = 1'000'000'000 / static_cast<uint64_t>(sysconf(_SC_CLK_TCK));
-  return (units - std::min(units, at_start_) + cpus_.size()) * unit;
+  return so_far() + (cpus_.size() * steal_unit());
 }
 
 }  // namespace pmucheck

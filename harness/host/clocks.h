@@ -15,7 +15,9 @@ int64_t clock_offset(const Host& host, clockid_t clock = CLOCK_MONOTONIC);
 class StealMeter {
  public:
   StealMeter(const Host& host, std::vector<uint32_t> cpus);
-  /// In ns, added up over the CPUs, for the `elapsed` ns since it was made.
+  /// In ns, added up over the CPUs, as the kernel has booked it since this was made.
+  [[nodiscard]] uint64_t so_far() const;
+  /// The same with what it may not have booked, for the `elapsed` ns since it was made.
   [[nodiscard]] uint64_t at_most(uint64_t elapsed) const;
 
  private:

@@ -138,6 +138,7 @@ void note_kernel_warning(const std::string& line, Result& result) {
   result.shape = "kernel-warning";
   result.shapes.insert(result.shapes.begin(), result.shape);
   result.remedy = "report the kernel's messages to its builder";
+  result.hurts = "the whole machine";
   result.known_issue.reset();
 }
 
@@ -176,8 +177,10 @@ Result Judge::decide(const Grounds& grounds, const Baseline* baseline) const {
                     .strict = strict,
                     .required = selects_any(required, result.id)};
   if (const CheckType* check = find_check(result.check);
-      check != nullptr && !grounds.trials.empty())
+      check != nullptr && !grounds.trials.empty()) {
     result.least_effects = check->least_effects;
+    if (!result.shape.empty()) result.hurts = check->hurts;
+  }
   note_limits(grounds.limits, standing.found, result);
   if (const auto line = trouble_in_perf(result.kernel_log)) {
     note_kernel_warning(*line, result);

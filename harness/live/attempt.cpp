@@ -47,6 +47,7 @@ class Attempt {
     const uint64_t value = setting("value");
     if (name == "open") return 0;
     if (name == "closes-on-exec") return (fcntl(fd, F_GETFD) & FD_CLOEXEC) != 0 ? 0 : EINVAL;
+    if (name == "fdinfo") return fdinfo_agrees(fd) ? 0 : EINVAL;
     const Attr member = {.type = attr_.type,
                          .config = attr_.config,
                          .flags = attr_.flags & ~abi::flag::kDisabled,
@@ -89,6 +90,19 @@ class Attempt {
   }
 
  private:
+  /// Older kernels have none of these lines.
+  [[nodiscard]] bool fdinfo_agrees(int fd) const {
+    const Settings due = {{"perf_event_attr.type:", attr_.type},
+                          {"perf_event_attr.config:", attr_.config},
+                          {"perf_event_attr.config1:", attr_.config1},
+                          {"perf_event_attr.config2:", attr_.config2}};
+    const std::string text = read_kernel_file(fmt::format("/proc/self/fdinfo/{}", fd)).value_or("");
+    return std::ranges::all_of(split(text, '\n'), [&](const std::string& line) {
+      const Strings words = split(line, '\t');
+      return !due.contains(words[0]) || parse_integer(words.back()) == due.at(words[0]);
+    });
+  }
+
   const op::Try& call_;
   Attr attr_;
   int first_fd_;

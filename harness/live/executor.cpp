@@ -17,14 +17,17 @@
 #include "live/overflow_signal.h"
 #include "live/wakeup_watch.h"
 #include "live/worker.h"
+#include "workloads/children.h"
 #include "workloads/self.h"
 
 namespace pmucheck {
 namespace {
 
 void note_code(Run& run) {
+  // The worker is a fork, and has loaded nothing since.
+  const std::string task = proc_is_ours() ? std::to_string(run.pid) : "self";
   for (const std::string& line :
-       split(read_kernel_file(fmt::format("/proc/{}/maps", run.pid)).value_or(""), '\n')) {
+       split(read_kernel_file(fmt::format("/proc/{}/maps", task)).value_or(""), '\n')) {
     std::istringstream in(line);
     AddressRange range;
     uint64_t offset = 0;

@@ -25,6 +25,8 @@ std::optional<int> hear(int socket) {
 }
 
 void kill_own_children() {
+  // In another PID namespace's /proc the numbers are of other tasks, which must be left alone.
+  if (!proc_is_ours()) _exit(0);
   for (const std::string& name : list_folder("/proc")) {
     const auto pid = parse_integer(name);
     if (pid && task_status(static_cast<uint32_t>(*pid)).parent == getpid())
@@ -86,7 +88,7 @@ void kill_own_children() {
 KeptProcess::KeptProcess(const std::function<int()>& body) {
   auto [ours, theirs] = socket_pair(SOCK_SEQPACKET);
   keeper_ = fork();
-  if (keeper_ < 0) throw_errno("start a process");
+  if (keeper_ < 0) throw_task_not_started(errno);
   if (keeper_ == 0) {
     ours.close();
     keep(theirs.get(), body);
@@ -96,8 +98,7 @@ KeptProcess::KeptProcess(const std::function<int()>& body) {
   pid_ = hear(lifeline_.get()).value_or(-ECHILD);
   if (pid_ < 0) {
     waitpid(keeper_, nullptr, 0);
-    errno = -pid_;
-    throw_errno("start the workload");
+    throw_task_not_started(-pid_);
   }
 }
 

@@ -67,6 +67,10 @@ Worker::Worker(std::vector<Workload> workloads)
     } catch (const InheritanceRefused& refusal) {
       shared_.data<Shared>()->inheritance_error = refusal.error();
       return 1;
+    } catch (const Unavailable& obstacle) {
+      shared_.data<Shared>()->unavailable = true;
+      dprintf(STDERR_FILENO, "%s\n%s\n", obstacle.what(), obstacle.remedy().c_str());
+      return 1;
     } catch (const std::exception& error) {
       dprintf(STDERR_FILENO, "%s\n", error.what());
       return 1;
@@ -150,6 +154,9 @@ void Worker::order(int number, int fd, const Meanwhile& meanwhile) {
   if (const int error = shared_.data<Shared>()->inheritance_error) throw InheritanceRefused(error);
   read_errors();
   const std::string said = trim(last_errors_);
+  if (const Strings lines = split(said, '\n');
+      shared_.data<Shared>()->unavailable && lines.size() > 1)
+    throw Unavailable(lines.end()[-2], lines.back());
   throw HarnessError(
       fmt::format("the workload {}{}", ending_text(status), said.empty() ? "" : ": " + said));
 }

@@ -45,6 +45,7 @@ class Worker {
     size_t ring_bytes;
     int error;
     int inheritance_error;
+    bool unavailable = false;  // then its last two lines of errors are the reason and the remedy
     std::optional<Page> page;
     Account account;
     std::atomic<uint64_t> signals;

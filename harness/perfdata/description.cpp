@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "perfdata/event_name.h"
 #include "perfdata/format.h"
@@ -10,11 +11,6 @@
 
 namespace pmucheck::perfdata {
 namespace {
-
-/// perf gives the members that it only reads a period of 0, and simpleperf one of 2^62.
-bool only_counts(const Attr& attr) {
-  return attr.sample_period == 0 || attr.sample_period >= uint64_t{1} << 62;
-}
 
 /// Members follow their leader, and either only count or are left for the leader to enable.
 void infer_groups(std::vector<Event>& events) {
@@ -59,11 +55,25 @@ bool looks_system_wide(const Description& description) {
   return !of_a_task && std::any_of(description.command.begin(), options_end, asks_for_cpus);
 }
 
-}  // namespace
-
-bool takes_samples(const Attr& attr) {
-  return !only_counts(attr) && !attr.is_software(abi::software::kDummy);
+/// perf inject numbers the events that it makes of a trace from a real one's id, plus 10^9.
+void mark_made_up_events(Description& description) {
+  constexpr uint64_t kOffset = 1'000'000'000, kMostKinds = 32;
+  std::set<uint64_t> first_ids;
+  for (const Event& event : description.events) {
+    if (!event.ids.empty()) first_ids.insert(event.ids[0]);
+  }
+  const bool decodes_a_trace = std::ranges::any_of(
+      description.command, [](const std::string& word) { return word.starts_with("--itrace"); });
+  for (Event& event : description.events) {
+    if (is_offcpu_event(event)) event.made_by = "perf record --off-cpu";
+    if (event.ids.size() != 1 || event.ids[0] < kOffset) continue;
+    const uint64_t base = event.ids[0] - kOffset;
+    const auto near = first_ids.lower_bound(base - std::min(base, kMostKinds));
+    if (decodes_a_trace || *near <= base) event.made_by = "perf inject";
+  }
 }
+
+}  // namespace
 
 void add_event(Description& description, const Attr& attr, std::vector<uint64_t> ids) {
   std::vector<Event>& events = description.events;
@@ -82,6 +92,7 @@ void fill_gaps(Description& description) {
     if (event.name.empty()) event.name = name_from_attr(event.attr);
     event.pmu = pmu_of(event.attr, description.machine);
   }
+  mark_made_up_events(description);
   if (!description.system_wide) description.system_wide = looks_system_wide(description);
 }
 

@@ -17,14 +17,14 @@ struct Description {
   Machine machine;
   Strings command;                  // of the writer
   std::optional<bool> system_wide;  // absent if the recording does not say
+  uint32_t cpus_present = 0;
+  bool by_simpleperf = false;
+  Strings warnings;
 };
 
 /// Appends an event that leads itself. Throws Malformed past the limits on events and ids.
 void add_event(Description& description, const Attr& attr, std::vector<uint64_t> ids);
 /// Works out what an old, foreign or partial recording leaves unsaid: names, PMUs, groups, scope.
 void fill_gaps(Description& description);
-
-/// False for the members of a group that are only read, and for the dummy event.
-bool takes_samples(const Attr& attr);
 
 }  // namespace pmucheck::perfdata

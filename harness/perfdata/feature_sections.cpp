@@ -32,8 +32,10 @@ void read_arch(Cursor& in, Description& out) {
 }
 
 void read_cpu_count(Cursor& in, Description& out) {
-  in.u32();  // those that are present; the online ones follow
-  out.machine.cpus = in.u32();
+  const uint32_t present = in.u32();
+  const uint32_t online = in.u32();
+  out.machine.cpus = online;
+  out.cpus_present = std::max(present, online);
 }
 
 /// "GenuineIntel,6,85,4" or "IBM,3931,...". Arm and POWER give numbers alone.
@@ -44,10 +46,10 @@ void read_cpu_id(Cursor& in, Description& out) {
 }
 
 void read_command(Cursor& in, Description& out) {
-  out.command.clear();
-  for (uint32_t left = in.u32(); left > 0 && out.command.size() < kMostCommandWords; --left) {
-    out.command.push_back(take_string(in));
-  }
+  Strings words;
+  for (uint32_t left = in.u32(); left > 0 && words.size() < kMostCommandWords; --left)
+    words.push_back(take_string(in));
+  out.command = std::move(words);
 }
 
 void read_event_names(Cursor& in, Description& out) {
@@ -104,6 +106,7 @@ void name_simpleperf_events(std::string_view lines, Description& out) {
 
 /// Keys and values, each ended by a NUL.
 void read_simpleperf_meta(Cursor& in, Description& out) {
+  out.by_simpleperf = true;
   std::string_view rest = in.take(in.left());
   const auto next = [&] {
     const std::string_view text = rest.substr(0, rest.find('\0'));
@@ -150,7 +153,14 @@ void read_feature(uint64_t number, std::string_view bytes, Description& descript
   // perf leaves a feature empty when the machine has nothing to put there.
   if (reader == kFeatureReaders.end() || bytes.empty()) return;
   Cursor in(bytes, description.order, reader->what);
-  reader->read(in, description);
+  try {
+    reader->read(in, description);
+  } catch (const Malformed& error) {
+    // Without its groups a recording would be judged wrongly. Any other feature may be absent.
+    if (number == feature::kGroupDesc) throw;
+    const std::string warning = fmt::format("{}, so it is passed over", error.what());
+    if (!contains(description.warnings, warning)) description.warnings.push_back(warning);
+  }
 }
 
 }  // namespace pmucheck::perfdata

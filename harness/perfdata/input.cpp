@@ -19,16 +19,6 @@ constexpr size_t kLongestRecord = 64 << 10;
 constexpr size_t kCacheLine = 64;
 constexpr size_t kInputBufferSize = kLongestRecord + kCacheLine + kReadSize;
 
-Fd temporary_file() {
-  const char* folder = std::getenv("TMPDIR");
-  std::string path =
-      Path(folder != nullptr && *folder != '\0' ? folder : "/tmp") / "pmucheck-XXXXXX";
-  Fd file(mkostemp(path.data(), O_CLOEXEC));
-  if (!file) throw_errno("create a temporary file like " + path);
-  unlink(path.c_str());
-  return file;
-}
-
 }  // namespace
 
 Input::Input(const Path& path)

@@ -127,6 +127,8 @@ void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink,
       const uint32_t type = header_of(whole, order).type;
       if (type < record::kFirstOfWriters) {
         decoder.decode(whole, sink);
+      } else if (type == record::kFinishedRound) {
+        sink.on_round();
       } else {
         learn_events(type, body_of(whole, order), decoder);
       }
@@ -139,9 +141,10 @@ void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink,
 Ending Reader::replay(Sink& sink) {
   Decoder decoder(description_.events, description_.order, Writer::kTool);
   decoder.decode_all(std::exchange(held_back_, {}), sink);
-  Ending ending{.partial = layout_.partial};
+  Ending ending{layout_.partial, description_.warnings};
   replay_stream(std::exchange(pending_, {}), decoder, sink, ending);
   for (const Path& path : thread_files_) {
+    sink.on_round();
     const bool was_whole = ending.partial.empty();
     stream_ = std::make_unique<RecordStream>(Input(path), description_.order, Layout{});
     replay_stream({}, decoder, sink, ending);

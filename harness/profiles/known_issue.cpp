@@ -1,9 +1,9 @@
 #include "profiles/known_issue.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <chrono>
+#include <span>
 
 #include "base/embedded.h"
 #include "checks/registry.h"
@@ -12,26 +12,47 @@
 namespace pmucheck {
 namespace {
 
-using Release = std::array<unsigned, 3>;
+/// Upstream's three numbers, and then a vendor's, as in 5.14.0-427.13.1.el9_4.
+using Release = std::vector<unsigned>;
+constexpr size_t kUpstreamNumbers = 3;
 
-/// The leading numbers of "6.16.3+deb13-arm64"; zeros for those that it lacks.
+Release leading_numbers(const char*& at, const char* end) {
+  Release numbers;
+  for (unsigned number = 0;; ++at) {
+    const auto [next, error] = std::from_chars(at, end, number);
+    if (error != std::errc()) break;
+    numbers.push_back(number);
+    at = next;
+    if (at == end || *at != '.') break;
+  }
+  return numbers;
+}
+
 Release release_of(const std::string& text) {
-  Release release{};
   const char* at = text.data();
   const char* end = at + text.size();
-  for (unsigned& number : release) {
-    at = std::from_chars(at, end, number).ptr;
-    if (at == end || *at != '.') break;
-    ++at;
-  }
+  Release release = leading_numbers(at, end);
+  release.resize(kUpstreamNumbers);
+  if (at != end && *at++ == '-')
+    std::ranges::copy(leading_numbers(at, end), std::back_inserter(release));
   return release;
 }
 
+/// A fix in a stable series says nothing of other series, nor one in a vendor's minor release.
+bool in_one_series(const Release& fix, const Release& kernel) {
+  const size_t numbers = fix.size() > kUpstreamNumbers ? kUpstreamNumbers + 1 : 2;
+  return kernel.size() >= numbers &&
+         std::ranges::equal(std::span(fix).first(numbers), std::span(kernel).first(numbers));
+}
+
 std::string release_text(const Node& node) {
-  const Strings parts = split(node.text(), '.');
+  const Strings halves = split(node.text(), '-');
+  const Strings parts = split(halves[0], '.');
   const auto is_number = [](const std::string& part) { return parse_integer(part).has_value(); };
-  if (parts.size() < 2 || parts.size() > 3 || !std::ranges::all_of(parts, is_number)) {
-    node.reject(fmt::format("'{}' is not a release; write it as 6.16 or 6.12.40", node.text()));
+  if (parts.size() < 2 || parts.size() > 3 || !std::ranges::all_of(parts, is_number) ||
+      (halves.size() > 1 && release_of(node.text()).size() == kUpstreamNumbers)) {
+    node.reject(fmt::format(
+        "'{}' is not a release; write it as 6.16, 6.12.40 or 5.14.0-427.13.1.el9_4", node.text()));
   }
   return node.text();
 }
@@ -73,13 +94,13 @@ bool KnownIssue::is_expected_in(const std::string& id) const {
 
 bool KnownIssue::is_ruled_out_in(const std::string& release) const {
   const Release kernel = release_of(release);
-  if (kernel == Release{}) return false;
+  if (kernel == Release(kUpstreamNumbers)) return false;
   if (!since.empty() && kernel < release_of(since)) return true;
   Release newest{};
   for (const std::string& text : fixed_in) {
     const Release fix = release_of(text);
     newest = std::max(newest, fix);
-    if (fix[0] == kernel[0] && fix[1] == kernel[1] && kernel >= fix) return true;
+    if (in_one_series(fix, kernel) && kernel >= fix) return true;
   }
   return !fixed_in.empty() && kernel >= newest;
 }

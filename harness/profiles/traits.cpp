@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "profiles/matching.h"
+#include "records/fields.h"
 
 namespace pmucheck {
 namespace {
@@ -53,6 +54,7 @@ Traits traits_of(const Run& run, size_t event, const std::string& case_id) {
   traits["inherit"] = truth(run.events[event].attr.has(abi::flag::kInherit));
   traits["signal"] = {kSignalNames.at(static_cast<size_t>(run.signal))};
   traits["throttling"] = truth(run.expects_throttling);
+  traits["attr"] = names_in(kAttrBits, run.events[event].attr.flags);
   Strings& steps = traits["step"];
   for (const Mark& mark : run.marks) steps.push_back(name_of(mark.operation));
   return traits;

@@ -182,6 +182,19 @@ StatCount stat_count_of(const StatFields& fields, const std::string& place) {
   return count;
 }
 
+/// Of the lines that end the text form: "0.26 seconds user" and the same of sys.
+std::optional<uint64_t> cpu_time_in(const std::string& text) {
+  std::optional<uint64_t> total;
+  for (const std::string& piece : split(text, '\n')) {
+    const std::string line = trim(piece);
+    if (!line.ends_with(" seconds user") && !line.ends_with(" seconds sys")) continue;
+    const auto seconds = parse_number(replace_all(split(line, ' ')[0], ",", "."));
+    if (seconds && *seconds < 1e9)
+      total = total.value_or(0) + static_cast<uint64_t>(*seconds * 1e9);
+  }
+  return total;
+}
+
 std::optional<uint64_t> parse_bare_count(const std::string& text) {
   // In a count, 120.000 is a German's 120,000.
   const auto local = parse_local_number(with_plain_separators(trim(text)), 0);
@@ -199,11 +212,19 @@ std::vector<StatCount> parse_perf_stat(std::string_view text, const std::string&
   std::vector<StatCount> counts;
   size_t line = 1;
   size_t offset = 0;
+  bool in_table = false;
   for (const std::string& piece : split(lines, json ? '{' : '\n')) {
     const std::string place = fmt::format("{}:{}", file, line);
     line += json ? static_cast<size_t>(std::ranges::count(piece, '\n')) : 1;
     offset += piece.size() + 1;
     if (heading != std::string::npos && offset <= heading) continue;
+    // --table lists the times of the runs, and -r gives their mean as "0.16 +- 0.02 seconds".
+    in_table = in_table || piece.find("# Table of individual measurements") != std::string::npos;
+    if (!json && piece.find(" seconds time elapsed") != std::string::npos) {
+      in_table = false;
+      continue;
+    }
+    if (in_table) continue;
     try {
       const auto fields =
           json ? stat_json_fields(piece) : stat_line_fields(with_plain_separators(trim(piece)));
@@ -216,6 +237,13 @@ std::vector<StatCount> parse_perf_stat(std::string_view text, const std::string&
     throw InputError(file +
                      ": it holds no count of 'perf stat', which prints to standard error; save "
                      "its totals with 'perf stat -o FILE'");
+  }
+  const std::optional<uint64_t> cpu_time = cpu_time_in(lines);
+  const bool system_wide = lines.find("stats for 'system wide'") != std::string::npos ||
+                           lines.find("stats for 'CPU(s) ") != std::string::npos;
+  for (StatCount& count : counts) {
+    count.cpu_time = cpu_time;
+    count.system_wide = system_wide;
   }
   return counts;
 }

@@ -60,22 +60,22 @@ const StatCount* count_for(const std::vector<StatCount>& counts, const Event& ev
 
 }  // namespace
 
-std::map<size_t, Reading> match_counts(const std::vector<StatCount>& counts,
-                                       const std::vector<Event>& events, const std::string& file,
-                                       Strings& warnings) {
+std::map<size_t, StatCount> match_counts(const std::vector<StatCount>& counts,
+                                         const std::vector<Event>& events, const std::string& file,
+                                         Strings& warnings) {
   constexpr size_t kMostCounted = 64;
-  std::map<size_t, Reading> matched;
+  std::map<size_t, StatCount> matched;
   if (counts.empty()) return matched;
   const bool bare = counts[0].event.empty();
   Strings unmatched;
   for (size_t i = 0; i < events.size(); ++i) {
     const Event& event = events[i];
-    if (!perfdata::takes_samples(event.attr) || event.attr.has(abi::flag::kFreq)) continue;
+    if (!takes_samples(event.attr) || event.attr.has(abi::flag::kFreq)) continue;
     const StatCount* count = bare ? counts.data() : count_for(counts, event, warnings);
     if (count == nullptr || matched.size() == (bare ? 1 : kMostCounted)) {
       unmatched.push_back(event.name);
     } else {
-      matched[i] = count->reading;
+      matched[i] = *count;
     }
   }
   const std::string names = join(unmatched, ", ");

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "checks/registry.h"
+#include "perfdata/record_command.h"
 #include "recording/tally.h"
 #include "report/events_json.h"
 
@@ -15,11 +16,46 @@ namespace {
 struct Question {
   const CheckType& check;
   std::string id;
-  std::string lacks;
+  std::optional<Finding> obstacle;
   size_t event = 0;
   Limits limits;
   size_t number = 0;  // with the examiner
 };
+
+Recorded provenance_of(const perfdata::Description& description) {
+  Recorded recorded{.cpus_present = description.cpus_present};
+  const Strings& words = description.command;
+  const auto options = perfdata::record_options(words);
+  if (description.by_simpleperf ||
+      (!words.empty() && words[0].find("simpleperf") != std::string::npos)) {
+    recorded.rewritten_by = "simpleperf";
+  } else if ((!options && contains(words, "inject")) ||
+             std::ranges::count(description.events, "perf inject", &Event::made_by) > 0) {
+    recorded.rewritten_by = "perf inject";
+  } else if (options) {
+    recorded.by_perf_record = true;
+    for (const char* name : {"cpu", "cgroup", "uid", "control", "switch-output",
+                             "switch-output-event", "max-size", "delay"}) {
+      if (options->contains(name)) recorded.narrowed_by = std::string("--") + name;
+    }
+  }
+  return recorded;
+}
+
+/// Why the `perf stat` of another run may not have counted what the recording sampled.
+std::string misfit_of(const StatCount& count, const Run& run, const Strings& command) {
+  const auto options = perfdata::record_options(command).value_or(perfdata::RecordOptions());
+  const bool filters = options.contains("filter") || options.contains("exclude-perf");
+  if (filters || !run.recorded.narrowed_by.empty()) {
+    return fmt::format("the recording was made with {}, so it may cover less than the count",
+                       filters ? "--filter" : run.recorded.narrowed_by);
+  }
+  if (run.system_wide || count.system_wide)
+    return "what whole CPUs do in one run says nothing of another";
+  return options.contains("pid") || options.contains("tid")
+             ? "what a running task does at one time says nothing of another"
+             : "";
+}
 
 /// A recording, as the checks see it.
 class Questioner {
@@ -29,11 +65,32 @@ class Questioner {
       : facts_(facts),
         run_{.events = description.events,
              .system_wide = description.system_wide.value_or(false),
-             .blocking_tasks = facts.blocking_tasks} {
+             .tick = facts.tick,
+             .stolen_at_most = facts.stolen_at_most,
+             .blocking_tasks = facts.blocking_tasks,
+             .recorded = provenance_of(description)} {
     for (const auto& [event, count] :
          match_counts(facts.counts, run_.events, facts.file, warnings)) {
-      counted_runs_.emplace(event, run_).first->second.reference = count;
+      Run& run = counted_runs_.emplace(event, run_).first->second;
+      run.reference = count.reading;
+      run.recorded.count_is_of_another_run = true;
+      run.recorded.count_misfit = misfit_of(count, run_, description.command);
+      if (count.cpu_time && kind_of(run_.events[event].attr) == Kind::kClock)
+        run.stolen_at_most = above(count.reading.value, *count.cpu_time);
     }
+    for (size_t event = 0; event < run_.events.size(); ++event) {
+      const auto count = std::ranges::find_if(facts.side_counts, [&](const SideCount& each) {
+        return sample_the_same(each.attr, run_.events[event].attr);
+      });
+      if (count == facts.side_counts.end()) continue;
+      Run& run = counted_runs_.emplace(event, run_).first->second;
+      run.reference = count->reading;
+      run.recorded.count_slack = count->slack;
+    }
+  }
+
+  [[nodiscard]] const Run& run_of(size_t event) const {
+    return counted_runs_.contains(event) ? counted_runs_.at(event) : run_;
   }
 
   void ask(const CheckType& check, const Judge& judge, UniqueNames& ids) {
@@ -43,23 +100,23 @@ class Questioner {
       return ids.take(join(parts, "."));
     };
     const size_t asked = questions_.size();
-    std::string lacks;
+    const bool once = check.intake == Intake::kWholeFile;
+    std::optional<Finding> obstacle;
     for (size_t event = 0; event < run_.events.size(); ++event) {
       const Event& each = run_.events[event];
-      if (check.needs_samples && !perfdata::takes_samples(each.attr)) continue;
-      const Run& run = counted_runs_.contains(event) ? counted_runs_.at(event) : run_;
-      const std::string lacking = each.attr.has(abi::flag::kWriteBackward)
-                                      ? "rings that are not overwritten (leave out --overwrite)"
-                                      : check.lacks(Model(run, event));
-      if (lacks.empty()) lacks = lacking;
-      if (!lacking.empty()) continue;
-      const std::string id = id_of(event_id_parts(each, judge.machine));
+      if (check.needs_samples && !takes_samples(each.attr)) continue;
+      const std::optional<Finding> own = obstacle_to(check, event);
+      if (own && (!obstacle || !each.made_by.empty())) obstacle = own;
+      if (own) continue;
+      const std::string id = id_of(once ? "" : event_id_parts(each, judge.machine));
       Question& question = questions_.emplace_back(
-          Question{check, id, "", event, judge.profile.limits_for(check, each, id)});
-      question.number = examiner_.add(check, run, event, question.limits);
+          Question{check, id, {}, event, judge.profile.limits_for(check, each, id)});
+      question.number = examiner_.add(check, run_of(event), event, question.limits);
+      if (once) break;
     }
     if (questions_.size() > asked) return;
-    questions_.push_back({check, id_of(""), lacks.empty() ? "an event that takes samples" : lacks});
+    questions_.push_back(
+        {check, id_of(""), obstacle.value_or(lacking(check, "an event that takes samples"))});
   }
 
   Examiner& examiner() { return examiner_; }
@@ -70,24 +127,37 @@ class Questioner {
   }
 
  private:
+  static Finding lacking(const CheckType& check, const std::string& what) {
+    return undecided("the recording cannot answer " + check.name, "record " + what);
+  }
+
+  [[nodiscard]] std::optional<Finding> obstacle_to(const CheckType& check, size_t event) const {
+    const Event& each = run_.events[event];
+    if (each.attr.has(abi::flag::kWriteBackward) && !check.understands.overwritten_ring)
+      return lacking(check, "rings that are not overwritten (leave out --overwrite)");
+    if (const std::string what = check.lacks(Model(run_of(event), event)); !what.empty())
+      return lacking(check, what);
+    if (each.made_by.empty() || !check.needs_samples) return std::nullopt;
+    return undecided(fmt::format("{} made the samples of {}, so they are not the kernel's",
+                                 each.made_by, each.name),
+                     "record an event that the kernel samples");
+  }
+
   Grounds grounds_of(const Question& question, const Profile& profile, const std::string& partial) {
     const CheckType& check = question.check;
     Grounds grounds{.facts = {question.id, check.name}};
-    if (!question.lacks.empty()) {
-      grounds.obstacle =
-          undecided("the recording cannot answer " + check.name, "record " + question.lacks);
-      return grounds;
-    }
+    grounds.obstacle = question.obstacle;
+    if (grounds.obstacle) return grounds;
     const std::string unsound = profile.skip_for(check, run_.events[question.event], question.id);
     if (!unsound.empty()) {
       grounds.obstacle = undecided(unsound, "judge this PMU by the other checks");
       return grounds;
     }
     Finding finding = limited_by_partial(examiner_.finish(question.number), partial);
-    if (check.needs_reference && finding.outcome == Outcome::kViolated) {
+    if (check.needs_reference && !facts_.counts.empty() && finding.outcome == Outcome::kViolated) {
       finding.remedy =
-          "first check --count: it must hold for this very run, start-up included, and be in ns "
-          "for a clock";
+          "first check --count: it must be of the same work, start-up included, and in ns for a "
+          "clock. 'pmucheck diagnose' counts in the same run";
     }
     grounds.facts.events = events_json(group_of(question.event));
     grounds.trials = {finding};
@@ -122,12 +192,15 @@ void judge_recording(perfdata::Reader& reader, const RecordingFacts& facts, cons
     if (!check.recording_id.empty()) questioner.ask(check, judge, ids);
   }
   const Tally tally = tally_recording(
-      facts.file, reader.description(), [&](Sink& sink) { return reader.replay(sink); },
-      questioner.examiner());
+      facts.file, reader.description(),
+      [&](size_t event) -> const Run& { return questioner.run_of(event); },
+      [&](Sink& sink) { return reader.replay(sink); }, questioner.examiner());
   questioner.answer(judge, tally.partial, report.results);
 
   report.recordings->push_back(tally.figures.with({{"profile", judge.profile.note.name}}));
   for (const std::string& warning : tally.warnings) report.warnings.push_back(warning);
+  for (const std::string& shortfall : tally.shortfalls)
+    report.warnings.push_back(facts.file + ": " + shortfall);
   if (reader.description().events.size() > events) {
     report.warnings.push_back(
         facts.file + ": events that it describes after its first records are counted, not judged");

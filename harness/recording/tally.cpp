@@ -2,12 +2,22 @@
 
 #include <algorithm>
 
+#include "recording/account.h"
+
 namespace pmucheck {
 namespace {
 
 class CountingSink final : public Sink {
  public:
-  CountingSink(const std::vector<Event>& events, Examiner& next) : events_(events), next_(next) {}
+  CountingSink(const std::vector<Event>& events,
+               const std::function<const Run&(size_t event)>& run_of, Examiner& next)
+      : events_(events), next_(next), accounts_(events.size()) {
+    for (size_t event = events.size(); event-- > 0;) {
+      if (!takes_samples(events[event].attr)) continue;
+      accounts_[event] = std::make_unique<EventAccount>(run_of(event), event);
+      first_account_ = accounts_[event].get();
+    }
+  }
 
   void on_sample(const Sample& sample) override {
     const Attr& attr = events_[sample.event].attr;
@@ -25,26 +35,50 @@ class CountingSink final : public Sink {
         if (attr.samples(abi::sample::kTid) && sample.pid == 0) ++empty_idle_;
       }
     }
+    if (EventAccount* account = account_of(sample)) account->add(sample);
     next_.on_sample(sample);
   }
   void on_throttle(const Throttle& throttle) override {
     ++(throttle.stops ? throttles_ : unthrottles_);
+    if (EventAccount* account = account_of(throttle)) account->add(throttle);
     next_.on_throttle(throttle);
   }
   void on_lost(const Lost& lost) override {
     if (!lost.only_samples) ++lost_records_;
+    // A LOST record has the id of the next event that wrote to the ring, which may be the dummy.
+    EventAccount* account = account_of(lost);
+    if (account == nullptr && !lost.only_samples) account = first_account_;
+    if (account != nullptr) account->add(lost);
     next_.on_lost(lost);
   }
   void on_switch(const Switch& change) override { next_.on_switch(change); }
   void on_task(const Task& task) override { next_.on_task(task); }
   void on_comm(const Comm& comm) override { next_.on_comm(comm); }
-  void on_other(const OtherRecord& other) override { next_.on_other(other); }
+  void on_other(const OtherRecord& other) override {
+    if (other.type == abi::record::kSample) ++samples_;
+    next_.on_other(other);
+  }
+  void on_mmap(const Mmap& mapping) override { next_.on_mmap(mapping); }
+  void on_round() override { next_.on_round(); }
+
+  [[nodiscard]] Strings shortfalls() const {
+    Strings all;
+    for (const auto& account : accounts_) {
+      if (account) std::ranges::copy(account->warnings(), std::back_inserter(all));
+    }
+    return all;
+  }
 
   [[nodiscard]] JsonValue figures() const {
+    std::vector<JsonValue> accounts;
+    for (const auto& account : accounts_) {
+      if (account) accounts.push_back(account->json());
+    }
     const JsonValue sum = period_carries_ == 0
                               ? JsonValue(period_sum_)
                               : JsonValue((real(period_carries_) * 0x1p64) + real(period_sum_));
-    return {{"samples", samples_},
+    return {{"accounts", accounts},
+            {"samples", samples_},
             {"throttles", throttles_},
             {"unthrottles", unthrottles_},
             {"lost_records", lost_records_},
@@ -56,8 +90,15 @@ class CountingSink final : public Sink {
   }
 
  private:
+  /// Null for an event that takes no samples, or that a pipe described late.
+  [[nodiscard]] EventAccount* account_of(const Origin& record) const {
+    return record.event < accounts_.size() ? accounts_[record.event].get() : nullptr;
+  }
+
   const std::vector<Event>& events_;
   Examiner& next_;
+  std::vector<std::unique_ptr<EventAccount>> accounts_;  // by event
+  EventAccount* first_account_ = nullptr;
   uint64_t samples_ = 0;
   uint64_t throttles_ = 0;
   uint64_t unthrottles_ = 0;
@@ -74,11 +115,13 @@ class CountingSink final : public Sink {
 }  // namespace
 
 Tally tally_recording(const std::string& file, const perfdata::Description& description,
+                      const std::function<const Run&(size_t event)>& run_of,
                       const std::function<perfdata::Ending(Sink&)>& replay, Examiner& examiner) {
-  CountingSink counter(description.events, examiner);
+  CountingSink counter(description.events, run_of, examiner);
   const perfdata::Ending ending = replay(counter);
 
-  Tally tally{.figures = counter.figures(), .partial = ending.partial};
+  Tally tally{
+      .figures = counter.figures(), .partial = ending.partial, .shortfalls = counter.shortfalls()};
   Strings names;
   for (const Event& event : description.events) names.push_back(event.name);
   tally.figures =
@@ -98,8 +141,9 @@ Tally tally_recording(const std::string& file, const perfdata::Description& desc
 }
 
 Finding limited_by_partial(Finding finding, const std::string& partial) {
-  static const Strings shapes_of_absence = {"silent", "unexplained-shortfall", "block-missing",
-                                            "no-blocks"};
+  static const Strings shapes_of_absence = {
+      "silent",       "unexplained-shortfall", "block-missing",   "no-blocks",
+      "unknown-task", "task-not-alive",        "unmapped-address"};
   if (partial.empty()) return finding;
   std::erase_if(finding.violations,
                 [](const Violation& each) { return contains(shapes_of_absence, each.shape); });

@@ -99,6 +99,29 @@ std::string kind_name(Kind kind) {
   return kind == Kind::kClock ? "clock" : "software";
 }
 
+bool only_counts(const Attr& attr) {
+  return attr.sample_period == 0 || attr.sample_period >= uint64_t{1} << 62;
+}
+
+bool takes_samples(const Attr& attr) {
+  return !only_counts(attr) && !attr.is_software(abi::software::kDummy);
+}
+
+uint64_t period_in_effect(const Attr& attr) {
+  if (attr.sample_period == 0) return 0;
+  const Kind kind = kind_of(attr);
+  if (attr.has(abi::flag::kFreq))
+    return kind == Kind::kClock ? 1'000'000'000 / attr.sample_period : 0;
+  // With PERIOD in its samples, an event that the kernel counts by itself samples every time.
+  return kind == Kind::kSoftware && attr.samples(abi::sample::kPeriod) ? 1 : attr.sample_period;
+}
+
+bool sample_the_same(const Attr& left, const Attr& right) {
+  return count_the_same(left, right) && left.sample_period == right.sample_period &&
+         left.sample_type == right.sample_type &&
+         left.has(abi::flag::kFreq) == right.has(abi::flag::kFreq);
+}
+
 bool same_source(const Attr& left, const Attr& right) {
   return left.type == right.type && left.config == right.config && left.config1 == right.config1 &&
          left.config2 == right.config2 && left.config3 == right.config3 &&

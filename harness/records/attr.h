@@ -66,10 +66,19 @@ enum class Kind : uint8_t {
 Kind kind_of(const Attr& attr);
 std::string kind_name(Kind kind);
 
+/// False for the members of a group that are only read, and for the dummy event.
+bool takes_samples(const Attr& attr);
+/// perf gives the members that it only reads a period of 0, and simpleperf one of 2^62.
+bool only_counts(const Attr& attr);
+/// The events between two samples, for a fixed period or a clock; else 0.
+uint64_t period_in_effect(const Attr& attr);
+
 /// Whether two attrs name the same source, whatever their modes.
 bool same_source(const Attr& left, const Attr& right);
 /// Whether they also count it in the same modes.
 bool count_the_same(const Attr& left, const Attr& right);
+/// Whether they also sample it alike.
+bool sample_the_same(const Attr& left, const Attr& right);
 
 /// The kinds of branch that `attr` asks for, as in "any_call", without privilege levels.
 std::string branch_filter_of(const Attr& attr);

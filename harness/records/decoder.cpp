@@ -110,15 +110,22 @@ std::optional<size_t> Decoder::find_event(uint64_t id) {
   return known ? std::optional(last_found_->second) : std::nullopt;
 }
 
-size_t Decoder::event_of_sample(std::string_view body) {
+/// That of the record's event. Null if it has none, so that its fields are unknown.
+Sample* Decoder::sample_for(std::string_view body, Sink& sink) {
   if (attrs_.empty()) reject_stray_sample(std::nullopt);
-  if (attrs_.size() == 1 || !sample_id_offset_) return 0;
+  Sample* first = samples_.data();
+  const bool alone = attrs_.size() == 1;
+  if (!sample_id_offset_ || (alone && (writer_ == Writer::kKernel || event_of_id_.empty())))
+    return first;
   Cursor in(body, order_, "a SAMPLE record");
   in.take(*sample_id_offset_);
   const uint64_t id = in.u64();
-  if (const auto event = find_event(id)) return *event;
-  if (id == 0 && writer_ == Writer::kTool) return 0;
-  reject_stray_sample(id);
+  const auto event = find_event(id);
+  if (!event && writer_ == Writer::kKernel) reject_stray_sample(id);
+  first->stray = !event && id != 0;
+  if (alone || !first->stray) return first + event.value_or(0);
+  sink.on_other({{.id = id}, abi::record::kSample});
+  return nullptr;
 }
 
 void Decoder::take_branches(Cursor& in, const Attr& attr, Sample& sample) {
@@ -203,7 +210,9 @@ inline void Decoder::require_end(const Cursor& in, const char* what) const {
 }
 
 [[gnu::flatten]] void Decoder::decode_sample(std::string_view body, uint16_t misc, Sink& sink) {
-  Sample& sample = samples_[event_of_sample(body)];
+  Sample* const found = sample_for(body, sink);
+  if (found == nullptr) return;
+  Sample& sample = *found;
   sample.misc = misc;
   sample.size = static_cast<uint16_t>(abi::record::kHeaderSize + body.size());
   sample.id = 0;
@@ -211,6 +220,7 @@ inline void Decoder::require_end(const Cursor& in, const char* what) const {
   Cursor in(body, order_, "a SAMPLE record");
   take_fields(in, attr, attr.sample_type, sample);
   require_end(in, "a SAMPLE record");
+  sample.spare = static_cast<uint16_t>(in.left());
   sink.on_sample(sample);
 }
 
@@ -240,6 +250,17 @@ Origin Decoder::take_origin(std::string_view& body) {
   return static_cast<const Origin&>(fields);
 }
 
+/// 0 for a record that a tool made up, whose sample_id is zeros, short or missing.
+uint64_t Decoder::time_in_sample_id(std::string_view body) {
+  constexpr size_t kLeastFields = 16;
+  try {
+    const uint64_t time = take_origin(body).time;
+    return body.size() >= kLeastFields ? time : 0;
+  } catch (const Malformed&) {
+    return 0;
+  }
+}
+
 void Decoder::decode_side_band(uint32_t type, uint16_t misc, std::string_view body, Sink& sink) {
   namespace record = abi::record;
   constexpr const char* kWhat = "a side-band record";
@@ -260,14 +281,15 @@ void Decoder::decode_side_band(uint32_t type, uint16_t misc, std::string_view bo
   if (type == record::kComm) {
     origin.pid = in.u32();
     origin.tid = in.u32();
-    sink.on_comm({origin, in.text(in.left())});
+    if (!by_kernel) origin.time = time_in_sample_id(body);
+    sink.on_comm({origin, in.text(in.left()), (misc & abi::misc::kCommExec) != 0});
   } else if (type == record::kFork || type == record::kExit) {
     origin.pid = in.u32();
-    in.u32();
+    const uint32_t parent_pid = in.u32();
     origin.tid = in.u32();
     const uint32_t parent_tid = in.u32();
     if (by_kernel || in.left() >= 8) origin.time = in.u64();
-    sink.on_task({origin, type == record::kExit, parent_tid});
+    sink.on_task({origin, type == record::kExit, parent_tid, parent_pid});
   } else if (loses) {
     if (type == record::kLost) take_id();
     const bool only_samples = type == record::kLostSamples;
@@ -283,6 +305,11 @@ void Decoder::decode_side_band(uint32_t type, uint16_t misc, std::string_view bo
     sink.on_switch(
         {origin, (misc & abi::misc::kSwitchOut) != 0, (misc & abi::misc::kPreempt) != 0});
   } else {
+    if (!by_kernel && (type == record::kMmap || type == record::kMmap2) && in.left() >= 24) {
+      const uint32_t pid = in.u32();
+      in.u32();
+      sink.on_mmap({pid, in.u64(), in.u64(), (misc & abi::misc::kMmapData) != 0});
+    }
     in.take(in.left());
     sink.on_other({origin, type});
   }

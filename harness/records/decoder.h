@@ -63,7 +63,7 @@ class Decoder {
  private:
   std::optional<size_t> find_event(uint64_t id);
   bool look_up(uint64_t id);
-  size_t event_of_sample(std::string_view body);
+  Sample* sample_for(std::string_view body, Sink& sink);
   void decode_sample(std::string_view body, uint16_t misc, Sink& sink);
   template <size_t kRow>
   void take_field(Cursor& in, const Attr& attr, uint64_t wanted, Sample& sample);
@@ -71,6 +71,7 @@ class Decoder {
   void take_branches(Cursor& in, const Attr& attr, Sample& sample);
   void require_end(const Cursor& in, const char* what) const;
   Origin take_origin(std::string_view& body);
+  uint64_t time_in_sample_id(std::string_view body);
   void decode_side_band(uint32_t type, uint16_t misc, std::string_view body, Sink& sink);
 
   std::vector<Attr> attrs_;

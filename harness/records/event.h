@@ -16,6 +16,7 @@ struct Event {
   Attr attr;
   std::vector<uint64_t> ids;  // one for each CPU or thread that it was opened on
   size_t leader = 0;          // index of its group's leader, which may be itself
+  std::string made_by{};      // the tool that made up its samples, if the kernel did not
 };
 
 /// perf's --off-cpu writes a sample of this event for each thread, stack and state that blocked.

@@ -41,6 +41,8 @@ struct Registers {
 /// The spans hold only while the sample is being delivered.
 struct Sample : Origin {
   uint16_t misc = 0;
+  uint16_t spare = 0;  // bytes after its last field, in a file
+  bool stray = false;  // the file's only event does not list its id
   uint64_t ip = 0;
   uint64_t addr = 0;
   uint64_t period = 0;
@@ -80,13 +82,24 @@ struct Switch : Origin {
 struct Task : Origin {
   bool exits = false;
   uint32_t parent_tid = 0;
+  uint32_t parent_pid = 0;
 };
 
 struct Comm : Origin {
   std::string_view name;
+  bool execs = false;
 };
 
-/// MMAP, or any other record whose own fields no check reads.
+/// MMAP or MMAP2 of a file. It also comes as an OtherRecord.
+struct Mmap {
+  static constexpr uint32_t kKernel = UINT32_MAX;  // the pid of perf's records of kernel text
+  uint32_t pid = 0;
+  uint64_t begin = 0;
+  uint64_t length = 0;
+  bool is_data = false;
+};
+
+/// Any other record, and a sample whose id belongs to none of a file's events.
 struct OtherRecord : Origin {
   uint32_t type = 0;
 };
@@ -114,6 +127,9 @@ class Sink {
   virtual void on_task(const Task& /*task*/) {}
   virtual void on_comm(const Comm& /*comm*/) {}
   virtual void on_other(const OtherRecord& /*other*/) {}
+  virtual void on_mmap(const Mmap& /*mapping*/) {}
+  /// Since the last one, perf has copied from each ring at most once.
+  virtual void on_round() {}
   /// Comes before the handler of the record's type.
   virtual void on_raw(const RawRecord& /*record*/) {}
 };

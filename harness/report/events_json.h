@@ -10,5 +10,7 @@ void from_json(const Json& in, Attr& value);
 
 /// The name, PMU and attr of each event, for a result.
 std::vector<JsonValue> events_json(const std::vector<Event>& events);
+/// Of an element of that list. False if it does not say.
+bool is_hardware_event(const JsonValue& event);
 
 }  // namespace pmucheck

@@ -7,6 +7,7 @@
 
 #include "base/embedded.h"
 #include "base/json.h"
+#include "report/events_json.h"
 
 namespace pmucheck {
 
@@ -39,6 +40,7 @@ PMUCHECK_JSON_FIELDS(IssueNote, state, about, source, ticket, from)
 void to_json(Json& out, const Result& value) {
   PMUCHECK_JSON_EACH(PMUCHECK_JSON_WRITE, PMUCHECK_RESULT_FIELDS)
   if (!value.shapes.empty()) out["shapes"] = value.shapes;
+  if (!value.hurts.empty()) out["hurts"] = value.hurts;
   if (!value.reproduce.empty()) out["reproduce"] = value.reproduce;
   if (value.status == Status::kFail && value.shape.empty()) out["unjudged"] = value.unjudged;
 }
@@ -46,6 +48,7 @@ void to_json(Json& out, const Result& value) {
 void from_json(const Json& in, Result& value) {
   PMUCHECK_JSON_EACH(PMUCHECK_JSON_READ, PMUCHECK_RESULT_FIELDS)
   read_field(in, "shapes", value.shapes);
+  read_field(in, "hurts", value.hurts);
   read_field(in, "reproduce", value.reproduce);
   // Reports from before the field existed say it in these words.
   value.unjudged = value.status == Status::kFail && value.shape.empty() &&
@@ -54,8 +57,10 @@ void from_json(const Json& in, Result& value) {
 }
 
 PMUCHECK_JSON_FIELDS(ProfileNote, name, chosen, chain)
-PMUCHECK_JSON_FIELDS(Report, version, command, started, seconds, machine, sysctls_after, profile,
-                     results, recordings, alert, warnings, complete, running)
+
+#define PMUCHECK_FRAME_FIELDS                                                                    \
+  version, command, label, started, seconds, machine, sysctls_after, profile, recordings, alert, \
+      warnings, complete, running
 
 Report new_report(const Strings& command) {
   return {.version = version(),
@@ -67,10 +72,37 @@ size_t count_of(const Report& report, Status status) {
   return static_cast<size_t>(std::ranges::count(report.results, status, &Result::status));
 }
 
+size_t hardware_judged(const Report& report) {
+  return static_cast<size_t>(std::ranges::count_if(report.results, [](const Result& result) {
+    return is_judged(result.status) && !result.unjudged &&
+           std::ranges::any_of(result.events, is_hardware_event);
+  }));
+}
+
+void note_sysctls(const std::map<std::string, std::string>& after, Report& report) {
+  report.sysctls_after = after;
+  for (const auto& [name, before] : report.machine.sysctls) {
+    if (report.sysctls_after[name] == before) continue;
+    report.warnings.push_back(
+        fmt::format("{0} went from {1} to {2} during the run; to restore it: sysctl {0}={1}", name,
+                    before, report.sysctls_after[name]));
+  }
+}
+
 Json report_json(const Report& report) {
-  Json out = report;
+  Json out = report_frame_json(report);
+  out["results"] = report.results;
+  return out;
+}
+
+Json report_frame_json(const Report& report) {
+  const Report& value = report;
+  Json out;
+  PMUCHECK_JSON_EACH(PMUCHECK_JSON_WRITE, PMUCHECK_FRAME_FIELDS)
   out["schema"] = kReportSchema;
   if (!report.recordings) out.erase("recordings");
+  if (report.label.empty()) out.erase("label");
+  out["hardware_judged"] = hardware_judged(report);
   if (report.alert.empty()) out.erase("alert");
   if (report.machine.modelled.empty()) out["machine"].erase("modelled");
   for (const Status status : kStatuses)
@@ -87,7 +119,8 @@ bool is_result_id(const std::string& id) {
 }
 
 Report report_of(const Json& in) {
-  Report report = in.get<Report>();
+  Report value;
+  PMUCHECK_JSON_EACH(PMUCHECK_JSON_READ, PMUCHECK_FRAME_FIELDS, results)
   for (const char* key : {"machine", "results"}) {
     if (!in.contains(key)) throw InputError(fmt::format("it has no '{}'", key));
   }
@@ -104,12 +137,12 @@ Report report_of(const Json& in) {
       throw InputError(fmt::format("the id {} stands twice", result["id"].dump()));
     }
   }
-  return report;
+  return value;
 }
 
 }  // namespace
 
-Report read_report(const Path& path) {
+Report read_report(const Path& path, const Strings& left_out) {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     throw InputError(
         fmt::format("{} is a folder; give the report in it, or make one of evidence with 'pmucheck "
@@ -121,7 +154,7 @@ Report read_report(const Path& path) {
         "{} is a recording; make a report of it with 'pmucheck check RECORDING --json FILE'",
         path.string()));
   }
-  const Json in = read_json_file(path);
+  const Json in = read_json_file(path, left_out);
   if (!in.is_object() || !in.contains("schema") || !in["schema"].is_number() || in["schema"] < 1) {
     throw InputError(
         fmt::format("{}: not a report, for it has no 'schema' number; give a file that "

@@ -59,6 +59,7 @@ struct Result {
   Strings shapes;         // all that were seen, in any trial; a saved report may not say
   bool unjudged = false;  // a skip that --require or a baseline made a failure
   std::string remedy;
+  std::string hurts;                        // who is affected by the violation
   JsonValue metrics = JsonValue::object();  // of the trial that decided
   std::map<std::string, UsedLimit> limits;
   bool provisional = false;  // one of the limits is
@@ -79,6 +80,7 @@ struct Result {
 struct Report {
   std::string version;
   Strings command;
+  std::string label;    // the user's name for the machine
   std::string started;  // UTC, ISO 8601
   double seconds = 0;
   Machine machine;
@@ -95,13 +97,20 @@ struct Report {
 /// A report with the harness's version, this command line and the time filled in.
 Report new_report(const Strings& command);
 size_t count_of(const Report& report, Status status);
+/// The results that put a hardware event to the test.
+size_t hardware_judged(const Report& report);
+/// Warns of each sysctl that is not what it was when the run began.
+void note_sysctls(const std::map<std::string, std::string>& after, Report& report);
 
 void to_json(Json& out, const Machine& machine);
 void from_json(const Json& in, Machine& machine);
 void to_json(Json& out, const Result& result);
 void from_json(const Json& in, Result& result);
 Json report_json(const Report& report);
+/// The same without `results`.
+Json report_frame_json(const Report& report);
 /// Throws InputError for a report that is damaged or of a newer schema.
-Report read_report(const Path& path);
+/// Fields with the names in `left_out` stay empty, which saves the time to read them.
+Report read_report(const Path& path, const Strings& left_out = {});
 
 }  // namespace pmucheck

@@ -1,5 +1,6 @@
 #include "report/wording.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/json.h"
@@ -42,12 +43,34 @@ std::string counts_text(const Report& report) {
   return counts.empty() ? "no results" : join(counts, ", ");
 }
 
+bool is_of_recordings(const Report& report) {
+  return report.recordings && std::ranges::any_of(*report.recordings, [](const JsonValue& each) {
+           return each.json().contains("profile");
+         });
+}
+
+std::string hardware_text(const Report& report) {
+  if (is_of_recordings(report) || hardware_judged(report) > 0) return "";
+  return "No hardware PMU was tested.";
+}
+
+std::string machine_name(const Report& report) {
+  if (!report.label.empty()) return report.label;
+  const Machine& machine = report.machine;
+  Strings parts = {machine.arch, machine.cpu_model.empty() ? machine.cpu_vendor : machine.cpu_model,
+                   machine.cpus == 0 ? "" : counted(machine.cpus, "CPU"), machine.hypervisor,
+                   machine.modelled};
+  std::erase(parts, "");
+  return parts.empty() ? "an unnamed machine" : join(parts, ", ");
+}
+
 Facts setting_of(const Report& report) {
   const Machine& machine = report.machine;
   const auto known = [](uint64_t number) { return number == 0 ? "" : std::to_string(number); };
   Strings pmus;
   for (const Pmu& pmu : machine.core_pmus()) pmus.push_back(pmu.name);
   Facts facts = {
+      {"label", report.label},
       {"architecture", machine.arch},
       {"kernel build", machine.kernel_build},
       {"CPU", trim(machine.cpu_vendor + " " + machine.cpu_model)},
@@ -72,6 +95,7 @@ Strings warnings_of(const Report& report) {
 
 Facts follow_up_of(const Result& result) {
   Facts facts = {{"shape", result.shapes.empty() ? result.shape : join(result.shapes, ", ")},
+                 {"hurts", result.hurts},
                  {"remedy", result.remedy}};
   if (const auto& issue = result.known_issue) {
     facts.emplace_back("known issue", fmt::format("{} ({}{}; {})", issue->about, issue->source,

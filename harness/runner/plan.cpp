@@ -12,7 +12,7 @@ namespace pmucheck {
 namespace {
 
 Planned plan_one(const Case& each, const Host& host, const std::vector<uint32_t>& cpus) {
-  Planned planned{.of = each, .cpus = cpus};
+  Planned planned{.of = each, .cpus = cpus, .plain_id = each.id};
   try {
     for (const EventText& text : each.recipe.draft.events) {
       try {

@@ -14,6 +14,7 @@ struct Planned {
   std::vector<Event> events;
   std::vector<uint32_t> cpus;
   std::optional<Unavailable> obstacle;  // known before anything is opened
+  std::string plain_id{};               // without that name
 };
 
 /// Every case, in the order to run them. Throws InputError for one that is wrong or unsafe.

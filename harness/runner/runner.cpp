@@ -101,6 +101,10 @@ void run_trials(Runner& runner, const Planned& planned, Grounds& grounds, Draft&
       return;
     }
     findings.push_back(undecided(obstacle.what(), obstacle.remedy()));
+  } catch (const std::bad_alloc&) {
+    grounds.trouble = findings.emplace_back(
+        undecided("the case ran out of memory",
+                  "raise 'ulimit -v', or use a longer period or a shorter workload"));
   } catch (const std::runtime_error& error) {
     grounds.trouble = findings.emplace_back(undecided(error.what(), ""));
   }

@@ -42,6 +42,18 @@ struct Mark {
   std::optional<Page> page;
 };
 
+/// How a foreign recording, and the count that it is held against, were made.
+struct Recorded {
+  bool by_perf_record = false;  // so its records are the kernel's, copied as they came
+  std::string rewritten_by;     // a tool that is known to change, drop or sort them
+  std::string narrowed_by;      // an option under which it has only a part of its tasks' records
+  uint32_t cpus_present = 0;    // 0 if unknown
+
+  bool count_is_of_another_run = false;
+  std::string count_misfit;  // why that run may have counted other tasks, or for another time
+  uint64_t count_slack = 0;  // events while the one was on and the other may have been off
+};
+
 /// All that is known of one run beside its records. A foreign recording has little but `events`.
 struct Run {
   std::vector<Event> events;
@@ -80,6 +92,7 @@ struct Run {
   std::string refused;                  // why the kernel refused this run's period, if it did
   /// Names of foreign tasks whose every child must block.
   std::vector<std::string> blocking_tasks;
+  Recorded recorded;
 
   /// Whether it is of a case, and not a foreign recording.
   [[nodiscard]] bool is_of_a_case() const { return !marks.empty(); }

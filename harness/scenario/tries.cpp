@@ -34,7 +34,7 @@ Strings tried_calls() {
   return {"open",          "closes-on-exec", "add-members",  "map",
           "read",          "refresh",        "period",       "set-output",
           "set-filter",    "set-bpf",        "pause-output", "modify-attributes",
-          "unknown-ioctl", "join-member",    "own-output"};
+          "unknown-ioctl", "join-member",    "own-output",   "fdinfo"};
 }
 
 Strings tried_settings() {

@@ -21,8 +21,14 @@ namespace pmucheck {
 void throw_task_not_started(int error) {
   if (error == EINVAL || error == ENOENT || error == EOPNOTSUPP || error == ENOSPC)
     throw InheritanceRefused(error);
+  if (error == EAGAIN) throw TooManyTasks();
   errno = error;
   throw_errno("start a process");
+}
+
+bool proc_is_ours() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self", ignored) == std::to_string(getpid());
 }
 
 std::string ending_text(int wait_status) {
@@ -39,7 +45,12 @@ TaskStatus task_status(uint32_t tid) {
 }
 
 void await_sleep(uint32_t tid) {
-  // In a PID namespace without its own /proc, the number there is another task's.
+  static const bool can_see = proc_is_ours();
+  // Where /proc is another PID namespace's, all that can be done is to give it time.
+  if (!can_see) {
+    usleep(2000);
+    return;
+  }
   const uint64_t give_up = now() + 1'000'000'000;
   while (task_status(tid).state == 'R' && now() < give_up) usleep(100);
 }

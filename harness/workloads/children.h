@@ -22,6 +22,17 @@ class InheritanceRefused : public HarnessError {
   int error_;
 };
 
+/// A limit on processes leaves no room for one more.
+class TooManyTasks : public Unavailable {
+ public:
+  TooManyTasks()
+      : Unavailable("the limit on processes leaves no room for the workload's tasks",
+                    "raise it with 'ulimit -u', or the cgroup's pids.max") {}
+};
+
+/// Whether /proc numbers tasks as this process's PID namespace does.
+bool proc_is_ours();
+
 /// For a failed fork(2) or pthread_create(3).
 [[noreturn]] void throw_task_not_started(int error);
 

@@ -25,6 +25,8 @@ void await_start(int start) {
   pollfd watched{start, POLLIN, 0};
   // The bare system call, so that its number in /proc is known.
   TEMP_FAILURE_RETRY(syscall(SYS_ppoll, &watched, 1, nullptr, nullptr, 0));
+  // The workload has given up, and its process is about to end.
+  while ((watched.revents & (POLLHUP | POLLNVAL)) != 0) pause();
 }
 
 void receive_messages(int from, uint64_t count) {
@@ -71,10 +73,19 @@ class Workers {
     }
     std::promise<pid_t> tid;
     std::future<pid_t> started = tid.get_future();
-    threads_.emplace_back([work, tid = std::move(tid)]() mutable {
-      tid.set_value(gettid());
-      work();
-    });
+    try {
+      threads_.emplace_back([work, tid = std::move(tid)]() mutable {
+        tid.set_value(gettid());
+        try {
+          work();
+        } catch (const std::exception& error) {
+          dprintf(STDERR_FILENO, "%s\n", error.what());
+          _exit(1);
+        }
+      });
+    } catch (const std::system_error& failure) {
+      throw_task_not_started(failure.code().value());
+    }
     account_.add_task(static_cast<uint32_t>(started.get()));
   }
   void wait() {
@@ -91,6 +102,10 @@ class Workers {
 };
 
 void exchange_messages(const Workload& workload, Account& account) {
+  if (!proc_is_ours()) {
+    throw Unavailable("/proc is not of this PID namespace, so the workers cannot be seen waiting",
+                      "mount one that is, as with 'unshare --mount-proc'");
+  }
   prctl(PR_SET_NAME, "sched-messaging");
   rlimit descriptors{};
   getrlimit(RLIMIT_NOFILE, &descriptors);

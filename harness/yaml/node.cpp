@@ -198,6 +198,12 @@ Node Node::with(const Node& entry) const {
   return overlaid(other);
 }
 
+Node Node::without(const std::string& key) const {
+  Node result = *this;
+  std::erase_if(result.children_, [&](const Node& entry) { return entry.key_ == key; });
+  return result;
+}
+
 Node Node::substituted(const std::string& name, const Node& value) const {
   const std::string variable = "$" + name;
   Node result = *this;

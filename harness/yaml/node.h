@@ -45,6 +45,7 @@ class Node {
   [[nodiscard]] Node overlaid(const Node& other) const;
   /// This map, with `entry` in place of the one that has its key.
   [[nodiscard]] Node with(const Node& entry) const;
+  [[nodiscard]] Node without(const std::string& key) const;
   /// With $name replaced in every text. A text that is $name alone becomes `value` whole.
   [[nodiscard]] Node substituted(const std::string& name, const Node& value) const;
 

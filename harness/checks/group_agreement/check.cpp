@@ -81,6 +81,8 @@ CheckType group_agreement_check() {
   using enum LimitSpec::Unit;
   return {
       .name = "group-agreement",
+      .hurts = "ratios from grouped events, such as instructions per cycle",
+      .gauge = Gauge{"member_to_leader", "total_tolerance", 1},
       .invariant =
           "A leader and a member of the same event advance together, in each sample and "
           "in total.",

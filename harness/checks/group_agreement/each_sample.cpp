@@ -17,6 +17,13 @@ uint64_t parting_switches(const Subject& subject) {
   return subject.attr().is_software(abi::software::kCpuClock) ? subject.model.switches() : 0;
 }
 
+/// A recording or a program does not count its switches, so the samples' times must show them.
+bool has_uncounted_switches(const Subject& subject) {
+  const Run& run = subject.run();
+  return subject.attr().is_software(abi::software::kCpuClock) && !run.system_wide &&
+         (!run.is_of_a_case() || std::ranges::any_of(subject.model.steps(), &Step::execs));
+}
+
 /// How long the CPU can have been taken away: the time that the workload did not see itself run.
 double time_for_stalls(const Subject& subject) {
   const Run& run = subject.run();
@@ -35,6 +42,7 @@ class EachSample final : public Check {
         slack_(subject.limits["sample_slack"]),
         tolerance_(subject.limits["sample_tolerance"]),
         longest_stall_(subject.kind() == Kind::kClock ? subject.limits["longest_stall"] : 0),
+        has_uncounted_switches_(has_uncounted_switches(subject)),
         gaps_(parting_switches(subject), slack_),
         all_gaps_(gaps_),
         throttle_time_(subject.run().tick) {}
@@ -55,7 +63,7 @@ class EachSample final : public Check {
       last = {};
     compare(static_cast<int64_t>(leader - last.leader), static_cast<int64_t>(member - last.member),
             last, sample.time);
-    last = {leader, member};
+    last = {leader, member, sample.time};
   }
 
   Finding finish(const Seen& seen) override {
@@ -76,8 +84,8 @@ class EachSample final : public Check {
     }
     const double room = time_for_stalls(subject_);
     // A stall at a start or a stop stays in the totals, and one between two reads does not.
-    const double excused = std::clamp(member - leader, std::clamp(stalls.drift, -room, 0.0),
-                                      std::clamp(stalls.drift, 0.0, room));
+    const double drift = std::clamp(stalls.drift, -room, room) + parted_by_switches_;
+    const double excused = std::clamp(member - leader, std::min(drift, 0.0), std::max(drift, 0.0));
     const double apart = std::abs(member - leader - excused);
     // Two clocks also stop and start one after the other at each throttle.
     const uint64_t throttles = subject_.kind() == Kind::kClock ? seen.throttles : 0;
@@ -97,9 +105,7 @@ class EachSample final : public Check {
                                {"largest_difference", whole(worst_.apart)},
                                {"throttles", seen.throttles},
                                {"lost", seen.lost}};
-    const std::string totals =
-        fmt::format("the member counted {:.4f} times the leader's {} ({} apart, {} allowed)", ratio,
-                    grouped(whole(leader)), grouped(whole(apart)), grouped(whole(allowed)));
+    const std::string totals = totals_text(leader, member, std::abs(excused), allowed);
     if (leader_total_ == 0 && member_total_ == 0) {
       return violated("counts-stuck",
                       fmt::format("leader and member read 0 in all {} samples; each must rise",
@@ -143,6 +149,7 @@ class EachSample final : public Check {
   struct Instance {
     uint64_t leader = 0;
     uint64_t member = 0;
+    uint64_t time = 0;
     bool stopped = false;  // since the last sample; the overflow that throttles still writes one
     bool resumed = false;
   };
@@ -159,6 +166,15 @@ class EachSample final : public Check {
     double allowed = 0;
     uint64_t time = 0;
   };
+
+  static std::string totals_text(double leader, double member, double excused, double allowed) {
+    return fmt::format("the member counted {:.4f} times the leader's {} ({} apart, {} allowed{})",
+                       leader > 0 ? member / leader : 0, grouped(whole(leader)),
+                       grouped(whole(std::abs(member - leader))), grouped(whole(allowed)),
+                       excused < 1 ? ""
+                                   : fmt::format(" beside the {} that stalls and switches explain",
+                                                 grouped(whole(excused))));
+  }
 
   [[nodiscard]] double allowed_in_sample(double leader_rise) const {
     return slack_ + (tolerance_ * std::abs(leader_rise));
@@ -183,6 +199,12 @@ class EachSample final : public Check {
     member_total_ += member;
     const double apart = std::abs(member - leader);
     const double allowed = allowed_in_sample(leader);
+    // Switches part the clocks by less than they keep the task off the CPU.
+    if (has_uncounted_switches_ && !state.stopped && !state.resumed && leader_rise > 0 &&
+        member_rise > 0 && apart <= real(above(time, state.time)) - std::max(leader, member)) {
+      parted_by_switches_ += member - leader;
+      return;
+    }
     if (apart > worst_.apart) worst_ = {leader_rise, member_rise, apart, allowed, time};
     if (apart <= allowed) return;
     if (member_rise == 0) ++member_still_;
@@ -214,7 +236,9 @@ class EachSample final : public Check {
   double slack_;
   double tolerance_;
   double longest_stall_;
-  ClockGaps gaps_;  // but for the first sample after each throttle
+  bool has_uncounted_switches_;
+  double parted_by_switches_ = 0;  // the member less the leader
+  ClockGaps gaps_;                 // but for the first sample after each throttle
   ClockGaps all_gaps_;
   Resumed resumed_;
   ThrottleTime throttle_time_;

@@ -160,6 +160,7 @@ CheckType known_work_check() {
         false}});
   return {
       .name = "known-work",
+      .hurts = "anyone who counts or samples this event",
       .invariant =
           "In each step every event counts, times and samples the work that its tasks are known to "
           "have done, "

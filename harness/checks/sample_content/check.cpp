@@ -232,6 +232,7 @@ CheckType sample_content_check() {
   using enum LimitSpec::Unit;
   return {
       .name = "sample-content",
+      .hurts = "tools that unwind stacks or read a sample's fields",
       .invariant = "Every field of a sample holds what the task knows that it held at the event.",
       .source = "perf_event_open(2), PERF_RECORD_SAMPLE.",
       .shapes = {"sample-missing", "wrong-field", "wrong-registers", "wrong-stack",

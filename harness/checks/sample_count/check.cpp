@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "checks/sample_count/account.h"
+#include "checks/sample_count/recorded.h"
 #include "examine/batch_spread.h"
 #include "examine/due.h"
 #include "examine/instances.h"
@@ -23,16 +24,11 @@ class SampleCount final : public Check {
  public:
   explicit SampleCount(const Subject& subject)
       : subject_(subject),
-        period_(std::max<uint64_t>(subject.attr().sample_period, 1)),
+        period_(std::max<uint64_t>(period_in_effect(subject.attr()), 1)),
         reference_(subject.run().reference.value_or(Reading{})),
         instances_(subject.attr(), subject.run().system_wide),
         throttle_time_(subject.run().tick > 0 ? subject.run().tick
-                                              : whole(subject.limits["longest_tick"])) {
-    // With PERIOD in its samples, an event that counts by one samples every time.
-    if (subject.kind() == Kind::kSoftware && subject.attr().samples(abi::sample::kPeriod)) {
-      period_ = 1;
-    }
-  }
+                                              : whole(subject.limits["longest_tick"])) {}
 
   void on_sample(const Sample& sample) override {
     instances_.of(sample) = true;
@@ -58,10 +54,14 @@ class SampleCount final : public Check {
         whole(subject_.limits["slack"] + (subject_.limits["tolerance"] * real(expected)));
     const BatchSpread spread = batch_spread(subject_, reference_.value, own_count(), period_,
                                             subject_.model.schedule_ins());
-    SampleAccount account{period_,      reference_.value, expected,
-                          seen.samples, seen.throttles,   tolerated + spread.below + remainders()};
+    const uint64_t unsure = count_uncertainty(subject_);
+    const uint64_t fewer = expected - (above(reference_.value, unsure) / period_);
+    const uint64_t more = ((reference_.value % period_) + unsure) / period_;
+    SampleAccount account{period_,        reference_.value,
+                          expected,       seen.samples,
+                          seen.throttles, tolerated + spread.below + remainders() + fewer};
     explain_shortfall(seen, account);
-    Finding finding = judge(account, tolerated + spread.above, spread.below);
+    Finding finding = judge(account, tolerated + spread.above + more, spread.below);
     finding.figures = account;
     return finding;
   }
@@ -87,10 +87,17 @@ class SampleCount final : public Check {
         subject_.kind() == Kind::kHardware) {
       return throttled_at_unknown_cost("", row);
     }
-    if (account.observed > account.expected + most_excess)
+    if (subject_.kind() == Kind::kSoftware && periods_skipped_ > 0 &&
+        !subject_.run().is_of_a_case()) {
+      return undecided("the event counts a weight, such as nanoseconds, and not its samples",
+                       "hold the sum of its periods against the count", row);
+    }
+    if (account.missing[kUnexplained] > account.allowed) return judge_shortfall(account);
+    const uint64_t excess = above(account.observed, account.expected + most_excess);
+    if (const auto doubt = doubt_of_recording(subject_, account, excess, forks_)) return *doubt;
+    if (excess > 0)
       return violated("excess", fmt::format("{}; {} more allowed", account.text(), most_excess),
                       row);
-    if (account.missing[kUnexplained] > account.allowed) return judge_shortfall(account);
     if (account.expected <= account.allowed ||
         (spread > 0 && share(spread, account.expected) > subject_.limits["widest_spread"])) {
       return undecided(account.text() + ": too few to judge",
@@ -138,9 +145,13 @@ class SampleCount final : public Check {
       return undecided(fmt::format("a hypervisor may have stolen up to {}, in which a clock counts "
                                    "and its timer waits: {}",
                                    duration_text(real(stolen)), reason),
-                       "use the workload spin, which sees its own stalls", row);
+                       subject_.run().is_of_a_case()
+                           ? "use the workload spin, which sees its own stalls"
+                           : "record on a machine that is not overcommitted",
+                       row);
     }
-    return violated("unexplained-shortfall", reason, row);
+    return doubt_of_recording(subject_, account, over, forks_)
+        .value_or(violated("unexplained-shortfall", reason, row));
   }
 
   /// Gives each cause as much of the shortfall as it can explain, and no more.
@@ -260,12 +271,14 @@ CheckType sample_count_check() {
   using enum LimitSpec::Unit;
   return {
       .name = "sample-count",
+      .hurts = "every profile of this event: its weights are off",
+      .gauge = Gauge{"unexplained_share", "tolerance"},
       .invariant =
           "Samples x period meets an independent count at each period, but for what "
           "throttling, loss, skid, a late timer or the least period explains.",
       .source = "perf_event_open(2), sample_period: a sampling event overflows every N events.",
       .shapes = {"unexplained-shortfall", "excess", "count-short", "mixed"},
-      .limits = with_batch_limits(
+      .limits = with_recording_limits(with_batch_limits(
           {{"tolerance", kShare, "share of the expected samples that may go unexplained"},
            {"slack", kCount, "and the number of samples on top"},
            {"least_period", kCount, "a shorter period acts as this one", {}, false},
@@ -299,17 +312,19 @@ CheckType sample_count_check() {
             LimitSpec::Unit::kCount,
             "and how many times as many must be expected at its one end",
             {},
-            false}}),
+            false}})),
       .understands = one_period_throughout(),
       .lacks = [](const Model& model) -> std::string {
         const Run& run = model.run();
         // The reference starts and stops a moment apart, in which other tasks cause events.
         if (run.system_wide && run.is_of_a_case() && kind_of(model.attr()) == Kind::kSoftware)
           return "a task, for an event that must be exact";
-        if (!model.attr().has(abi::flag::kFreq) && run.reference) return "";
-        return run.is_of_a_case()
-                   ? "a fixed period ('period: N')"
-                   : "a fixed period (-c N), and give what 'perf stat' counts with --count";
+        const bool is_fixed = run.is_of_a_case() ? !model.attr().has(abi::flag::kFreq)
+                                                 : period_in_effect(model.attr()) > 0;
+        if (is_fixed && run.reference) return "";
+        return run.is_of_a_case() ? "a fixed period ('period: N')"
+                                  : "a fixed period (-c N) under 'pmucheck diagnose', or give what "
+                                    "'perf stat' counts with --count";
       },
       .make = make_check<SampleCount>,
       .combine = combine_sweep,

@@ -1,4 +1,4 @@
-#include "formats/comparison_text.h"
+#include "formats/sections_text.h"
 
 #include <algorithm>
 
@@ -10,7 +10,7 @@ namespace {
 
 std::string aligned(const Section& section) {
   std::vector<Strings> rows;
-  if (section.head.size() > 1) rows.push_back(section.head);
+  if (section.head.size() > 1 && section.has_head) rows.push_back(section.head);
   for (const std::vector<Cell>& cells : section.rows) {
     Strings& row = rows.emplace_back();
     for (const Cell& cell : cells) row.push_back(cell.marked());
@@ -35,12 +35,12 @@ std::string aligned(const Section& section) {
 
 }  // namespace
 
-std::string comparison_text(const Comparison& comparison) {
+std::string sections_text(const std::vector<Section>& sections, const std::string& headline) {
   std::string text;
-  for (const Section& section : sections_of(comparison)) {
+  for (const Section& section : sections) {
     text += fmt::format("{}:\n{}\n", clean_line(section.title), aligned(section));
   }
-  return text + headline_of(comparison) + "\n";
+  return text + headline + "\n";
 }
 
 }  // namespace pmucheck

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "report/report.h"
+
+namespace pmucheck {
+
+/// Keeps the report of a run that is under way on the disk, so that it outlives a hang. Each save
+/// writes only the results that are new, and the end of the file after them.
+class Checkpoint {
+ public:
+  /// With an empty path it saves nothing.
+  explicit Checkpoint(Path path) : path_(std::move(path)) {}
+
+  /// The last result may change before the next save, and no other. Throws HarnessError.
+  void save(const Report& report);
+
+ private:
+  Path path_;
+  Fd file_;
+  size_t settled_ = 0;  // results
+  size_t settled_bytes_ = 0;
+  size_t bytes_ = 0;
+};
+
+}  // namespace pmucheck

@@ -1,0 +1,102 @@
+// pmucheck diagnose: runs a user's perf record beside reference counters, and judges the recording.
+
+#include <memory>
+
+#include "base/clock.h"
+#include "cases/case.h"
+#include "cli/judging.h"
+#include "cli/outputs.h"
+#include "diagnose/perf_run.h"
+#include "host/clocks.h"
+
+namespace pmucheck {
+namespace {
+
+class DiagnoseCommand {
+ public:
+  std::vector<Option> options() {
+    std::vector<Option> all = judging_.options();
+    std::ranges::copy(outputs_.options(), std::back_inserter(all));
+    return all;
+  }
+
+  int run(const Strings& line) {
+    const ExitCodes codes = judging_.exit_codes();
+    PerfRun perf(words_after_dashes(line), outputs_.takes_stdout());
+    outputs_.validate({perf.output()});
+    outputs_.print_to_stderr();
+    const Host host;
+    Report report = new_report(line);
+    const Judge judge = judging_.judge_for(host.machine(), report);
+    report.machine = host.machine();
+    report.profile = judge.profile.note;
+    report.recordings.emplace();
+
+    const StealMeter steal(
+        host, parse_cpu_list(read_kernel_file("/sys/devices/system/cpu/online").value_or("")));
+    const uint64_t began = now();
+    perf.run(host);
+    const uint64_t elapsed = now() - began;
+    const uint64_t stolen = steal.so_far();
+    RecordingFacts facts{.blocking_tasks = blocking_task_names(),
+                         .side_counts = perf.counts(),
+                         .tick = host.machine().tick,
+                         .stolen_at_most = steal.at_most(elapsed)};
+    report.seconds = real(elapsed) / 1e9;
+    report.warnings = perf.warnings();
+    note_sysctls(host.sysctls(), report);
+    judge_files(perf, facts, judge, report);
+    for (JsonValue& recording : *report.recordings)
+      recording = recording.with({{"stolen_ns", stolen}});
+    outputs_.show(report);
+    outputs_.write(report);
+    return exit_status(exit_of(report, codes), codes);
+  }
+
+ private:
+  /// perf ends as its workload did, so its status alone does not say that it failed.
+  static void judge_files(const PerfRun& perf, RecordingFacts facts, const Judge& judge,
+                          Report& report) {
+    const auto failed = [&] {
+      return HarnessError(
+          fmt::format("perf failed: it {}; see its messages above", perf.trouble()));
+    };
+    UniqueNames file_parts;
+    UniqueNames ids;
+    for (const Path& file : perf.files()) {
+      facts.file = perf.output() == "-" ? "-" : file.string();
+      if (perf.files().size() > 1) facts.id_part = file_parts.take(file_id_part(file));
+      try {
+        perfdata::Reader reader(file);
+        judge_recording(reader, facts, judge, ids, report);
+        const bool is_unended = reader.layout().pipe
+                                    ? report.recordings->back().number("samples") == 0
+                                    : !reader.layout().partial.empty();
+        if (is_unended && !perf.trouble().empty()) throw failed();
+      } catch (const InputError&) {
+        if (!perf.trouble().empty()) throw failed();
+        throw;
+      }
+    }
+    if (!perf.trouble().empty())
+      report.warnings.push_back("perf, or its workload, " + perf.trouble());
+  }
+
+  Judging judging_;
+  Outputs outputs_;
+};
+
+}  // namespace
+
+Command diagnose_command() {
+  const auto command = std::make_shared<DiagnoseCommand>();
+  return {
+      .name = "diagnose",
+      .about =
+          "Run the 'perf record' command that follows --, and say if its profile can be trusted",
+      .options = command->options(),
+      .run = [command](const Strings& line) { return command->run(line); },
+      .takes_a_command = true};
+}
+
+}  // namespace pmucheck

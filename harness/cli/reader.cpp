@@ -1,0 +1,25 @@
+#include "cli/reader.h"
+
+#include <cstdlib>
+
+#include "base/json.h"
+
+namespace pmucheck {
+
+Strings for_the_reader(Strings words) {
+  const char* text = std::getenv("PMUCHECK_READER");
+  if (text == nullptr) return words;
+  return reading_json("$PMUCHECK_READER", "value", [&] {
+    const Json reader = Json::parse(text);
+    for (const auto& [here, home] : reader.at("paths").get<std::map<std::string, std::string>>()) {
+      for (std::string& word : words) {
+        if (word == here || word.starts_with(here + "/")) word.replace(0, here.size(), home);
+      }
+    }
+    Strings line = reader.at(words.at(1) == "run" ? "run" : "program");
+    line.insert(line.end(), words.begin() + 1, words.end());
+    return line;
+  });
+}
+
+}  // namespace pmucheck
