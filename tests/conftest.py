@@ -6,7 +6,6 @@ import subprocess
 import textwrap
 from pathlib import Path
 
-import jsonschema
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -30,6 +29,9 @@ class Program:
         return done
 
     def report(self, *arguments, **options):
+        # pytest --target loads this file too, where pytest alone may be installed.
+        import jsonschema
+
         done = self(*arguments, "--json", "-", **options)
         assert done.stdout, done.stderr
         report = json.loads(done.stdout)

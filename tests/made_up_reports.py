@@ -41,7 +41,7 @@ def save_each_status(path, **fields):
     return save(path, [result(f"case.{status}", status) for status in STATUSES], **fields)
 
 
-def save_hostile(path, status="fail"):
+def save_hostile(path, status="fail", **fields):
     """A report with HOSTILE wherever text can stand."""
     text = HOSTILE
     results = [
@@ -60,6 +60,5 @@ def save_hostile(path, status="fail"):
         for case, its_status in (("case.one", status), ("case.two", "skip"))
     ]
     machine = {"arch": text, "cpu_model": text + status, "sysctls": {text: text + status}}
-    return save(
-        path, results, text + status, machine, warnings=[text], started=text, command=[text]
-    )
+    return save(path, results, text + status, machine, warnings=[text], started=text,
+                command=[text], **fields)

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import resource
 import shutil
 import signal
@@ -135,7 +136,7 @@ open_to_users = pytest.mark.skipif(
 @open_to_users
 def test_few_processes(pmucheck):
     result = result_as_nobody(pmucheck, "offcpu.minimum.sched-messaging", resource.RLIMIT_NPROC, 50)
-    assert result["status"] == "error" and "ulimit -u" in result["reason"]
+    assert result["status"] == "skip" and "ulimit -u" in result["remedy"]
 
 
 @needs_root
@@ -202,3 +203,93 @@ def test_two_runs_at_once(pmucheck, tmp_path):
     runs = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]
     assert json.loads(path.read_text())["summary"]["pass"] == 4
+
+
+@pytest.mark.parametrize("command", ["run", "check", "report", "history", "list"])
+def test_a_full_standard_output_is_an_error(pmucheck, tmp_path, command):
+    report = tmp_path / "report.json"
+    pmucheck("run", QUICK, "--json", report)
+    operand = {"check": pmucheck.source / "fixtures/hard-recordings/faults.data",
+               "report": report, "history": report}.get(command, QUICK)
+    done = pmucheck(command, operand, under=["sh", "-c", '"$@" >/dev/full', "sh"], status=2)
+    assert "No space left on device" in done.stderr
+
+
+def test_closed_standard_streams_give_a_normal_run(pmucheck, tmp_path):
+    pmucheck("run", QUICK, "--json", "report", "--journal", "journal", cwd=tmp_path, status=0,
+             under=["sh", "-c", '"$@" <&- >&- 2>&-', "sh"])
+    assert json.loads((tmp_path / "report").read_text())["summary"]["pass"] == 1
+    events = [json.loads(line)["event"] for line in (tmp_path / "journal").open()]
+    assert events == ["start", "case", "result", "end"]
+
+
+@needs_root
+def test_a_pid_namespace_without_its_own_proc_is_a_skip(pmucheck):
+    private = ["unshare", "--pid", "--fork"]
+    if subprocess.run([*private, "true"], capture_output=True).returncode != 0:
+        pytest.skip("no PID namespace can be made here")
+    result = pmucheck.result("offcpu.minimum.sched-messaging", under=private, status=4)
+    assert "--mount-proc" in result["remedy"]
+
+
+def test_a_case_that_runs_out_of_memory_is_an_error_of_its_own(pmucheck, write):
+    limit = ["prlimit", f"--data={40 << 20}"]
+    if subprocess.run([*limit, pmucheck.path, "--version"], capture_output=True).returncode != 0:
+        pytest.skip("a sanitizer needs more memory than this")
+    cases = write("cases.yaml", """
+        - {id: big, events: "page-faults:u", period: 1, check: sample-count,
+           sample: [stack_user], attr: {sample_stack_user: 32768},
+           workload: {name: page-faults, count: 20000}}
+        - {id: small, events: "page-faults:u", period: 9, check: sample-count, workload: page-faults}
+        """)
+    big, small = pmucheck.report("run", "--cases", cases, "big", "small", under=limit)["results"]
+    assert (big["status"], small["status"]) == ("error", "pass") and "memory" in big["reason"]
+
+
+def test_the_bytes_that_saving_progress_writes_are_linear(pmucheck, write, tmp_path):
+    def written(cases):
+        path = write("cases.yaml", json.dumps([{
+            "id": "own.{n}", "for_each": {"n": list(range(cases))}, "events": "page-faults:u",
+            "period": 100, "workload": {"name": "page-faults", "count": 500},
+            "check": "sample-count"}]))
+        # A shell's count takes in that of the children that it has reaped.
+        done = pmucheck("run", "own.*", "--cases", path, "--quiet", "--json", tmp_path / "r.json",
+                        under=["sh", "-c", '"$@"; cat /proc/$$/io', "sh"])
+        return int(re.search(r"wchar: (\d+)", done.stdout)[1])
+    if not Path("/proc/self/io").exists():
+        pytest.skip("this kernel does not count the bytes that a task writes")
+    assert written(160) < 5 * written(40)
+
+
+@pytest.mark.parametrize("values, status", [(9700, 0), (10001, 2)])
+def test_a_long_for_each_is_listed_or_refused(pmucheck, write, values, status):
+    path = write("cases.yaml", json.dumps([{
+        "id": "own.{n}", "for_each": {"n": list(range(values))}, "events": "page-faults:u",
+        "period": 100, "workload": "page-faults", "check": "sample-count"}]))
+    done = pmucheck("list", "own.*", "--cases", path, status=status)
+    assert "10,000" in done.stderr if status else len(done.stdout.splitlines()) == values
+
+
+def test_a_printed_command_with_a_newline_runs_the_same(pmucheck, write, tmp_path):
+    script = "echo 'one\n\ttwo' >>\"$0\"\n"
+    cases = write("cases.yaml", json.dumps([{
+        "id": "own", "events": "page-faults:u", "period": 1, "check": "sample-count",
+        "workload": {"name": "command", "command": ["sh", "-c", script, str(tmp_path / "out")]}}]))
+    line = pmucheck.result("own", "--cases", cases)["perf_record"]
+    once = (tmp_path / "out").read_text()
+    assert line in pmucheck("explain", "own", "--cases", cases).stdout and "\n" not in line
+    subprocess.run(["bash", "-c", line.split(" -- ", 1)[1]], check=True)
+    assert (tmp_path / "out").read_text() == once + "one\n\ttwo\n"
+
+
+@pytest.mark.parametrize("key, advice", [("peroid", "did you mean 'period'"), ("zgroup", "check, ")])
+def test_an_unknown_key_gets_a_near_one_or_else_the_valid_ones(pmucheck, write, key, advice):
+    error = pmucheck("list", "--cases", write("c.yaml", f"- {{id: a, {key}: 1}}"), status=2).stderr
+    assert advice in error and ("did you mean" in error) == ("did you mean" in advice)
+
+
+@pytest.mark.parametrize("flag, advice", [("--trails", "did you mean '--trials'"),
+                                          ("--verbose", "--evidence, ")])
+def test_an_unknown_flag_gets_a_near_one_or_else_the_valid_ones(pmucheck, flag, advice):
+    error = pmucheck("run", flag, status=2).stderr
+    assert advice in error and ("did you mean" in error) == ("did you mean" in advice)

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from made_up_reports import STATUSES, result, save, save_each_status, save_hostile
+from made_up_reports import HOSTILE, STATUSES, result, save, save_each_status, save_hostile
 
 TAGS = set(
     "main h1 h2 h4 p div span strong a table caption thead tbody tr th td details summary dl dt dd "
@@ -112,6 +112,28 @@ def test_hostile_text_stays_text(browse, tmp_path):
         reason = main.findtext(".//div[@id='case.one']//p")
         assert reason.startswith("<script>alert(1)</script><img src=x>]]>&amp;\"'")
         assert len(list(main.iter("main"))) == 1
+
+
+def test_a_history_leads_with_what_needs_action_and_keeps_text_as_text(browse, tmp_path):
+    reports = [save_hostile(tmp_path / f"{s}.json", s, label=HOSTILE) for s in ("pass", "fail")]
+    for night, share in enumerate((0.1, 0.3, 0.45)):
+        reports.append(save(tmp_path / f"{night}.json", [result(
+            "a", "pass", check="period-outlier", metrics={"largest_share": share},
+            limits={"largest_share": {"value": 0.5}})], label="drifter"))
+    main = browse("history", *reports)
+    assert main.findtext("p").startswith("1 regression stands, in 5 runs of 2 machines.")
+    assert main.findtext(".//caption").startswith("Regression on <script>alert(1)</script>")
+    assert rows_of(main, "Drifting towards a limit")[1][:2] == ["drifter", "a"]
+    heights = [y for _, y in sorted(circles(main.find(".//figure")))]
+    assert heights[0] > heights[1] > heights[2]  # y grows downwards
+    assert len(list(main.iter("main"))) == 1
+
+
+def test_a_recording_has_its_account_and_its_throttles_over_time(browse, pmucheck):
+    main = browse("check", pmucheck.source / "fixtures/recordings/arm64-6.12-group-throttled.data")
+    assert dict(zip(*rows_of(main, "Accounts")))["Samples"] == "113"
+    captions = [each.text.split(" over time")[0] for each in main.iter("figcaption")]
+    assert captions[:2] == ["Samples", "Throttles"]
 
 
 def test_a_plateau_leaves_the_expected_line(plotted):

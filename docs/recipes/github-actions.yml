@@ -25,8 +25,14 @@ jobs:
         run: |
           mkdir results
           scripts/run --require period.sweep.cycles --require group.agreement.cycles \
-            --json results/report.json --junit results/junit.xml \
+            --label "$RUNNER_NAME" --json results/report.json --junit results/junit.xml \
             --html results/report.html --markdown results/summary.md
+      - name: Tell a regression from a flake
+        if: always()
+        run: |
+          mkdir -p ~/pmucheck-reports
+          cp results/report.json ~/"pmucheck-reports/$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT.json"
+          scripts/run history ~/pmucheck-reports/*.json --html results/history.html
       - name: Summarise
         if: always()
         run: cat results/summary.md >>"$GITHUB_STEP_SUMMARY"
@@ -52,7 +58,7 @@ jobs:
       - name: Build, boot and run
         run: >-
           scripts/lab run --arch ${{ matrix.arch }} --kernel 6.12 --out results --
-          run --junit junit.xml --html report.html
+          run --label qemu-${{ matrix.arch }} --junit junit.xml --html report.html
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -21,7 +21,11 @@ machine:
     - mkdir results
     - >-
       pmucheck/scripts/run --require period.sweep.cycles --require group.agreement.cycles
+      --label "$CI_RUNNER_DESCRIPTION"
       --json results/report.json --junit results/junit.xml --html results/report.html
+  after_script:
+    - mkdir -p ~/pmucheck-reports && cp results/report.json ~/"pmucheck-reports/$CI_JOB_ID.json"
+    - pmucheck/scripts/run history ~/pmucheck-reports/*.json --html results/history.html
 
 # With no such machine: real kernels under QEMU, in any container runner.
 guest:
@@ -37,4 +41,4 @@ guest:
     - git clone --depth 1 "$PMUCHECK_URL" pmucheck
     - >-
       pmucheck/scripts/lab run --arch "$ARCH" --kernel 6.12 --out results --
-      run --junit junit.xml --html report.html
+      run --label "qemu-$ARCH" --junit junit.xml --html report.html

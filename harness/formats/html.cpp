@@ -171,7 +171,7 @@ void add_compared_case(pugi::xml_node page, const Comparison& comparison,
 
 std::string report_html(const Report& report) {
   const HtmlPage page(fmt::format("pmucheck: {} {}", report.machine.arch, report.machine.kernel),
-                  headline_of(report), sections_of(report));
+                      headline_of(report), sections_of(report));
   draw_accounts(page.main(), report);
   add_text(page.main(), "h2", "Each case");
   for (const bool troubled : {true, false}) {
@@ -206,7 +206,7 @@ std::string comparison_html(const Comparison& comparison) {
   }
 
   const HtmlPage page("pmucheck: " + join(labels, " \u2192 "), headline_of(comparison),
-                  sections_of(comparison));
+                      sections_of(comparison));
   if (!changed.empty()) add_text(page.main(), "h2", "The cases that changed");
   for (const MatrixRow& row : comparison.matrix) {
     if (changed.contains(row.id)) add_compared_case(page.main(), comparison, indexes, row.id, true);

@@ -18,7 +18,7 @@ from .journal import Json
 from .run import JOURNAL, Run
 from .testkernel import TEST_KERNEL
 
-OPTIONS_WITH_VALUES = {*PATH_FLAGS, "--trials", "--exit-codes"}
+OPTIONS_WITH_VALUES = {*PATH_FLAGS, "--trials", "--exit-codes", "--exclude", "--label"}
 
 
 @dataclass(frozen=True)

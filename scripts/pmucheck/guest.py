@@ -18,6 +18,7 @@ from .errors import KernelError, Stopped, UsageError
 from .hits import SAVE_HITS, WATCH_FAULTS
 from .host import last_lines, say
 from .initramfs import initramfs
+from .installed import lab_program
 from .job import Job, unpack
 from .journal import Json
 from .kernels import kernel_image
@@ -99,6 +100,15 @@ class Guest(Target):
             raise UsageError("the models count by the guest's instructions; drop --icount off")
         x86 = ["tsc=reliable", "nmi_watchdog=0"] if self.arch.name == "x86_64" else []
         return [f"pmucheck.shift={options.icount or 2}", *x86, *switches]
+
+    def launcher(self, out: Path) -> list[str]:
+        usual = GuestOptions()
+        words = [lab_program(), "run", "--arch", self.arch.name, "--kernel", self.kernel]
+        for name in ("cpus", "memory", "append", "icount", "hz"):
+            if getattr(self.options, name) != getattr(usual, name):
+                words.append(f"--{name}={getattr(self.options, name)}")
+        words += [f"--with={switch}" for switch in self.options.switches]
+        return [*words, "--out", str(out), "--"]
 
     def image(self, refresh: bool = False) -> Path:
         if self.kernel == TEST_KERNEL:

@@ -23,3 +23,8 @@ def installed_binary(given: str | None = None) -> Path | None:
     path = os.pathsep.join([*map(str, folders), *os.get_exec_path()])
     found = shutil.which("pmucheck", path=path)
     return Path(found).absolute() if found else None
+
+
+def lab_program() -> str:
+    source = checkout()
+    return str(source / "scripts" / "lab") if source else "pmucheck-lab"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from .errors import LabError
 from .host import printable
 from .journal import Json
 from .run import Run, Target
+from .shell import Local
 
 # A case with several results takes the first of these that it has.
 PRECEDENCE = ("fail", "error", "xfail", "pass", "skip")
@@ -24,15 +25,20 @@ PRECEDENCE = ("fail", "error", "xfail", "pass", "skip")
 class Plan:
     """What every target runs."""
 
-    cases: Sequence[str]
+    cases: Mapping[str, str]  # this machine's ids, each with the id that lacks a core PMU's name
     args: Sequence[str]
     out: Path
     timeout: float
 
 
+def ticket_of(result: Json) -> str:
+    return str((result.get("known_issue") or {}).get("ticket", ""))
+
+
 def one_line(result: Json) -> str:
     remedy = f" ({result['remedy']})" if result.get("remedy") else ""
-    return printable(result["reason"] + remedy)
+    ticket = f" [{ticket_of(result)}]" if ticket_of(result) else ""
+    return printable(result["reason"] + remedy + ticket)
 
 
 def in_full(result: Json, out: Path) -> str:
@@ -54,7 +60,9 @@ class TargetCollector(pytest.Collector):
         self._batch: Batch | None = None
 
     def collect(self) -> Iterator[CaseItem]:
-        for case in self._plan.cases:
+        cases = self._plan.cases
+        # Another machine has other core PMUs than this one.
+        for case in cases if isinstance(self._target, Local) else dict.fromkeys(cases.values()):
             yield CaseItem.from_parent(self, name=case)
 
     def batch(self) -> Batch:
@@ -80,6 +88,8 @@ class CaseItem(pytest.Item):
             raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
         self._result = min(results, key=lambda result: PRECEDENCE.index(result["status"]))
         self.user_properties += self._result["metrics"].items()
+        if ticket_of(self._result):
+            self.user_properties.append(("ticket", printable(ticket_of(self._result))))
         if self._result["status"] == "error":
             self._fail()
 

@@ -6,6 +6,7 @@ names under in/, and the working directory out/.
 
 from __future__ import annotations
 
+import json
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -50,6 +51,10 @@ class Job:
     inputs: dict[str, Path] = field(default_factory=dict)  # by their place in the job's folder
     folders: set[str] = field(default_factory=lambda: {"out"})
     report_copy: str | None = None  # the user's own --json
+    # For the commands that a report prints, which must work where it is read: what the other
+    # side's paths are called here, and the words before a `run` and before any other command.
+    home_paths: dict[str, str] = field(default_factory=dict)
+    launchers: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def has_journal(self) -> bool:
@@ -58,7 +63,9 @@ class Job:
     def command(self, journal: str) -> str:
         """Shell text that runs the job from its out/ folder, with the job's folder on PATH."""
         args = [*self.args, "--journal", journal] if self.has_journal else self.args
-        return f"pmucheck {shlex.join(args)} </dev/null >../stdout 2>../stderr"
+        reader = json.dumps({"paths": self.home_paths, **self.launchers})
+        env = ["env", f"PMUCHECK_READER={reader}"] if self.launchers else []
+        return f"{shlex.join([*env, 'pmucheck', *args])} </dev/null >../stdout 2>../stderr"
 
     def carry(self, source: Path) -> str:
         """Takes a file or a folder along, and returns its name on the other side."""
@@ -68,6 +75,7 @@ class Job:
             self.folders.add(str(there if path.is_dir() else there.parent))
             if path.is_file():
                 self.inputs[str(there)] = path
+        self.home_paths[f"../{place}"] = str(source.absolute())
         return f"../{place}"
 
 

@@ -21,11 +21,15 @@ class Journal:
     def __init__(self) -> None:
         self.header: Json | None = None
         self.planned: list[str] = []
-        self.results: list[Json] = []
+        self._results: dict[str, Json] = {}
         self.running: Json | None = None
         self.warnings: list[str] = []
         self.stopped_in = ""
         self.files: dict[str, str] = {}  # an exploration's case files, which a hang would lose
+
+    @property
+    def results(self) -> list[Json]:
+        return list(self._results.values())
 
     def add(self, event: Json) -> None:
         if "file" in event:
@@ -35,8 +39,8 @@ class Journal:
         elif event["event"] == "case":
             self.running = event
         elif event["event"] == "result":
-            self.results = [each for each in self.results if each["id"] != event["result"]["id"]]
-            self.results.append(event["result"])
+            self._results.pop(event["result"]["id"], None)
+            self._results[event["result"]["id"]] = event["result"]
             self.running = None
 
     def stop(self, what: str, shape: str, remedy: str, kernel_log: list[str]) -> Json | None:
@@ -44,7 +48,7 @@ class Journal:
 
         With a shape the kernel is to blame, and the case fails. Without one it is an error.
         """
-        done = {result["id"] for result in self.results}
+        done = set(self._results)
         running, self.running = self.running, None
         self.stopped_in = running["id"] if running else ""
         left = [case for case in self.planned if case not in done and case != self.stopped_in]
@@ -63,7 +67,7 @@ class Journal:
             "limits": {},
             "kernel_log": kernel_log,
         }
-        self.results.append(result)
+        self._results[result["id"]] = result
         return result
 
     def report(self) -> Json:

@@ -62,15 +62,17 @@ def host_binary(given: str | None) -> Path:
     return static_binary(architecture(platform.machine()))
 
 
-def list_cases(binary: Path, words: list[str]) -> list[str]:
-    """The cases that `pmucheck run` has with these options."""
-    folders = [word for folder in option_values(words, "--cases") for word in ("--cases", folder)]
-    listing = output_of([binary, "list", "--json", "-", *folders], "cannot list the cases")
+def list_cases(binary: Path, words: list[str]) -> dict[str, str]:
+    """The cases that `pmucheck run` has here with these options, each with its plain id."""
+    choice = [word for option in ("--cases", "--exclude")
+              for value in option_values(words, option) for word in (option, value)]
+    listing = output_of([binary, "list", "--json", "-", *choice], "cannot list the cases")
     try:
         cases = json.loads(listing)["cases"]
     except (ValueError, KeyError, TypeError):
         raise UsageError(f"{binary} lists no cases; give pmucheck with --pmucheck") from None
-    return [case["id"] for case in cases if "--long" in words or not case["long"]]
+    return {case["id"]: case.get("plain_id", case["id"])
+            for case in cases if "--long" in words or not case["long"]}
 
 
 def _plan(config: pytest.Config, binary: Path) -> Plan:

@@ -8,9 +8,7 @@ from pathlib import Path
 from .errors import KernelError, LabError
 from .kbuild import Built
 from .process import logged
-from .shell import Ssh
-
-POLL_SECONDS = 3
+from .shell import BOOT_ID, POLL_SECONDS, Ssh
 
 
 class Rebooter:
@@ -22,7 +20,7 @@ class Rebooter:
     def _state(self) -> tuple[str, str] | None:
         """The kernel's release and the boot's id; None while the machine is down."""
         try:
-            answer = self.ssh.ask_text("uname -r; cat /proc/sys/kernel/random/boot_id")
+            answer = self.ssh.ask_text(f"uname -r; {BOOT_ID}")
         except LabError:
             return None
         release, _, boot = answer.partition("\n")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import signal
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from contextlib import closing
@@ -20,6 +21,9 @@ from .journal import Journal, Json
 CONSOLE_LOG = "console.log"
 JOURNAL = "journal.jsonl"
 DEFAULT_TIMEOUT = 300.0
+# Rewriting a large report at every event would be quadratic. The journal has every event at once.
+SMALL_REPORT_BYTES = 100_000
+SAVED_BYTES_A_SECOND = 200_000
 Files = dict[str, bytes]
 
 
@@ -30,6 +34,13 @@ class Target(ABC):
     defaults: Defaults = {}
     where_to_look = CONSOLE_LOG
     last_words: Sequence[str] = ()  # of the kernel, since the running case began
+
+    @abstractmethod
+    def launcher(self, out: Path) -> list[str]:
+        """The words that run pmucheck on the target again, with its files coming back to `out`."""
+
+    def home_program(self) -> str:
+        return str(installed_binary() or "pmucheck")
 
     @abstractmethod
     def execute(self, job: Job, log: Path, timeout: float) -> Generator[Json, None, Files]:
@@ -50,12 +61,19 @@ class Run:
         self.target = target
         self.out = out
         self.job = plan_job(args, target.defaults)
+        self.job.launchers = {
+            "run": target.launcher(out.absolute() / "rerun"), "program": [target.home_program()]
+        }
+        if self.job.args[0] == "explore":
+            for folder in option_values(self.job.args, "--out") or ["findings"]:
+                self.job.home_paths[folder] = str(out.absolute() / folder)
         self.journal = Journal()
         self.status = exit_statuses(self.job.args).error
         self.stdout = b""
         self.stderr = ""
         self.stopped = ""  # why the run was cut short
         self._timeout = timeout
+        self._next_save = 0.0
 
     def results(self) -> Generator[Json, None, None]:
         """Runs the job, and yields each result as it arrives."""
@@ -66,6 +84,9 @@ class Run:
                 files = yield from self._follow(events)
         except Stopped as stop:
             yield from self._cut_short(str(stop), stop.shape)
+        except BaseException:
+            self._save_progress()
+            raise
         else:
             yield from self._finish(files)
         self._copy_report()
@@ -94,14 +115,18 @@ class Run:
             self.journal.add(event)
             if event["event"] == "progress":
                 say(event["text"])
-            self._save_progress()
+            if time.monotonic() >= self._next_save:
+                self._save_progress()
             if event["event"] == "result":
                 yield event["result"]
 
     def _save_progress(self) -> None:
-        if self.journal.header is not None:
-            text = json.dumps(self.journal.report(), indent=1) + "\n"
-            replace_file(self.out / REPORT, text.encode())
+        if self.journal.header is None:
+            return
+        text = json.dumps(self.journal.report(), indent=1) + "\n"
+        replace_file(self.out / REPORT, text.encode())
+        pause = len(text) / SAVED_BYTES_A_SECOND if len(text) > SMALL_REPORT_BYTES else 0
+        self._next_save = time.monotonic() + pause
 
     def _cut_short(self, what: str, shape: str) -> Generator[Json, None, None]:
         remedy = f"see {self.target.where_to_look}"
@@ -134,6 +159,7 @@ class Run:
     def _finish(self, files: Files) -> Generator[Json, None, None]:
         if not files.get("status", b"").strip().isdigit():
             raise LabError(f"{self.target.label} gave no exit status; is its disk full?")
+        self._save_progress()
         self.stdout = files.get("stdout", b"")
         self.stderr = files.get("stderr", b"").decode(errors="replace")
         for name, data in files.items():

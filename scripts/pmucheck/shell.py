@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import subprocess
+import time
 from abc import abstractmethod
 from collections.abc import Generator
 from contextlib import suppress
@@ -14,6 +15,7 @@ from pathlib import Path
 from .architectures import Architecture, architecture
 from .errors import LabError, Stopped, UsageError
 from .host import last_lines, need_program
+from .installed import lab_program
 from .job import PACK, Job, unpack
 from .journal import Json, parse_event
 from .process import started
@@ -24,6 +26,8 @@ from .static import static_binary
 MARK = "@@pmucheck"
 ANSWER_SECONDS = 30
 RESTORE_SECONDS = 10
+POLL_SECONDS = 3
+BOOT_ID = "cat /proc/sys/kernel/random/boot_id"
 
 # The journal goes through cat because /dev/fd cannot reopen a socket. When standard input closes
 # the lab has gone, and SIGTERM has pmucheck restore what it tuned.
@@ -101,6 +105,7 @@ class ShellTarget(Target):
                 self.ask(f"rm -rf {shlex.quote(folder)}", timeout=RESTORE_SECONDS)
 
     def _watch(self, script: str, log: Path, timeout: float) -> Generator[Json, None, None]:
+        boot = self.ask_text(BOOT_ID)
         with open(log, "a", buffering=1) as saved:
             try:
                 with started(self.shell(script), timeout, saved.fileno(), RESTORE_SECONDS) as lines:
@@ -114,7 +119,19 @@ class ShellTarget(Target):
             except TimeoutError:
                 raise Stopped("hang", f"{self.label} made no progress for {timeout:g} s") from None
         if lines.process.returncode != 0:
-            raise Stopped("hang", f"the connection to {self.label} was lost")
+            raise self._why_lost(boot, timeout)
+
+    def _why_lost(self, boot: str, timeout: float) -> Stopped:
+        """A dropped connection is the kernel's doing only if the machine went down with it."""
+        lost = f"the connection to {self.label} was lost"
+        deadline = time.monotonic() + timeout
+        while time.monotonic() < deadline:
+            with suppress(LabError):
+                if self.ask_text(BOOT_ID) == boot:
+                    return Stopped("", f"{lost}, but the machine stayed up")
+                return Stopped("panic", f"{lost}, and the machine rebooted")
+            time.sleep(POLL_SECONDS)
+        return Stopped("hang", f"{lost}, and the machine stayed silent for {timeout:g} s")
 
 
 class Local(ShellTarget):
@@ -125,6 +142,12 @@ class Local(ShellTarget):
 
     def shell(self, script: str) -> list[str]:
         return ["sh", "-c", script]
+
+    def launcher(self, out: Path) -> list[str]:
+        return [self.home_program()]
+
+    def home_program(self) -> str:
+        return str(self._binary.absolute())
 
     def place_binary(self, path: str) -> None:
         # A link keeps the capabilities that the file may have been given.
@@ -148,6 +171,9 @@ class Ssh(ShellTarget):
             *("-T", "-oBatchMode=yes", "-oServerAliveInterval=15", "-oServerAliveCountMax=4"),
             *("--", self.url, f"sh -c {shlex.quote(script)}"),
         ]
+
+    def launcher(self, out: Path) -> list[str]:
+        return [lab_program(), "run", "--target", self.url, "--out", str(out), "--"]
 
     def architecture(self) -> Architecture:
         return architecture(self.ask_text("uname -m"))

@@ -66,6 +66,9 @@ def test_a_planted_fault_is_found_shrunk_replayed_and_printed_as_c(lab, pmucheck
 
 def test_the_scenario_that_was_running_outlives_a_hang(tmp_path):
     class Hanging(Target):
+        def launcher(self, out):
+            return ["lab", "run", "--"]
+
         def execute(self, job, log, timeout):
             yield {"event": "start", "report": {"summary": {"fail": 0}}, "planned": []}
             for text in ("earlier", "last"):

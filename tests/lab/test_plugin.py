@@ -1,13 +1,16 @@
 """The pytest driver, on the local target."""
 
 import json
+import os
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
 
 from pmucheck.batch import listed_id
 
-from .conftest import OUTLIER_CASE, PASSING_CASE, outlier_profile, report_in, statuses
+from .conftest import OUTLIER_CASE, PASSING_CASE, ROOT, outlier_profile, report_in, statuses
 
 
 @pytest.fixture
@@ -99,3 +102,43 @@ def test_a_hybrid_cpus_results_belong_to_the_plain_case():
     cases = ["a.cycles", "a.cycles.long"]
     assert listed_id("a.cycles.cpu_atom", cases) == "a.cycles"
     assert listed_id("a.cycles.long", cases) == "a.cycles.long"
+
+
+def test_a_rerun_line_works_here_and_the_junit_has_the_ticket(driver, every_status, write, tmp_path):
+    write("mine.yaml", json.dumps([{"case": "own.fail", "shape": "one-period-dominates",
+                                    "source": "This test.", "ticket": "BUG-7"}]))
+    driver(*every_status[:2], every_status[2] + " --known-issues mine.yaml", "-k", "own.fail",
+           "--junitxml=junit.xml", status=0)
+    junit = ElementTree.parse(tmp_path / "junit.xml")
+    assert junit.find(".//property[@name='ticket']").get("value") == "BUG-7"
+    assert "BUG-7" in junit.find(".//skipped").get("message")
+    (result,) = report_in(tmp_path / "pmucheck-results/local")["results"]
+    again = subprocess.run(result["rerun"], shell=True, cwd="/", capture_output=True, text=True)
+    assert again.returncode == 0 and "Known: BUG-7" in again.stdout
+
+
+def test_pytest_alone_is_enough_in_the_checkout(pmucheck, write, tmp_path):
+    for module in ("jsonschema", "yaml", "jinja2"):
+        write(f"absent/{module}.py", "raise ModuleNotFoundError(__name__)")
+    subprocess.run(
+        [sys.executable, "-m", "pytest", "--target", "local", "-k", "period.sweep.page-faults",
+         "-p", "no:cacheprovider", f"--pmucheck-out={tmp_path}/out"], cwd=ROOT, check=True,
+        env={**os.environ, "PYTHONPATH": str(tmp_path / "absent"), "PMUCHECK": str(pmucheck.path)})
+    assert statuses(report_in(tmp_path / "out/local")) == {"period.sweep.page-faults": "pass"}
+
+
+def test_a_hybrid_hosts_ids_are_not_sent_to_another_target(driver, write):
+    cases = [{"id": f"a.cycles.{pmu}", "plain_id": "a.cycles", "long": False}
+             for pmu in ("cpu_core", "cpu_atom")]
+    lister = write("hybrid", f"#!/bin/sh\necho '{json.dumps({'cases': cases})}'")
+    lister.chmod(0o755)
+    listing = driver("--target", "local", "--target", "qemu:s390x:6.1", f"--pmucheck={lister}",
+                     "--co", "-q", status=0)
+    assert [line for line in listing.splitlines() if "::" in line] == [
+        "local::a.cycles.cpu_core", "local::a.cycles.cpu_atom", "qemu-s390x-6.1::a.cycles"]
+
+
+def test_excluded_cases_are_not_collected(driver):
+    listing = driver("--target", "local", "--pmucheck-args=--exclude period.*", "--co", "-q",
+                     status=0)
+    assert "::group." in listing and "::period." not in listing

@@ -35,6 +35,8 @@ def test_files_go_there_and_back_and_nothing_stays(lab, sshd, scripted_cases, tm
     assert report["profile"]["chosen"] == "machine" and "--tune-system" not in report["command"]
     assert "own.a" in (tmp_path / "out/it's $(x)/j.xml").read_text()
     assert not list(sshd.temporary.iterdir())
+    subprocess.run(report["results"][0]["rerun"], shell=True, check=True, cwd="/")
+    assert statuses(report_in(tmp_path / "out/rerun")) == {"own.a": "pass"}
 
 
 def test_targets_run_side_by_side_under_xdist(driver, sshd, scripted_cases):
@@ -60,11 +62,13 @@ def test_a_machine_that_is_down_is_an_error(lab, sshd):
 
 
 @pytest.fixture
-def stuck_run(scripted_cases, tmp_path):
+def stuck_run(scripted_cases, sshd, tmp_path):
     """A lab whose second case is under way, and the process id of that case's workload."""
     pid = tmp_path / "pid"
     cases = scripted_cases(a=None, b=f"echo $$ >{pid}; exec sleep 120", c=None)
-    command = [LAB, "run", "--target", "ssh://box", "--out", tmp_path / "out",
+    (tmp_path / "boot").write_text("first")
+    sshd.add_program("cat", f'case $1 in */boot_id) set {tmp_path}/boot; esac; exec /bin/cat "$@"')
+    command = [LAB, "run", "--target", "ssh://box", "--out", tmp_path / "out", "--timeout", "20",
                "--", "own.*", "--cases", cases]
     with subprocess.Popen(command) as process:
         wait_until(lambda: pid.exists() and pid.read_text(), "the workload")
@@ -74,13 +78,21 @@ def stuck_run(scripted_cases, tmp_path):
         process.kill()
 
 
-def test_a_lost_connection_keeps_the_finished_cases(stuck_run, tmp_path):
+@pytest.mark.parametrize("machine, status, shape", [
+    ("stayed up", "error", ""), ("rebooted", "fail", "panic"), ("stayed silent", "fail", "hang")])
+def test_a_lost_connection_blames_the_kernel_only_if_the_machine_went_down(
+        stuck_run, sshd, tmp_path, machine, status, shape):
     process, _ = stuck_run
+    if machine == "rebooted":
+        (tmp_path / "boot").write_text("second")
+    elif machine == "stayed silent":
+        sshd.stop()
     client = subprocess.check_output(["pgrep", "-P", str(process.pid), "-x", "ssh"])
     os.kill(int(client), signal.SIGKILL)
-    assert process.wait(60) == 1
+    assert process.wait(90) == (1 if shape else 2)
     report = report_in(tmp_path / "out")
-    assert statuses(report) == {"own.a": "pass", "own.b": "fail"}
+    assert statuses(report) == {"own.a": "pass", "own.b": status}
+    assert report["results"][1]["shape"] == shape and machine in report["results"][1]["reason"]
     assert (report["complete"], report["running"]) == (False, "own.b")
     assert "connection to ssh-box was lost" in report["results"][1]["reason"]
 
