@@ -74,7 +74,8 @@ TEST(PerfStat, EachEventGetsItsOwnCount) {
                       "4,,cpu/event=1,umask=2/,9,100.00\n",
                       "f"),
       events, "perf.data", warnings);
-  EXPECT_EQ(std::tuple(counts.at(0).value, counts.at(1).value, counts.at(2).value),
+  EXPECT_EQ(std::tuple(counts.at(0).reading.value, counts.at(1).reading.value,
+                       counts.at(2).reading.value),
             std::tuple(3, 2, 4));
   EXPECT_THAT(warnings, testing::IsEmpty());
 }
