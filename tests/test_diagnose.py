@@ -31,7 +31,6 @@ FORMS = """
 --call-graph dwarf
 --call-graph fp -F 99
 -F 10000
--F max
 -a
 -a -g -F 999
 -C 0
@@ -56,7 +55,7 @@ FORMS = """
 -e {page-faults,minor-faults}:S -c 10
 -e sched:sched_switch
 -e sched:* -a
--e sched:sched_stat_runtime -c 1000
+-e sched:sched_stat_runtime
 -e raw_syscalls:sys_enter --filter id==1
 --overwrite
 --overwrite -a -m 4

@@ -36,9 +36,8 @@ class ExploreCommand {
     const uint64_t seconds = count_option("--seconds", seconds_, 1, 10'000'000);
     if (!disposable_) {
       throw InputError(
-          "random scenarios can hang or crash a kernel; explore in a guest, as with 'scripts/lab "
-          "run "
-          "--arch aarch64 --kernel 6.12 --out out -- explore', or add --disposable");
+          "random scenarios can hang or crash a kernel; explore in a guest, as with "
+          "'scripts/lab run --arch aarch64 --kernel 6.12 --out out -- explore', or add --disposable");
     }
     if (journal_path_ == "-") outputs_.silence();
     outputs_.validate();

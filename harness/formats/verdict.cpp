@@ -42,7 +42,7 @@ std::pair<std::string, std::string> fault_lines(const FaultGroup& fault) {
   Strings parts = {first.hurts.empty() ? "" : "Hurts " + first.hurts + ".", standing,
                    next.empty() ? "" : "Next: " + next};
   std::erase(parts, "");
-  return {fmt::format("{:<6}{} ({})", status_name(first.status) + ":",
+  return {fmt::format("{:<7}{} ({})", status_name(first.status) + ":",
                       known ? issue->about : first.reason, cases_text(fault)),
           join(parts, " ")};
 }
@@ -61,7 +61,7 @@ Strings faults_text(const std::vector<FaultGroup>& faults, size_t room) {
     lines.push_back(what);
     if (more.empty()) continue;
     if (lines.size() + left <= room) {
-      lines.push_back("      " + more);
+      lines.push_back("       " + more);
     } else {
       lines.back() += ". " + more;
     }
@@ -84,7 +84,10 @@ Strings untested_text(const Report& report, size_t room) {
   size_t left = count_of(report, Status::kSkip);
   for (const FaultGroup& cause : causes) {
     if (lines.size() + 1 == room && left > cause.size()) {
-      lines.push_back(fmt::format("Not tested: {}, for other reasons", counted(left, "more case")));
+      lines.push_back(
+          lines.empty()
+              ? fmt::format("Not tested: {}, each for the reason beside it", counted(left, "case"))
+              : fmt::format("Not tested: {}, for other reasons", counted(left, "more case")));
       break;
     }
     lines.push_back(fmt::format(
@@ -120,6 +123,8 @@ std::string outcome_text(const Report& report, const std::vector<FaultGroup>& fa
   if (const uint64_t failed = of_status(Status::kFail); failed > 0)
     text = (exit == Exit::kError ? text + ", and " : "") + "FAILED: " + counted(failed, "fault");
   if (known > 0) text += ", " + counted(known, "known fault");
+  if (is_of_recordings(report) && !report.warnings.empty())
+    text += ", with " + counted(report.warnings.size(), "warning");
   return trim(text + ". " + hardware_text(report));
 }
 

@@ -77,6 +77,15 @@ std::optional<uint64_t> EventAccount::due() const {
   return std::min(events, count.enabled / std::max<uint64_t>(asked_interval(attr), 1));
 }
 
+/// Intervals alone do not tell a task that was preempted for a while from one that ran.
+std::optional<double> EventAccount::rate_achieved() const {
+  const auto& count = run_.reference;
+  if (count && count->enabled > 0 && !run_.recorded.count_is_of_another_run && !run_.system_wide)
+    return 1e9 * share(samples_, count->enabled);
+  if (busy_time_ == 0) return std::nullopt;
+  return 1e9 * share(busy_intervals_, busy_time_);
+}
+
 std::vector<EventAccount::Shortfall> EventAccount::shortfalls() const {
   std::vector<Shortfall> all;
   const auto add = [&](const char* cause, uint64_t part, uint64_t total, const std::string& what,
@@ -147,8 +156,7 @@ JsonValue EventAccount::json() const {
           {"multiplexed_ns", waiting ? JsonValue(waiting->waited) : JsonValue()},
           {"period", by_frequency ? JsonValue() : JsonValue(period_in_effect(attr))},
           {"rate_asked", asked > 0 ? JsonValue(asked) : JsonValue()},
-          {"rate_achieved",
-           busy_time_ > 0 ? JsonValue(1e9 * share(busy_intervals_, busy_time_)) : JsonValue()},
+          {"rate_achieved", rate_achieved()},
           {"shortfalls", missing},
           {"timeline", timeline_.json()}};
 }

@@ -53,6 +53,7 @@ class EventAccount {
   void note_waiting(const Sample& sample);
   [[nodiscard]] uint64_t lost() const { return std::max(lost_in_rings_, lost_samples_); }
   [[nodiscard]] std::optional<uint64_t> due() const;
+  [[nodiscard]] std::optional<double> rate_achieved() const;
   [[nodiscard]] std::optional<Waiting> multiplexed() const;
   [[nodiscard]] std::vector<Shortfall> shortfalls() const;
 

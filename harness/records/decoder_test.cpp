@@ -112,8 +112,11 @@ TEST_P(DecoderTest, ACountThatOutgrowsItsRecordIsMalformed) {
   }
 }
 
-TEST_P(DecoderTest, ASampleOfNoEventIsMalformed) {
+TEST_P(DecoderTest, ASampleOfNoEventIsStrayInAFileAndMalformedLive) {
   const Event event{.attr = {.sample_type = abi::sample::kIdentifier}, .ids = {1}};
+  decode({event}, abi::record::kSample, body().u64(2));
+  EXPECT_TRUE(last_.sample.stray);
+  writer_ = Writer::kKernel;
   EXPECT_THROW(decode({event, event}, abi::record::kSample, body().u64(2)), Malformed);
   EXPECT_THROW(decode({}, abi::record::kSample, body().u64(2)), Malformed);
 }

@@ -164,7 +164,7 @@ std::string lacking_for_rate(const Model& model) {
   }
   if (attr.type == abi::type::kTracepoint || attr.is_software(abi::software::kBpfOutput))
     return "a frequency (-F N), since a tracepoint's PERIOD is a weight of its own";
-  return lacking_in_file(model, kPeriod, "samples with the field PERIOD (-P), or use diagnose");
+  return lacking_in_file(model, kPeriod, "samples with the field PERIOD (-P)");
 }
 
 /// 2,000 samples at 4,000 Hz, which come `speed` times as fast as that.
