@@ -31,6 +31,7 @@ rules:
     basis: provisional
     why: A sample has the time at which its batch was drained, and a batch of 126 at the longest interval takes 4 s.
   - check: rate-limit
+    when: {pmu: cpum_sf}
     skip: the sampling facility's driver does not time its handler
   - check: continuity
     when: {kind: hardware, case: continuity.multiplex}

@@ -19,7 +19,8 @@ def audit(pmucheck, profile, status):
 def test_every_check_can_fail_under_every_profile(pmucheck, profile):
     checks = {case["check"] for case in json.loads(pmucheck("list", "--json", "-").stdout)["cases"]}
     rows = audit(pmucheck, profile, 0)
-    assert {row["check"] for row in rows} == checks
+    of_any_file = {"file-stream", "file-mode", "file-origin", "file-rate"}
+    assert {row["check"] for row in rows} == checks | of_any_file
     assert all(0 < row["smallest_caught"] <= row["must_catch"] for row in rows)
 
 

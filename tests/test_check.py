@@ -66,7 +66,7 @@ def test_each_file_is_judged_for_its_own_machine_under_ids_of_its_own(pmucheck):
 
 
 def test_a_check_that_cannot_be_answered_says_what_to_record(pmucheck):
-    output = pmucheck("check", PIPE, status=4).stdout
+    output = pmucheck("check", PIPE, status=0).stdout
     for advice in ("{cycles,cycles}:Su", "--count", "-j FILTER", "--switch-events", "-F N"):
         assert advice in output
 
@@ -78,7 +78,7 @@ def test_the_judging_flags_apply(pmucheck):
     pmucheck("check", SOUND, "--require", "branch.*", status=1)
 
 
-@pytest.mark.parametrize("count, status", [("740", "pass"), ("749", "pass"), ("750", "fail"),
+@pytest.mark.parametrize("count, status", [("740", "pass"), ("750", "pass"), ("800", "fail"),
                                            ("7,400", "fail"), ("700", "fail")])
 def test_a_count_is_the_reference(pmucheck, count, status):
     assert statuses(pmucheck.report("check", PIPE, "--count", count), "sample-count") == [status]

@@ -55,8 +55,10 @@ def test_a_threads_folder_that_lacks_a_file_is_partial(pmucheck, record):
     assert pmucheck.report("check", path, status=4)["recordings"][0]["partial"]
 
 
-def test_overwritten_rings_are_not_judged(pmucheck, record):
-    assert "--overwrite" in pmucheck("check", record(*GROUP, "--overwrite"), status=4).stdout
+def test_no_count_is_judged_in_overwritten_rings(pmucheck, record):
+    report = pmucheck.report("check", record(*GROUP, "--overwrite"), status=0)
+    (result,) = (each for each in report["results"] if each["check"] == "group-agreement")
+    assert result["status"] == "skip" and "--overwrite" in result["reason"] + result["remedy"]
 
 
 @pytest.mark.parametrize("workload, status", [

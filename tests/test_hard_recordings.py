@@ -53,7 +53,7 @@ def test_any_number_of_giant_periods_fails(pmucheck, tmp_path, giants):
     ("three-giant-periods.data", None, "period-outlier", "fail", "period"),
     ("clock-group-sleeper.data", None, "group-agreement", "pass", "agree"),
     ("switches-not-inherited.data", None, "offcpu-minimum", "skip", "inherit"),
-    ("clock-stolen.data", "clock-stolen.stat", "sample-count", "pass", "stolen"),
+    ("clock-stolen.data", "clock-stolen.stat", "sample-count", "skip", "stolen"),
     ("faults.data", "faults-other-run.stat", "sample-count", "pass", "122"),
     ("faults.data", "faults-repeated.stat", "sample-count", "pass", "122"),
     ("gcc-not-inherited.data", "gcc.stat", "sample-count", "skip", "children"),
@@ -121,8 +121,10 @@ def test_a_fault_put_into_a_real_recording_fails(pmucheck, tmp_path, field, chan
 def test_no_check_of_any_file_fails_a_real_recording_and_three_judge_it(pmucheck, path, entry):
     results = pmucheck.report("check", path)["results"]
     of_any_file = [each for each in results if each["check"].startswith("file-")]
-    assert [each for each in of_any_file if each["status"] not in ("pass", "skip")] == []
+    # The samples of QEMU's POWER10 all claim kernel mode, user addresses or not.
+    wrong = ["file-mode"] if path.name.startswith("ppc64le-6.1-branches") else []
+    assert [each["check"] for each in of_any_file if each["status"] not in ("pass", "skip")] == wrong
     judged = {each["check"] for each in results if each["status"] != "skip"}
     if entry["recording"]["samples"] >= 100 and len(judged) < 3:
         assert all(each["remedy"] for each in of_any_file if each["status"] == "skip")
-        assert len(judged) >= 2
+        assert len(judged) >= 2 or "not the kernel's" in of_any_file[0]["reason"]

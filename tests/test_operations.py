@@ -33,6 +33,7 @@ CHECKS = {
     "loss-accounting": (LOSSY, {**FAULTS, "count": 3000}, ["drain"]),
     "loss-monotonic": (LOSSY, {**FAULTS, "count": 3000}, []),
     "throttling": (CLOCK, SPIN, []),
+    "rate-limit": ({"events": "cycles:u", "period": 200_000}, SPIN, []),
     "continuity": ({"events": "page-faults:Su", "period": 5}, FAULTS, []),
     "sample-origin": ({**EXACT, "scope": "inherit"}, FAULTS, []),
     "sample-address": (EXACT, FAULTS, []),
@@ -118,5 +119,5 @@ def test_a_pair_is_refused_at_loading_or_does_not_fail(pmucheck, write, check):
     assert [(each["id"], each["reason"]) for each in results
             if each["status"] in ("fail", "error")] == []
     # Software events have no branch stacks and no rivals; only a changed sysctl throttles a clock.
-    if not check.startswith(("branch", "throttling", "multiplexing")):
+    if not check.startswith(("branch", "throttling", "multiplexing", "rate-limit")):
         assert sum(each["status"] != "skip" for each in results) > len(results) / 2

@@ -19,8 +19,15 @@ def saved_report(tmp_path):
     return path
 
 
+def reopened(pmucheck, path):
+    """Without the one figure that is worked out from the results, which older reports lack."""
+    report = pmucheck.report("report", path)
+    del report["hardware_judged"]
+    return report
+
+
 def test_a_report_opens_whole(pmucheck, saved_report):
-    assert pmucheck.report("report", saved_report) == json.loads(saved_report.read_text())
+    assert reopened(pmucheck, saved_report) == json.loads(saved_report.read_text())
 
 
 def test_every_case_keeps_its_id_and_its_check(pmucheck, saved_report):
@@ -53,7 +60,7 @@ def verdicts(report):
 
 def test_a_report_and_its_evidence_give_the_same_verdicts(pmucheck, release):
     saved = json.loads((release / "report.json").read_text())
-    assert pmucheck.report("report", release / "report.json") == saved
+    assert reopened(pmucheck, release / "report.json") == saved
     assert verdicts(pmucheck.report("check", release / "evidence")) == verdicts(saved)
     assert {"pass", "xfail", "skip"} <= {status for _, status, _ in verdicts(saved)}
     assert verdicts(pmucheck.report(

@@ -171,7 +171,7 @@ def test_progress_and_colour_are_for_terminals(pmucheck, no_color):
                    env={**os.environ, "TERM": "xterm", "NO_COLOR": no_color})
     os.close(theirs)
     shown = b""
-    while b" pass, " not in shown:
+    while b"No fault" not in shown:
         shown += os.read(ours, 65536)
     os.close(ours)
     assert f"[1/1] {QUICK}".encode() in shown

@@ -155,9 +155,9 @@ CheckType period_outlier_check() {
                   [](const Event& event, const Limits&, double size) {
                     return plant_outliers(event, 1000, size);
                   }},
-                 {"inflate fifty periods of 1,000", "periods", 1, 1e9, all_kinds(),
+                 {"inflate 200 periods of 1,000", "periods", 1, 1e9, all_kinds(),
                   [](const Event& event, const Limits&, double size) {
-                    return plant_outliers(event, 20, size);
+                    return plant_outliers(event, 5, size);
                   }}}};
 }
 

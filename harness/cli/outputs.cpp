@@ -11,6 +11,7 @@
 #include "formats/formats.h"
 #include "formats/table.h"
 #include "formats/verdict.h"
+#include "report/exit_status.h"
 
 namespace pmucheck {
 namespace {
@@ -99,7 +100,13 @@ void Outputs::show(const Report& report) const {
 
 void Outputs::show_end(const Report& report) const {
   print(Table::details(report, !is_terminal()));
-  print_even_if_quiet(verdict_text(report));
+  std::string verdict = verdict_text(report);
+  if (colour()) {
+    const bool held = exit_of(report, ExitCodes::kDefault) == Exit::kHeld;
+    verdict.insert(verdict.size() - 1, "\x1b[0m");
+    verdict.insert(verdict.rfind('\n', verdict.size() - 2) + 1, held ? "\x1b[32m" : "\x1b[1;31m");
+  }
+  print_even_if_quiet(verdict);
 }
 
 bool Outputs::is_terminal() const {

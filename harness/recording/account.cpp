@@ -79,6 +79,7 @@ std::optional<uint64_t> EventAccount::due() const {
 
 /// Intervals alone do not tell a task that was preempted for a while from one that ran.
 std::optional<double> EventAccount::rate_achieved() const {
+  if (event_.attr.is_software(abi::software::kBpfOutput)) return std::nullopt;
   const auto& count = run_.reference;
   if (count && count->enabled > 0 && !run_.recorded.count_is_of_another_run && !run_.system_wide)
     return 1e9 * share(samples_, count->enabled);
