@@ -111,7 +111,7 @@ def test_hostile_text_stays_text_in_markdown(pmucheck, tmp_path):
         assert set(tags) <= set("body h2 h3 p strong table thead tbody tr th td code".split())
         assert tags.count("strong") == 1
         quoted = [code.text for code in page.iter("code") if "<script>" in code.text]
-        assert quoted and all("\\| # TODO" in each and " end" in each for each in quoted)
+        assert quoted and all(re.search(r"\\(134)?\| # TODO .* end", each) for each in quoted)
 
 
 def test_junit_counts_and_explains(pmucheck, tmp_path):
