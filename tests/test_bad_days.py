@@ -238,7 +238,7 @@ def test_a_case_that_runs_out_of_memory_is_an_error_of_its_own(pmucheck, write):
         pytest.skip("a sanitizer needs more memory than this")
     cases = write("cases.yaml", """
         - {id: big, events: "page-faults:u", period: 1, check: sample-count,
-           sample: [stack_user], attr: {sample_stack_user: 32768},
+           sample: [stack_user], raw_attr: {sample_stack_user: 32768},
            workload: {name: page-faults, count: 20000}}
         - {id: small, events: "page-faults:u", period: 9, check: sample-count, workload: page-faults}
         """)
@@ -249,12 +249,12 @@ def test_a_case_that_runs_out_of_memory_is_an_error_of_its_own(pmucheck, write):
 def test_the_bytes_that_saving_progress_writes_are_linear(pmucheck, write, tmp_path):
     def written(cases):
         path = write("cases.yaml", json.dumps([{
-            "id": "own.{n}", "for_each": {"n": list(range(cases))}, "events": "page-faults:u",
+            "id": "own", "for_each": {"n": list(range(cases))}, "events": "page-faults:u",
             "period": 100, "workload": {"name": "page-faults", "count": 500},
             "check": "sample-count"}]))
         # A shell's count takes in that of the children that it has reaped.
         done = pmucheck("run", "own.*", "--cases", path, "--quiet", "--json", tmp_path / "r.json",
-                        under=["sh", "-c", '"$@"; cat /proc/$$/io', "sh"])
+                        under=["sh", "-c", '"$@" && cat /proc/$$/io', "sh"], status=0)
         return int(re.search(r"wchar: (\d+)", done.stdout)[1])
     if not Path("/proc/self/io").exists():
         pytest.skip("this kernel does not count the bytes that a task writes")
@@ -264,7 +264,7 @@ def test_the_bytes_that_saving_progress_writes_are_linear(pmucheck, write, tmp_p
 @pytest.mark.parametrize("values, status", [(9700, 0), (10001, 2)])
 def test_a_long_for_each_is_listed_or_refused(pmucheck, write, values, status):
     path = write("cases.yaml", json.dumps([{
-        "id": "own.{n}", "for_each": {"n": list(range(values))}, "events": "page-faults:u",
+        "id": "own", "for_each": {"n": list(range(values))}, "events": "page-faults:u",
         "period": 100, "workload": "page-faults", "check": "sample-count"}]))
     done = pmucheck("list", "own.*", "--cases", path, status=status)
     assert "10,000" in done.stderr if status else len(done.stdout.splitlines()) == values

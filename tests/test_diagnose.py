@@ -65,7 +65,7 @@ FORMS = """
 -I --user-regs
 --namespaces --all-cgroups
 -m 1 -e page-faults -c 1
---switch-output=20k
+--switch-output=20K
 --all-user --no-buffering
 """.strip().splitlines()
 
