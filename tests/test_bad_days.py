@@ -240,7 +240,8 @@ def test_a_case_that_runs_out_of_memory_is_an_error_of_its_own(pmucheck, write):
         - {id: big, events: "page-faults:u", period: 1, check: sample-count,
            sample: [stack_user], raw_attr: {sample_stack_user: 32768},
            workload: {name: page-faults, count: 20000}}
-        - {id: small, events: "page-faults:u", period: 9, check: sample-count, workload: page-faults}
+        - {id: small, events: "page-faults:u", period: 9, check: sample-count,
+           workload: page-faults}
         """)
     big, small = pmucheck.report("run", "--cases", cases, "big", "small", under=limit)["results"]
     assert (big["status"], small["status"]) == ("error", "pass") and "memory" in big["reason"]
@@ -282,7 +283,8 @@ def test_a_printed_command_with_a_newline_runs_the_same(pmucheck, write, tmp_pat
     assert (tmp_path / "out").read_text() == once + "one\n\ttwo\n"
 
 
-@pytest.mark.parametrize("key, advice", [("peroid", "did you mean 'period'"), ("zgroup", "check, ")])
+@pytest.mark.parametrize("key, advice", [("peroid", "did you mean 'period'"),
+                                         ("zgroup", "check, ")])
 def test_an_unknown_key_gets_a_near_one_or_else_the_valid_ones(pmucheck, write, key, advice):
     error = pmucheck("list", "--cases", write("c.yaml", f"- {{id: a, {key}: 1}}"), status=2).stderr
     assert advice in error and ("did you mean" in error) == ("did you mean" in advice)

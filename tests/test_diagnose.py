@@ -73,7 +73,8 @@ FORMS = """
 def privileges_for(form):
     """The words before a command that let it record so, or a skip."""
     tracing = ":s" in form
-    if os.geteuid() != 0 and (tracing or {"-a", "-C", "cpu-clock:k", "--namespaces"} & {*form.split()}):
+    privileged = {"-a", "-C", "cpu-clock:k", "--namespaces"} & {*form.split()}
+    if os.geteuid() != 0 and (tracing or privileged):
         pytest.skip("needs root")
     if not tracing:
         return []

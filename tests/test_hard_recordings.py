@@ -1,14 +1,12 @@
 """Recordings of healthy kernels that are easy to misjudge, and real ones with a fault put in."""
 
-import json
 import lzma
 import re
 import struct
-from pathlib import Path
 
 import pytest
 
-from test_check import FIXTURES, ROOT, THROTTLED, listed, results_of, saved, statuses
+from test_check import ROOT, THROTTLED, listed, results_of, saved, statuses
 
 HARD = ROOT / "fixtures/hard-recordings"
 SAMPLE = 9
@@ -97,6 +95,21 @@ def test_a_short_command_line_section_is_a_warning(pmucheck, tmp_path):
     assert "CMDLINE" in report["warnings"][0]
 
 
+def test_the_table_of_a_repeated_perf_stat_is_no_count(pmucheck, write):
+    table = (ROOT / "fixtures/perf-stat/table.txt").read_text().replace(" 49 ", " 30500 ")
+    report = pmucheck.report("check", HARD / "faults.data", "--count", write("stat", table))
+    (account,) = report["recordings"][0]["accounts"]
+    assert account["due"] == 30500 // account["period"]
+
+
+def test_branch_stacks_that_perf_inject_made_are_not_the_kernels(pmucheck):
+    path = ROOT.parent / "shared/recordings/public/branch-etm-injected-hwindex.data"
+    if not path.exists():
+        pytest.skip("needs another project's recording of a trace unit")
+    (result,) = results_of(pmucheck.report("check", path), "branch-empty")
+    assert result["status"] == "skip" and "perf inject" in result["reason"]
+
+
 def test_no_control_byte_of_a_recording_reaches_the_terminal(pmucheck):
     done = pmucheck("check", HARD / "control-bytes.data")
     assert done.stdout and not re.search("[\0-\t\v-\x1f\x7f-\x9f\ufffd]", done.stdout + done.stderr)
@@ -123,7 +136,7 @@ def test_no_check_of_any_file_fails_a_real_recording_and_three_judge_it(pmucheck
     of_any_file = [each for each in results if each["check"].startswith("file-")]
     # The samples of QEMU's POWER10 all claim kernel mode, user addresses or not.
     wrong = ["file-mode"] if path.name.startswith("ppc64le-6.1-branches") else []
-    assert [each["check"] for each in of_any_file if each["status"] not in ("pass", "skip")] == wrong
+    assert wrong == [one["check"] for one in of_any_file if one["status"] not in ("pass", "skip")]
     judged = {each["check"] for each in results if each["status"] != "skip"}
     if entry["recording"]["samples"] >= 100 and len(judged) < 3:
         assert all(each["remedy"] for each in of_any_file if each["status"] == "skip")

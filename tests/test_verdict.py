@@ -71,7 +71,8 @@ def test_the_entry_that_is_printed_makes_the_failure_known(pmucheck, broken, wri
 
 
 def issue_for(case, **more):
-    return json.dumps([{"case": case, "shape": "one-period-dominates", "source": "A test.", **more}])
+    return json.dumps([{"case": case, "shape": "one-period-dominates", "source": "A test.",
+                        **more}])
 
 
 def test_added_issues_keep_the_built_in_ones_and_each_other(pmucheck, broken, write):

@@ -46,7 +46,8 @@ def diagnosed(folder, kernel, rate_limit, options, workload):
 @pytest.mark.parametrize("kernel", ["6.12", "7.2"])
 def test_throttling_is_named_with_its_share(tmp_path, kernel):
     # Of the 4,000 samples a second that are asked for, the limit allows 1,000.
-    account, warnings = diagnosed(tmp_path, kernel, 1000, "-e cpu-clock -c 250000", "spin --ms 2000")
+    account, warnings = diagnosed(tmp_path, kernel, 1000, "-e cpu-clock -c 250000",
+                                  "spin --ms 2000")
     (shortfall,) = (each for each in account["shortfalls"] if each["cause"] == "throttled")
     assert shortfall["share"] == pytest.approx(0.75, abs=0.15)
     assert any("perf_event_max_sample_rate" in warning for warning in warnings)

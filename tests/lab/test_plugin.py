@@ -104,7 +104,7 @@ def test_a_hybrid_cpus_results_belong_to_the_plain_case():
     assert listed_id("a.cycles.long", cases) == "a.cycles.long"
 
 
-def test_a_rerun_line_works_here_and_the_junit_has_the_ticket(driver, every_status, write, tmp_path):
+def test_a_rerun_line_works_here_and_junit_has_the_ticket(driver, every_status, write, tmp_path):
     write("mine.yaml", json.dumps([{"case": "own.fail", "shape": "one-period-dominates",
                                     "source": "This test.", "ticket": "BUG-7"}]))
     driver(*every_status[:2], every_status[2] + " --known-issues mine.yaml", "-k", "own.fail",

@@ -63,7 +63,8 @@ struct TwoClocks {
   bool totals_meet = false;
   uint64_t throttle_each = 0;  // so many samples
 
-  [[nodiscard]] Outcome outcome() const {
+  [[nodiscard]] Outcome outcome() const { return finding().outcome; }
+  [[nodiscard]] Finding finding() const {
     Event event = synthetic_event(Kind::kClock);
     event.attr.config = clock;
     Synthetic made(event, 1'000'000);
@@ -82,8 +83,7 @@ struct TwoClocks {
                   {"sample_tolerance", 0},
                   {"total_tolerance", 0.005},
                   {"stalled_share", 0.05},
-                  {"longest_stall", 50e6}})
-        .outcome;
+                  {"longest_stall", 50e6}});
   }
 };
 
@@ -115,6 +115,12 @@ TEST(GroupAgreement, AStallExcusesOnlyTheTimeThatTheWorkloadMissed) {
   EXPECT_EQ((TwoClocks{jump(40'000'000), 0, 45'000'000}.outcome()), Outcome::kUndecided);
   const auto often = [](uint64_t i) { return i % 40 == 0 ? 2'000'000 : 0; };
   EXPECT_EQ((TwoClocks{often, 0, 3'000'000}.outcome()), Outcome::kViolated);
+}
+
+TEST(GroupAgreement, TheRatioAndTheDistanceAgreeAfterAStall) {
+  const TwoClocks clocks{[](uint64_t i) { return i == 7 ? 8'000'000 : 0; }, 0, 9'000'000};
+  EXPECT_THAT(clocks.finding().reason,
+              testing::HasSubstr("1.0400 times the leader's 200,000,000 (8,000,000 apart"));
 }
 
 TEST(GroupAgreement, AStallMayPartTwoClocksAtAFewThrottlesButNotAtMost) {
