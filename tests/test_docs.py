@@ -22,13 +22,14 @@ def readme_commands(start):
 def run_in(folder, command):
     done = subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
-    return done.stdout
+    return done.stdout + done.stderr
 
 
 def test_readme_commands(tmp_path):
     if not (ROOT / "build/pmucheck").exists():
         pytest.skip("they would build pmucheck a second time; scripts/test runs them")
-    (tmp_path / "scripts").symlink_to(ROOT / "scripts")
+    for folder in ("scripts", "build"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
     commands = readme_commands("scripts/run")
     assert len(commands) >= 5
     for command in commands:

@@ -140,6 +140,23 @@ def test_kcidb_tests_belong_to_the_given_build(pmucheck, tmp_path, monkeypatch):
     assert tests[0]["start_time"] == "2026-01-01T10:00:00+00:00"
 
 
+def test_kcidb_and_tmt_keep_to_their_consumers_keys_and_patterns(pmucheck, write, tmp_path):
+    recording = tmp_path / "a b.é.data"
+    recording.write_bytes((pmucheck.source / "fixtures/hard-recordings/faults.data").read_bytes())
+    pmucheck("check", recording, recording, "--json", tmp_path / "check.json", status=0)
+    pmucheck("run", "period.sweep.*", "--label", "lpar 7", "--json", tmp_path / "run.json")
+    for path in (tmp_path / "check.json", tmp_path / "run.json", save_hostile(tmp_path / "h.json")):
+        for test in json.loads(convert(pmucheck, str(path), "kcidb"))["tests"]:
+            assert set(test) <= {"id", "build_id", "origin", "path", "status", "comment", "misc",
+                                 "log_excerpt", "duration", "environment", "start_time"}
+            assert re.fullmatch(r"[\w-]+(\.[\w-]+)*", test["path"], re.ASCII)
+            assert "\0" not in test["comment"] + test["log_excerpt"]
+            assert len(test["log_excerpt"]) <= 16384 and set(test["environment"]) == {"misc"}
+        for each in json.loads(convert(pmucheck, str(path), "tmt")):
+            assert set(each) == {"name", "result", "note", "duration"} and each["name"][0] == "/"
+            assert re.fullmatch(r"\d{2,}(:[0-5]\d){2}", each["duration"])
+
+
 def test_a_bad_kcidb_build_spares_the_other_formats(pmucheck, tmp_path, monkeypatch):
     monkeypatch.setenv("PMUCHECK_KCIDB_BUILD_ID", "Our Lab")
     path, lava = save_each_status(tmp_path / "r.json"), tmp_path / "lava"
