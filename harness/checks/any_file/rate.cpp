@@ -168,7 +168,7 @@ std::string lacking_for_rate(const Model& model) {
 }
 
 /// 2,000 samples at 4,000 Hz, which come `speed` times as fast as that.
-std::vector<Capture> plant_in_rate(const Event& event, double speed) {
+std::vector<Capture> plant_in_file_rate(const Event& event, double speed) {
   constexpr uint64_t kInterval = 250'000;
   Synthetic made = synthetic_file(event, 4000, abi::flag::kFreq, abi::sample::kPeriod);
   for (uint64_t i = 1; i <= 2000; ++i)
@@ -214,7 +214,7 @@ CheckType file_rate_check() {
       .faults = {
           {"sample faster", "share", 0.01, 3, all_kinds(),
            [](const Event& event, const Limits&, double size) {
-             return plant_in_rate(event, 1 + size);
+             return plant_in_file_rate(event, 1 + size);
            }},
           {"lengthen the intervals",
            "share",
@@ -222,7 +222,7 @@ CheckType file_rate_check() {
            3,
            {Kind::kHardware, Kind::kSoftware},
            [](const Event& event, const Limits&, double size) {
-             return plant_in_rate(event, 1 / (1 + size));
+             return plant_in_file_rate(event, 1 / (1 + size));
            }},
           {"give samples another period", "samples", 1, 1, all_kinds(), plant_wrong_periods}}};
 }
