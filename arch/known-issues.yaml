@@ -75,6 +75,12 @@
   shape: [silent, count-short, samples-short, wrong-signals]
   about: A uprobe with enable_on_exec sets no breakpoint before the exec, so it counts nothing if an ioctl enables it.
   source: docs/findings.md, "A uprobe that waits for an exec"
+- check: [known-work, loss-monotonic, loss-accounting, signal-count, group-agreement, clock-time, sample-content, side-band,
+          sample-origin, data-address, wakeup, overwrite, mapped-page, switch-count, switch-pairs]
+  when: {sample: regs_intr, stack_dump: ["64???", "65???"]}
+  shape: malformed
+  about: The stack dump leaves no room for REGS_INTR, so the size of the largest samples wraps around.
+  source: docs/findings.md, "The size of a sample wraps"
 - check: watermark-signal
   shape: no-signal
   about: Only an overflow sends a signal, and a watermark does not.

@@ -56,6 +56,7 @@ FORMS = """
 -e sched:sched_switch
 -e sched:* -a
 -e sched:sched_stat_runtime
+-e sched:sched_wakeup -F 1000
 -e raw_syscalls:sys_enter --filter id==1
 --overwrite
 --overwrite -a -m 4
@@ -134,6 +135,45 @@ def test_samples_and_losses_add_up(diagnose):
     account = account_in(report)
     assert account["lost"] > 0 and "raise -m" in done.stderr
     assert account["samples"] + account["lost"] == pytest.approx(account["due"], rel=0.01)
+
+
+def test_a_loss_is_charged_to_one_event(diagnose):
+    report, _ = diagnose("-e page-faults,minor-faults -c 1 -m 1 -g", "page-faults", "--count", 50000)
+    for account in report["recordings"][0]["accounts"]:
+        assert account["samples"] + account["lost"] == pytest.approx(account["due"], rel=0.01)
+
+
+def test_tasks_that_end_within_a_period_are_named(diagnose, write):
+    script = write("script", "for i in $(seq 200); do /bin/true; done")
+    report, done = diagnose(f"-e page-faults -c 100 -- sh {script}")
+    assert [each["cause"] for each in account_in(report)["shortfalls"]] == ["short-tasks"]
+    assert "lower -c" in done.stderr
+
+
+def test_perf_is_not_stopped_while_it_records_the_switches_that_a_stop_makes(diagnose, write):
+    script = write("script", "for _ in 1 2; do sleep 0.3; grep ^vol /proc/$PPID/status; done")
+    _, done = diagnose(f"-a -e cs -c 1 -m 4M -- sh {script}", under=privileges_for("-a"))
+    before, after = (int(line.split()[1]) for line in done.stdout.splitlines())
+    assert after - before < 100
+
+
+def test_code_that_mremap_has_moved_is_no_fault(diagnose, write):
+    source = write("moved.c", """
+        #define _GNU_SOURCE
+        #include <string.h>
+        #include <sys/mman.h>
+        static void spin(void) { for (volatile long i = 0; i < 100000000; i++) continue; }
+        int main(void) {
+          char* code = mmap(0, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+          code = (char*)mremap(code, 4096, 1 << 26, MREMAP_MAYMOVE) + 8192;
+          memcpy(code, spin, 128);
+          __builtin___clear_cache(code, code + 128);
+          ((void (*)(void))code)();
+        }""")
+    subprocess.run(["cc", "-O1", "-o", source.with_suffix(""), source], check=True)
+    report, _ = diagnose(f"-e cpu-clock:u -F 9000 -- {source.with_suffix('')}")
+    (origin,) = [each for each in report["results"] if each["id"] == "file.origin"]
+    assert origin["status"] == "pass" and origin["metrics"]["unmapped"] > 50
 
 
 def test_a_running_process_is_counted_for_as_long_as_it_is_recorded(diagnose):

@@ -34,6 +34,7 @@ def findings(history):
     ("xfail xfail xfail", 0, {}),
     ("skip skip pass", 0, {}),
     ("pass fail pass", 0, {"fixed": 1}),
+    ("fail fail pass", 0, {"fixed": 1}),
     ("pass fail fail", 1, {"regressions": 1}),
     ("pass pass xfail", 1, {"regressions": 1}),
     ("pass skip fail", 1, {"regressions": 1}),
@@ -45,8 +46,9 @@ def test_what_stands_and_what_went_away(history, nights, words, status, found):
     assert findings(history(*nights(words), status=status)) == found
 
 
-def test_what_comes_and_goes_on_one_kernel_is_a_flake(history, nights):
-    reports = nights("pass fail pass", kernels=["6.1.1"] * 3)
+@pytest.mark.parametrize("words", ["pass fail pass", "fail pass"])
+def test_what_comes_and_goes_on_one_kernel_is_a_flake(history, nights, words):
+    reports = nights(words, kernels=["6.1.1"] * 3)
     assert findings(history(*reports, status=0)) == {"flakes": 1}
 
 
@@ -79,8 +81,15 @@ def test_a_figure_that_drifts_towards_its_limit(history, tmp_path, shares, drift
 
 @pytest.mark.parametrize("text", ["", '{"schema": 1, "results": [', '{"schema": 1}', "[]"])
 def test_a_damaged_report_is_named(pmucheck, nights, write, text):
-    done = pmucheck("history", *nights("pass pass"), write("damaged.json", text), status=2)
-    assert "damaged.json" in done.stderr
+    done = pmucheck("history", *nights("pass pass"), write("damaged.json", text),
+                    write("too.json", text), status=2)
+    assert "damaged.json" in done.stderr and "too.json" in done.stderr
+
+
+@pytest.mark.parametrize("first", ["yesterday", "2026-01-01T02:00:00+05:00"])
+def test_a_start_is_a_time_and_not_text(history, tmp_path, first):
+    history(save(tmp_path / "1", [result("a", "pass")], started=first),
+            save(tmp_path / "2", [result("a", "fail")], started="2026-01-01T01:00:00Z"), status=1)
 
 
 def test_labels_and_reasons_stay_text_on_a_terminal(pmucheck, tmp_path):

@@ -132,7 +132,11 @@ int PerfRun::run_beside_references(const Host& host) {
     setrlimit(RLIMIT_NOFILE, &files);
   }
   References references(host.machine());
-  Tracer tracer(perf, references, options_.contains("delay") || options_.contains("control"));
+  // With ranges, as in -D 10-20, perf switches its events more than once.
+  const bool switches_late =
+      options_.contains("control") ||
+      (options_.contains("delay") && options_["delay"].find('-') != std::string::npos);
+  Tracer tracer(perf, references, switches_late);
   std::string untraced = "perf ran in a child of the command, or no counter can follow its events";
   if (gains_privileges(command_[0])) {
     untraced = command_[0] + " would lose its privileges if it were traced; run as root";

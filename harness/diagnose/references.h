@@ -28,6 +28,10 @@ class References {
   void note_ending();
 
   [[nodiscard]] bool any_has_counted() const;
+  /// It takes one read(2), however many there are.
+  [[nodiscard]] bool first_has_counted() const {
+    return !copies_.empty() && copies_[0].read().enabled > 0;
+  }
   /// Added up over each event's targets.
   [[nodiscard]] std::vector<SideCount> counts() const;
   /// Why an event has none.

@@ -77,8 +77,10 @@ void Tracer::before_call() {
   const auto fd = static_cast<int>(arguments_[0]);
   if (const auto on = switch_of(call_, arguments_[1])) references_.before_switch(fd, *on);
   if (call_ == SYS_close) references_.closed(fd);
-  if (is_poll(call_) && !switches_late_ && !is_ending_)
-    is_recording_ = references_.any_has_counted();
+  if (switches_late_ || is_ending_) return;
+  // perf polls only when its rings are empty, which the stops of this tracing can prevent for good.
+  if (is_poll(call_)) is_recording_ = references_.any_has_counted();
+  if (call_ == SYS_write) is_recording_ = references_.first_has_counted();
 }
 
 void Tracer::after_call(int64_t result) {

@@ -12,7 +12,8 @@ namespace pmucheck {
 /// events. Its children, the workload among them, are not traced.
 class Tracer {
  public:
-  /// Unless it `switches_late`, perf runs untouched from its first poll(2) until it is told to end.
+  /// Unless it `switches_late`, perf runs untouched from when its events are on until it is told to
+  /// end.
   Tracer(pid_t perf, References& references, bool switches_late)
       : perf_(perf), references_(references), switches_late_(switches_late) {}
 

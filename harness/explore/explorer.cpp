@@ -32,6 +32,11 @@ std::string Explorer::Symptom::id() const {
   return fmt::format("explore.{}.{}{}", check->name, shape, known ? ".known" : "");
 }
 
+/// Every check of a run sees a common shape, so one of them stands for all.
+std::string Explorer::Symptom::kind() const {
+  return contains(common_shapes(), shape) ? shape + (known ? ".known" : "") : id();
+}
+
 Explorer::Explorer(const Host& host, const Judge& judge, uint64_t seed)
     : host_(host),
       judge_(judge),
@@ -100,7 +105,7 @@ void Explorer::step() {
     const Symptom symptom{check, shape_of(result), is_known(result)};
     if (symptom.shape.empty()) continue;
     ++sightings_[symptom.id()];
-    if (!confirmed_.contains(symptom.id())) follow_up(symptom, plan, result);
+    if (!confirmed_.contains(symptom.kind())) follow_up(symptom, plan, result);
   }
   if (judged) {
     ++judged_;
@@ -126,9 +131,9 @@ void Explorer::follow_up(const Symptom& symptom, const Planned& plan, Result fir
   Result result = std::move(first);
   // The kernel gives most of its warnings once, and a known fault has its case already.
   if (symptom.shape == "kernel-warning" || symptom.known) {
-    confirmed_.insert(symptom.id());
+    confirmed_.insert(symptom.kind());
   } else if (shown(symptom, draft, kRepeats)) {
-    confirmed_.insert(symptom.id());
+    confirmed_.insert(symptom.kind());
     draft = shrink(draft, [&](const Draft& less) {
       // Twice, so that a fault which shows every time is not traded for one that seldom does.
       const auto again = shown(symptom, less, 1) ? shown(symptom, less, 1) : std::nullopt;

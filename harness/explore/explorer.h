@@ -46,6 +46,7 @@ class Explorer {
     bool known;
 
     [[nodiscard]] std::string id() const;
+    [[nodiscard]] std::string kind() const;
   };
 
   /// By every check that can judge it, or by its own alone.
@@ -66,7 +67,7 @@ class Explorer {
   std::map<std::string, uint64_t> judged_by_;
   std::map<std::string, uint64_t> unjudged_;   // by remedy
   std::map<std::string, uint64_t> sightings_;  // by id
-  std::set<std::string> confirmed_;
+  std::set<std::string> confirmed_;            // by kind
   FeaturePairs pairs_;
 };
 

@@ -97,7 +97,8 @@ void Generator::draw_attr(Draft& draft) {
     draft.raw_attr["sample_max_stack"] = 2 + (random_() % 6);
   if ((draft.sample_fields & sample::kStackUser) != 0 && one_in(3))
     draft.raw_attr["sample_stack_user"] = any_of<uint64_t>({512, 20'000, 65'528});
-  if (one_in(8))
+  // It is the first event's alone, and events that share a ring must share their clock.
+  if (one_in(5) && draft.events.size() == 1)
     draft.raw_attr["clockid"] = any_of<uint64_t>({CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, CLOCK_TAI});
   // The two are one field.
   if ((draft.sample_fields & sample::kWeight) != 0) draft.sample_fields &= ~sample::kWeightStruct;

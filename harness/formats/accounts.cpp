@@ -35,7 +35,8 @@ std::string pace_text(const Json& account) {
   const Json& achieved = field(account, "rate_achieved");
   const std::string wish =
       asked.is_null() ? "period " + value_text(field(account, "period")) : hertz(asked) + " asked";
-  return wish + (achieved.is_null() ? "" : ", " + hertz(achieved) + " while busy");
+  const char* over = field(account, "rate_over") == "cpu-time" ? " of CPU time" : " of wall time";
+  return wish + (achieved.is_null() ? "" : ", " + hertz(achieved) + over);
 }
 
 std::string time_text(const Json& nanoseconds) {

@@ -38,6 +38,7 @@ Section regression_section(const std::string& machine, const Episode& episode) {
   if (episode.known) add("known", {"known issues describe it"});
   add("last good", run_cell(*episode.before));
   add("first bad", run_cell(*episode.first));
+  if (episode.first->of_recordings) return section;
   const std::string bisect = bisect_command(episode);
   add(bisect.empty() ? "one kernel" : "bisect",
       brief(bisect.empty() ? "so there is nothing to bisect; to see if it is chance: " +

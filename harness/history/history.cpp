@@ -74,6 +74,11 @@ class Chronicler {
         gone = Episode{by_chance ? Episode::Kind::kFlake : Episode::Kind::kFixed, good->run,
                        bad->run, each.run, gone ? gone->times + 1 : 1};
         last_gone = last_bad.outcome;
+      } else if (!gone && judged[0].outcome->status == Status::kFail && !each.outcome->is_bad()) {
+        gone = Episode{
+            on_one_kernel(*good->run, *each.run) ? Episode::Kind::kFlake : Episode::Kind::kFixed,
+            nullptr, judged[0].run, each.run, 1};
+        last_gone = judged[0].outcome;
       }
       good = &each;
       bad = nullptr;
@@ -170,7 +175,7 @@ History history_of(const Strings& files) {
 std::string bisect_command(const Episode& regression) {
   const PastRun& good = *regression.before;
   const PastRun& bad = *regression.first;
-  if (on_one_kernel(good, bad)) return "";
+  if (on_one_kernel(good, bad) || bad.of_recordings) return "";
   std::error_code ignored;
   Strings words = {std::filesystem::exists("scripts/lab", ignored) ? "scripts/lab" : "pmucheck-lab",
                    "bisect", regression.cases[0], "--arch", bad.arch};

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ctime>
 #include <future>
 #include <set>
 #include <thread>
 
+#include "base/error.h"
 #include "base/json.h"
 #include "checks/registry.h"
 #include "compare/change.h"
@@ -45,10 +47,13 @@ void note_gauge(const Result& result, CaseOutcome& outcome) {
 
 /// A run that does not say when it started stays behind the one that was given before it.
 void sort_by_start(std::vector<PastRun>& runs) {
-  std::multimap<std::string, PastRun> sorted;
-  std::string time;
+  std::multimap<time_t, PastRun> sorted;
+  time_t time = 0;
   for (PastRun& run : runs) {
-    if (!run.started.empty()) time = run.started;
+    if (std::tm parts{}; strptime(run.started.c_str(), "%FT%T%z", &parts) != nullptr) {
+      const long east = parts.tm_gmtoff;
+      time = timegm(&parts) - east;
+    }
     sorted.emplace(time, std::move(run));
   }
   runs.clear();
@@ -68,7 +73,8 @@ PastRun RunSet::reduce(const std::string& file, const Report& report) {
               report.started,
               counts_text(report),
               report.complete,
-              hardware_text(report).empty()};
+              hardware_text(report).empty(),
+              is_of_recordings(report)};
   run.outcomes.reserve(report.results.size());
   const std::scoped_lock lock(texts_lock_);
   for (const Result& result : report.results) {
@@ -89,15 +95,14 @@ PastRun RunSet::reduce(const std::string& file, const Report& report) {
 RunSet::RunSet(const Strings& files) {
   constexpr size_t kMostReaders = 8;
   std::vector<PastRun> runs(files.size());
-  std::vector<std::exception_ptr> errors(files.size());
+  Strings errors(files.size());
   std::atomic<size_t> next = 0;
   const auto read_some = [&] {
     for (size_t i = next++; i < files.size(); i = next++) {
       try {
         runs[i] = reduce(files[i], read_report(files[i], bulky_fields()));
-      } catch (const std::exception&) {
-        errors[i] = std::current_exception();
-        next = files.size();
+      } catch (const InputError& error) {
+        errors[i] = error.what();
       }
     }
   };
@@ -105,10 +110,9 @@ RunSet::RunSet(const Strings& files) {
   while (readers.size() < std::clamp<size_t>(std::thread::hardware_concurrency(), 1, kMostReaders))
     readers.push_back(std::async(read_some));
   for (std::future<void>& reader : readers) reader.get();
-  for (size_t i = 0; i < files.size(); ++i) {
-    if (errors[i]) std::rethrow_exception(errors[i]);
-    by_machine_[runs[i].machine].push_back(std::move(runs[i]));
-  }
+  std::erase(errors, "");
+  if (!errors.empty()) throw InputError(join(errors, "; and "));
+  for (PastRun& run : runs) by_machine_[run.machine].push_back(std::move(run));
   for (auto& [machine, own] : by_machine_) sort_by_start(own);
 }
 

@@ -36,13 +36,14 @@ struct PastRun {
   std::string counts;
   bool complete = true;
   bool tested_hardware = false;
+  bool of_recordings = false;  // whose results no command runs again
   std::vector<CaseOutcome> outcomes;
 };
 
 /// The runs of each machine, the oldest first.
 class RunSet {
  public:
-  /// Throws InputError for the first of `files` that is no report.
+  /// Throws InputError that names each of `files` which is no report.
   explicit RunSet(const Strings& files);
 
   [[nodiscard]] const std::map<std::string, std::vector<PastRun>>& by_machine() const {

@@ -55,6 +55,8 @@ Traits traits_of(const Run& run, size_t event, const std::string& case_id) {
   traits["signal"] = {kSignalNames.at(static_cast<size_t>(run.signal))};
   traits["throttling"] = truth(run.expects_throttling);
   traits["attr"] = names_in(kAttrBits, run.events[event].attr.flags);
+  traits["sample"] = names_in(kSampleFields, run.events[event].attr.sample_type);
+  traits["stack_dump"] = {std::to_string(run.events[event].attr.sample_stack_user)};
   Strings& steps = traits["step"];
   for (const Mark& mark : run.marks) steps.push_back(name_of(mark.operation));
   return traits;

@@ -61,12 +61,12 @@ std::optional<EventAccount::Waiting> EventAccount::multiplexed() const {
 std::optional<uint64_t> EventAccount::due() const {
   const Attr& attr = event_.attr;
   const Recorded& recorded = run_.recorded;
-  const bool counts_a_weight = kind_of(attr) == Kind::kSoftware && weight_ > samples_;
+  const bool counts_a_weight = weight_ > samples_;
   const uint64_t period = period_in_effect(attr);
   const bool misses_children =
       recorded.count_is_of_another_run && !attr.has(abi::flag::kInherit) && !run_.system_wide;
   if (!run_.reference || !recorded.count_misfit.empty() || misses_children ||
-      (period > 0 && counts_a_weight))
+      (kind_of(attr) == Kind::kSoftware && (period == 0 || counts_a_weight)))
     return std::nullopt;
   const Reading& count = *run_.reference;
   // perf stat has scaled its count already.
@@ -77,14 +77,47 @@ std::optional<uint64_t> EventAccount::due() const {
   return std::min(events, count.enabled / std::max<uint64_t>(asked_interval(attr), 1));
 }
 
+/// Other events keep to their frequency by the wall clock, whether their task runs or not.
+bool EventAccount::knows_cpu_time() const {
+  return run_.reference && run_.reference->enabled > 0 && !run_.recorded.count_is_of_another_run &&
+         !run_.system_wide && kind_of(event_.attr) != Kind::kSoftware;
+}
+
 /// Intervals alone do not tell a task that was preempted for a while from one that ran.
 std::optional<double> EventAccount::rate_achieved() const {
   if (event_.attr.is_software(abi::software::kBpfOutput)) return std::nullopt;
-  const auto& count = run_.reference;
-  if (count && count->enabled > 0 && !run_.recorded.count_is_of_another_run && !run_.system_wide)
-    return 1e9 * share(samples_, count->enabled);
+  if (knows_cpu_time()) return 1e9 * share(samples_, run_.reference.value_or(Reading{}).enabled);
   if (busy_time_ == 0) return std::nullopt;
   return 1e9 * share(busy_intervals_, busy_time_);
+}
+
+std::optional<EventAccount::Shortfall> EventAccount::never_taken() const {
+  constexpr uint64_t kLeastMissing = 10;
+  constexpr double kLeastShare = 0.05;
+  const Attr& attr = event_.attr;
+  const uint64_t all = due().value_or(0);
+  const uint64_t missing = above(all, samples_ + lost() + filtered_);
+  if (run_.recorded.count_is_of_another_run || throttles_ > 0 ||
+      attr.has(abi::flag::kWriteBackward) || missing < kLeastMissing ||
+      share(missing, all) < kLeastShare)
+    return std::nullopt;
+  const auto text = [&](const std::string& why) {
+    return fmt::format("{} samples were never taken ({} of those due): {}", grouped(missing),
+                       percent(share(missing, all)), why);
+  };
+  // A task has a period of its own on each CPU.
+  if (!run_.system_wide && missing <= exits_ * std::max<uint64_t>(run_.recorded.cpus_present, 1)) {
+    return Shortfall{"short-tasks", share(missing, all),
+                     text(counted(exits_, "task") + " ended, each in the middle of a period"),
+                     "raise -F or lower -c, or record whole CPUs with -a"};
+  }
+  if (kind_of(attr) == Kind::kClock &&
+      attr.has(abi::flag::kExcludeKernel | abi::flag::kExcludeUser)) {
+    return Shortfall{"excluded", share(missing, all),
+                     text("a clock also counts the mode that it does not sample"),
+                     "leave out :u and :k, which may take root"};
+  }
+  return std::nullopt;
 }
 
 std::vector<EventAccount::Shortfall> EventAccount::shortfalls() const {
@@ -104,7 +137,7 @@ std::vector<EventAccount::Shortfall> EventAccount::shortfalls() const {
   const uint64_t throttled = throttle_time_.until(last_time_);
   if (throttles_ > 0) {
     add("throttled", std::max<uint64_t>(throttled, 1), busy_time_,
-        fmt::format("it was throttled {} times, for {}", grouped(throttles_),
+        fmt::format("it was throttled {}, for {}", counted(throttles_, "time"),
                     duration_text(real(throttled))),
         "its time", "lower -F or raise -c, or raise kernel.perf_event_max_sample_rate");
   }
@@ -125,6 +158,7 @@ std::vector<EventAccount::Shortfall> EventAccount::shortfalls() const {
         fmt::format("up to {} samples were overwritten", grouped(missing)), "those due",
         "raise -m, or leave out --overwrite");
   }
+  if (const auto shortfall = never_taken()) all.push_back(*shortfall);
   return all;
 }
 
@@ -158,6 +192,7 @@ JsonValue EventAccount::json() const {
           {"period", by_frequency ? JsonValue() : JsonValue(period_in_effect(attr))},
           {"rate_asked", asked > 0 ? JsonValue(asked) : JsonValue()},
           {"rate_achieved", rate_achieved()},
+          {"rate_over", knows_cpu_time() ? "cpu-time" : "wall-time"},
           {"shortfalls", missing},
           {"timeline", timeline_.json()}};
 }

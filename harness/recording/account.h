@@ -31,6 +31,9 @@ class EventAccount {
   }
   void add(const Throttle& throttle);
   void add(const Lost& lost);
+  /// Samples that another event has lost, which this one's LOST records may count too.
+  void add_loss_of_another(uint64_t samples) { lost_by_others_ += samples; }
+  void add_exit() { ++exits_; }
 
   /// An element of a recording's `accounts`.
   [[nodiscard]] JsonValue json() const;
@@ -51,11 +54,16 @@ class EventAccount {
   };
 
   void note_waiting(const Sample& sample);
-  [[nodiscard]] uint64_t lost() const { return std::max(lost_in_rings_, lost_samples_); }
+  [[nodiscard]] uint64_t lost() const {
+    return std::max(above(lost_in_rings_, lost_by_others_), lost_samples_);
+  }
+  [[nodiscard]] bool knows_cpu_time() const;
   [[nodiscard]] std::optional<uint64_t> due() const;
   [[nodiscard]] std::optional<double> rate_achieved() const;
   [[nodiscard]] std::optional<Waiting> multiplexed() const;
   [[nodiscard]] std::vector<Shortfall> shortfalls() const;
+  /// Why samples are missing of which no record tells.
+  [[nodiscard]] std::optional<Shortfall> never_taken() const;
 
   const Run& run_;
   Event event_;
@@ -68,7 +76,9 @@ class EventAccount {
   uint64_t throttles_ = 0;
   uint64_t lost_in_rings_ = 0;
   uint64_t lost_samples_ = 0;
+  uint64_t lost_by_others_ = 0;
   uint64_t filtered_ = 0;
+  uint64_t exits_ = 0;
   Intervals<Nothing> intervals_;
   ThrottleTime throttle_time_;
   Timeline timeline_;

@@ -49,10 +49,19 @@ class CountingSink final : public Sink {
     EventAccount* account = account_of(lost);
     if (account == nullptr && !lost.only_samples) account = first_account_;
     if (account != nullptr) account->add(lost);
+    for (const auto& other : accounts_) {
+      if (other && other.get() != account && lost.only_samples && !lost.filtered)
+        other->add_loss_of_another(lost.count);
+    }
     next_.on_lost(lost);
   }
   void on_switch(const Switch& change) override { next_.on_switch(change); }
-  void on_task(const Task& task) override { next_.on_task(task); }
+  void on_task(const Task& task) override {
+    for (const auto& account : accounts_) {
+      if (account && task.exits) account->add_exit();
+    }
+    next_.on_task(task);
+  }
   void on_comm(const Comm& comm) override { next_.on_comm(comm); }
   void on_other(const OtherRecord& other) override {
     if (other.type == abi::record::kSample) ++samples_;

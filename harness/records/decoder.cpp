@@ -17,6 +17,18 @@ size_t bytes_of_fields(uint64_t sample_type, uint64_t fields) {
   throw Malformed("a sample has the id " + std::to_string(*id) + ", which belongs to no event");
 }
 
+Mmap take_mapping(Cursor& in, uint32_t type, uint16_t misc) {
+  const uint32_t pid = in.u32();
+  in.u32();
+  Mmap mapping{pid, in.u64(), in.u64(), (misc & abi::misc::kMmapData) != 0};
+  in.take(std::min<size_t>(in.left(), type == abi::record::kMmap2 ? 40 : 8));
+  const std::string_view name = in.take(in.left());
+  mapping.is_anonymous = std::ranges::any_of(
+      std::array{"//anon", "[anon", "[heap]", "/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV"},
+      [&](const char* start) { return name.starts_with(start); });
+  return mapping;
+}
+
 [[noreturn, gnu::cold, gnu::noinline]] void reject_leftover(const char* what, size_t bytes) {
   throw Malformed(what + (" has " + std::to_string(bytes)) + " bytes after its last field");
 }
@@ -305,11 +317,8 @@ void Decoder::decode_side_band(uint32_t type, uint16_t misc, std::string_view bo
     sink.on_switch(
         {origin, (misc & abi::misc::kSwitchOut) != 0, (misc & abi::misc::kPreempt) != 0});
   } else {
-    if (!by_kernel && (type == record::kMmap || type == record::kMmap2) && in.left() >= 24) {
-      const uint32_t pid = in.u32();
-      in.u32();
-      sink.on_mmap({pid, in.u64(), in.u64(), (misc & abi::misc::kMmapData) != 0});
-    }
+    if (!by_kernel && (type == record::kMmap || type == record::kMmap2) && in.left() >= 24)
+      sink.on_mmap(take_mapping(in, type, misc));
     in.take(in.left());
     sink.on_other({origin, type});
   }

@@ -97,6 +97,7 @@ struct Mmap {
   uint64_t begin = 0;
   uint64_t length = 0;
   bool is_data = false;
+  bool is_anonymous = false;
 };
 
 /// Any other record, and a sample whose id belongs to none of a file's events.

@@ -157,13 +157,14 @@ bool is_adjusted(const Attr& attr) {
 std::string lacking_for_rate(const Model& model) {
   using namespace abi::sample;
   const Attr& attr = model.attr();
+  // One hit that counts a weight can overflow hundreds of times, whatever the frequency.
+  if (attr.type == abi::type::kTracepoint || attr.is_software(abi::software::kBpfOutput))
+    return "an event other than a tracepoint, whose PERIOD is a weight of its own";
   if (is_adjusted(attr) || kind_of(attr) == Kind::kClock) {
     return model.run().system_wide
                ? lacking_in_file(model, kTime | kCpu, "samples with the fields TIME (-T) and CPU")
                : lacking_in_file(model, kTime | kTid, "samples with the fields TIME (-T) and TID");
   }
-  if (attr.type == abi::type::kTracepoint || attr.is_software(abi::software::kBpfOutput))
-    return "a frequency (-F N), since a tracepoint's PERIOD is a weight of its own";
   return lacking_in_file(model, kPeriod, "samples with the field PERIOD (-P)");
 }
 

@@ -57,6 +57,7 @@ void TaskTable::add(const Mmap& mapping) {
     is_whole_ = false;
     return;
   }
+  life->makes_code = life->makes_code || mapping.is_anonymous;
   std::vector<Range>& code = life->code;
   Range range{mapping.begin, mapping.begin + std::min(mapping.length, ~mapping.begin)};
   const auto first = std::ranges::lower_bound(code, range.begin, {}, &Range::end);
@@ -86,7 +87,7 @@ bool TaskTable::has_all_code(uint32_t pid, uint64_t time) const {
     const auto found = lives_.find(pid);
     if (found == lives_.end()) break;
     const Life& life = found->second;
-    if (life.reused || (life.was_there && life.first_fork > 0)) break;
+    if (life.reused || life.makes_code || (life.was_there && life.first_fork > 0)) break;
     if (life.first_exec > 0 && life.first_exec < time) return true;
     if (life.first_fork == 0) break;
     pid = life.parent;

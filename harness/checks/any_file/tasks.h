@@ -29,6 +29,7 @@ class TaskTable {
     bool announced = false;
     bool was_there = false;  // before the recording
     bool reused = false;
+    bool makes_code = false;  // in anonymous memory, which mremap(2) moves with no record
     std::vector<Range> code;  // sorted and apart, if it is a process
 
     // Its samples.
