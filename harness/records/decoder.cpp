@@ -1,5 +1,6 @@
 #include "records/decoder.h"
 
+#include <algorithm>
 #include <array>
 #include <string>
 
