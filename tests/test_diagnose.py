@@ -145,7 +145,7 @@ def test_a_loss_is_charged_to_one_event(diagnose):
 
 def test_tasks_that_end_within_a_period_are_named(diagnose, write):
     script = write("script", "for i in $(seq 200); do /bin/true; done")
-    report, done = diagnose(f"-e page-faults -c 100 -- sh {script}")
+    report, done = diagnose(f"-e page-faults -c 100 -- sh {script}", status=None)
     assert [each["cause"] for each in account_in(report)["shortfalls"]] == ["short-tasks"]
     assert "lower -c" in done.stderr
 

@@ -67,7 +67,7 @@ def test_reports_without_label_or_time_go_by_machine_and_by_argument(history, tm
         save(tmp_path / f"{name}.json", [result("a", status)], machine={"arch": arch})
         for name, status, arch in [(1, "pass", "s390x"), (2, "fail", "s390x"), (3, "fail", "arm")])
     assert findings(history(good, other, bad, status=1)) == {"regressions": 1, "never_good": 1}
-    assert findings(history(bad, good, status=0)) == {}
+    assert findings(history(bad, good, status=0)) == {"flakes": 1}
 
 
 @pytest.mark.parametrize("shares, drifts", [
