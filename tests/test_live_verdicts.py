@@ -118,3 +118,12 @@ def test_known_work_in_combinations(pmucheck, write, keys, status):
     if "perf_event_paranoid" in result["reason"] + result["remedy"]:
         pytest.skip(result["reason"])
     assert result["status"] == status, result["reason"]
+
+
+def test_a_loss_that_a_child_hides_is_no_missing_sample(pmucheck, write):
+    cases = write("cases.yaml", """
+        - {id: own, check: sample-content, events: "page-faults:u", period: 1, scope: inherit,
+           ring_pages: 1, drain: false,
+           steps: [{name: page-faults, count: 200}, landmark, announce]}
+        """)
+    assert "ring_pages" in pmucheck.result("own", "--cases", cases, status=4)["remedy"]

@@ -35,12 +35,6 @@ class DataAddress final : public Check {
         fmt::format("{} of {} samples name the memory that the workload touched {} times",
                     grouped(inside_), grouped(seen.samples), grouped(touched));
     if (inside_ + seen.lost >= touched) return holds(reason, metrics);
-    // The last losses show only in a read, which an old kernel lacks and a child can hide.
-    const uint64_t room = subject_.run().ring_bytes;
-    if (room > 0 && seen.bytes + (2 * seen.largest) > room &&
-        (subject_.model.follows_children() || !subject_.final_reading()->lost)) {
-      return undecided("the ring may have been full: " + reason, "use more 'ring_pages'", metrics);
-    }
     return violated("wrong-data-address",
                     fmt::format("{}; each access must show{}", reason,
                                 stray_ ? fmt::format(", and one sample names {:#x}", *stray_) : ""),

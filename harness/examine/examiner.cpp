@@ -61,6 +61,13 @@ bool missed_before_rearming(const Subject& subject, const Check::Seen& seen) {
           seen.samples <= run.reference->value / subject.attr().sample_period);
 }
 
+/// The last losses show only in a read, which an old kernel lacks and a child can hide.
+bool may_hide_losses(const Subject& subject, const Check::Seen& seen) {
+  const uint64_t room = subject.run().ring_bytes;
+  return room > 0 && seen.bytes + (2 * seen.largest) > room &&
+         (subject.model.follows_children() || !subject.final_reading().value_or(Reading{}).lost);
+}
+
 }  // namespace
 
 const Strings& common_shapes() {
@@ -182,6 +189,12 @@ Finding Examiner::finish(size_t number) {
                                          "IOC_REFRESH, and its reference was not: " +
                                              finding.reason,
                                          "use 'signal: overflow', or the check signal-count"));
+  }
+  if (contains({"sample-missing", "record-missing", "switches-missing", "wrong-data-address"},
+               finding.shape) &&
+      may_hide_losses(subject, seen)) {
+    return instead_of(finding, undecided("the ring may have been full: " + finding.reason,
+                                         "use more 'ring_pages'"));
   }
   if (reading && model->sampled_steps() == 0 && finding.outcome != Outcome::kViolated) {
     return instead_of(finding,
