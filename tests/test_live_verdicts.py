@@ -124,6 +124,6 @@ def test_a_loss_that_a_child_hides_is_no_missing_sample(pmucheck, write):
     cases = write("cases.yaml", """
         - {id: own, check: sample-content, events: "page-faults:u", period: 1, scope: inherit,
            ring_pages: 1, drain: false,
-           steps: [{name: page-faults, count: 200}, landmark, announce]}
+           steps: [{name: page-faults, count: 200}, landmark, idle-child]}
         """)
     assert "ring_pages" in pmucheck.result("own", "--cases", cases, status=4)["remedy"]
