@@ -37,7 +37,8 @@ class ExploreCommand {
     if (!disposable_) {
       throw InputError(
           "random scenarios can hang or crash a kernel; explore in a guest, as with "
-          "'scripts/lab run --arch aarch64 --kernel 6.12 --out out -- explore', or add --disposable");
+          "'scripts/lab run --arch aarch64 --kernel 6.12 --out out -- explore', or add "
+          "--disposable");
     }
     if (journal_path_ == "-") outputs_.silence();
     outputs_.validate();
