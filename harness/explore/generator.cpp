@@ -117,7 +117,8 @@ void Generator::draw_ring(Draft& draft) {
     draft.wakeup_events = any_of<uint32_t>({1, 5, 15});
     return;
   }
-  draft.ring_pages = one_in(2) ? any_of<uint64_t>({1, 1, 1, 4}) : 64;
+  // A small ring wraps if it is drained, and overflows if it is not.
+  draft.ring_pages = one_in(draft.drains ? 2 : 3) ? 64 : any_of<uint64_t>({1, 1, 1, 4});
   if (one_in(8)) draft.watermark = any_of<uint32_t>({100, 700, 3000});
   draft.overwrites = one_in(10);
   // No sample of that size fits the smaller rings.
@@ -192,6 +193,12 @@ Draft Generator::with_operations(const Setup& setup, const CheckType& check) {
     if (may_livelock && workload != nullptr && workload->name != "page-faults") return;
     if (check.understands.kinds[operation.index()]) draft.operations.push_back(operation);
   };
+  // Filling a small ring first lets the other operations meet an event that has lost samples.
+  if (!draft.drains && draft.ring_pages == 1 && !one_in(4)) {
+    Workload most = events[0].workload;
+    most.values[events[0].size] = std::ranges::max(events[0].sizes);
+    add(op::Work{most});
+  }
   for (uint64_t left = 1 + (random_() % kMostOperations); left > 0; --left) {
     if (one_in(3)) {
       add(op::Work{draw_work(any_of(events))});

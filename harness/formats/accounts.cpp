@@ -55,13 +55,17 @@ Strings shortfall_texts(const Json& account) {
   return texts;
 }
 
+std::string count_text(const Json& count, std::string_view noun) {
+  return fmt::format("{} {}{}", value_text(count), noun, count == 1 ? "" : "s");
+}
+
 std::string account_lines(const Json& account) {
-  std::string text = printable(
-      fmt::format("  {}: {} samples, {} lost, {} due; throttled {}, multiplexed {}; {}",
-                  value_text(field(account, "event")), value_text(field(account, "samples")),
-                  value_text(field(account, "lost")), due_text(account),
-                  time_text(field(account, "throttled_ns")),
-                  time_text(field(account, "multiplexed_ns")), pace_text(account)));
+  std::string text = printable(fmt::format(
+      "  {}: {}, {} lost, {} due; throttled {}, multiplexed {}; {}",
+      value_text(field(account, "event")), count_text(field(account, "samples"), "sample"),
+      value_text(field(account, "lost")), due_text(account),
+      time_text(field(account, "throttled_ns")), time_text(field(account, "multiplexed_ns")),
+      pace_text(account)));
   for (const std::string& shortfall : shortfall_texts(account))
     text += "\n    " + printable(shortfall);
   return text + "\n";
@@ -101,14 +105,14 @@ std::string accounts_text(const Report& report) {
   std::string text;
   for (const Json* recording : recordings_of(report)) {
     const Json& stolen = field(*recording, "stolen_ns");
-    text += printable(fmt::format(
-        "{}: {} samples, {} throttles, {} LOST records{}{}", value_text(field(*recording, "file")),
-        value_text(field(*recording, "samples")), value_text(field(*recording, "throttles")),
-        value_text(field(*recording, "lost_records")),
-        field(*recording, "partial") == true ? " (partial)" : "",
-        stolen.is_null()
-            ? ""
-            : fmt::format("; {} stolen from the CPUs", duration_text(amount(stolen)))));
+    text += printable(fmt::format("{}: {}, {}, {}{}{}", value_text(field(*recording, "file")),
+                                  count_text(field(*recording, "samples"), "sample"),
+                                  count_text(field(*recording, "throttles"), "throttle"),
+                                  count_text(field(*recording, "lost_records"), "LOST record"),
+                                  field(*recording, "partial") == true ? " (partial)" : "",
+                                  stolen.is_null() ? ""
+                                                   : fmt::format("; {} stolen from the CPUs",
+                                                                 duration_text(amount(stolen)))));
     text += "\n";
     for (const Json& account : field(*recording, "accounts")) text += account_lines(account);
   }

@@ -130,7 +130,8 @@ std::vector<EventAccount::Shortfall> EventAccount::shortfalls() const {
           {cause, its_share, fmt::format("{} ({} of {})", what, percent(its_share), of), remedy});
   };
   const uint64_t overflows = samples_ + lost() + filtered_;
-  add("lost", lost(), overflows, grouped(lost()) + " samples were lost", "all",
+  add("lost", lost(), overflows,
+      counted(lost(), "sample") + (lost() == 1 ? " was lost" : " were lost"), "all",
       "raise -m, as in -m 16M, or take fewer samples with -F or -c");
   add("filtered", filtered_, overflows, grouped(filtered_) + " samples were filtered out", "all",
       "leave out --filter");
