@@ -25,7 +25,8 @@
   about: POWER's driver does not stop a member that only counts, so it runs on while its group is throttled.
   source: docs/findings.md, "Throttled groups on POWER"
   shown_by: group.throttled
-- check: clock-time
+- &forgets-time
+  check: clock-time
   when: {event: cpu-clock}
   shape: clock-behind
   about: cpu-clock forgets the time since its last update whenever its task is scheduled out.
@@ -33,6 +34,7 @@
   since: "6.16"
   fixed_in: "6.18"
   shown_by: clock.count
+- {<<: *forgets-time, check: group-agreement, shape: totals-differ, shown_by: []}
 - &counted-again
   check: clock-time
   when: {event: task-clock, throttling: true}
@@ -41,21 +43,17 @@
   source: docs/findings.md, "Throttled task-clock"
   shown_by: [clock.throttled, group.throttled]
 - {<<: *counted-again, check: group-agreement, shape: apart-after-throttle, fixed_in: "6.16"}  # then both err alike
-- check: signal-count
-  when: {signal: rearm, pmu: [tracepoint, breakpoint]}
+- &stays-stopped
+  check: signal-count
+  when: {signal: rearm, pmu: &stopping [tracepoint, breakpoint, kprobe, uprobe]}
   shape: not-rearmed
   about: After the first overflow, IOC_REFRESH leaves a tracepoint or breakpoint stopped.
   source: from commit 18dbcbfabfff, fixed by fb3f6b21b04f (breakpoints, 6bea5e29daf1)
   since: "6.16.4"  # 6.16.3 is sound and 6.16.12 is not
   fixed_in: "7.3.7"
   shown_by: refresh.rearm
-- check: known-work
-  when: {step: refresh, pmu: [tracepoint, breakpoint]}
-  shape: [count-short, samples-short]
-  about: After the first overflow, IOC_REFRESH leaves a tracepoint or breakpoint stopped.
-  source: from commit 18dbcbfabfff, fixed by fb3f6b21b04f (breakpoints, 6bea5e29daf1)
-  since: "6.16.4"
-  fixed_in: "7.3.7"
+- {<<: *stays-stopped, check: known-work, when: {step: refresh, pmu: *stopping}, shape: [count-short, samples-short], shown_by: []}
+- {<<: *stays-stopped, check: sample-content, shape: sample-missing, shown_by: []}
 - check: loss-monotonic
   when: {inherit: true}
   shape: lost-count-drops
@@ -81,6 +79,11 @@
   shape: malformed
   about: The stack dump leaves no room for REGS_INTR, so the size of the largest samples wraps around.
   source: docs/findings.md, "The size of a sample wraps"
+- check: mapped-page
+  when: {shares_ring: true}
+  shape: [wrong-count, wrong-time]
+  about: An event that is redirected to another's ring writes its own count and times into that one's page.
+  source: docs/findings.md, "A shared ring's page"
 - check: watermark-signal
   shape: no-signal
   about: Only an overflow sends a signal, and a watermark does not.

@@ -112,12 +112,42 @@ def test_a_sample_can_hold_its_cgroup(pmucheck, write):
      "steps: [{name: resident, each: page-faults}]", "skip"),
     ("events: 'context-switches,page-faults:u', period: 1, ring_pages: 1, drain: false, "
      "steps: [page-faults, sleep]", "skip"),
+    # Each lost sample sends its signal, though no read counts the losses.
+    ("events: 'page-faults:u', period: 1, ring_pages: 1, drain: false, read_format: [id], "
+     "signal: overflow, steps: [{name: page-faults, count: 200}]", "skip"),
+    # A CPU's event is not inherited, so a task that exits writes no READ record.
+    (f"{FAULTS}, scope: system, attr: [inherit_stat], "
+     "steps: [{name: forks, children: 3, each: {name: page-faults, count: 9}}]", "pass"),
 ])
 def test_known_work_in_combinations(pmucheck, write, keys, status):
     result = one_case(pmucheck, write, f"{keys}, check: known-work")
     if "perf_event_paranoid" in result["reason"] + result["remedy"]:
         pytest.skip(result["reason"])
     assert result["status"] == status, result["reason"]
+
+
+@pytest.mark.parametrize("keys", [
+    "events: 'page-faults:u', period: 1000, steps: [{name: page-faults, count: 1}, reset]",
+    "events: 'mem:0x70000000/8:w:u', period: 1, steps: [{name: writes, word: 8}, read]",
+    "events: 'page-faults:u', period: 1, read_format: [id], steps: [pause-output, page-faults]",
+])
+def test_an_event_with_nothing_to_write_is_not_dead(pmucheck, write, keys):
+    assert one_case(pmucheck, write, f"{keys}, check: loss-monotonic")["status"] == "skip"
+
+
+def test_a_small_record_reports_what_was_lost_after_the_drain(pmucheck, write):
+    result = one_case(pmucheck, write, """
+        check: loss-accounting, events: "page-faults:u", period: 7, attr: [comm],
+        sample: [regs_user, stack_user], ring_pages: 1, drain: false,
+        steps: [{name: page-faults, count: 1}, drain, announce]""")
+    assert result["status"] != "fail", result["reason"]
+
+
+def test_the_page_of_a_shared_ring_is_a_known_fault(pmucheck, write):
+    result = one_case(pmucheck, write, """
+        check: mapped-page, events: "{page-faults:u,dummy:u}", period: 7,
+        steps: [page-faults, read-page]""")
+    assert result["status"] == "pass" or "shared ring" in result["known_issue"]["source"]
 
 
 def test_a_loss_that_a_child_hides_is_no_missing_sample(pmucheck, write):

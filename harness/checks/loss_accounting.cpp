@@ -48,9 +48,12 @@ class LossAccounting final : public Check {
     Violations found;
     if (accounted < due.least) found.push_back({"losses-uncounted", reason});
     if (accounted > due.most && !maybe_side_band) found.push_back({"losses-overcounted", reason});
-    // A ring that is read all the time also reports what it loses after the drain.
+    // What is lost after the drain is reported too if a record fits again: in a ring that is read
+    // all the time, or where some records are smaller than others.
+    const bool fits_again = subject_.run().drains || subject_.model.writes_side_band() ||
+                            subject_.attr().samples(abi::sample::kCallchain);
     const uint64_t most_in_records =
-        subject_.run().drains ? subject_.final_reading()->lost.value_or(0) : read.value_or(0);
+        fits_again ? subject_.final_reading()->lost.value_or(0) : read.value_or(0);
     // A read may also count samples that were dropped before they reached the ring.
     if (read && lost_enough &&
         (in_records_ > most_in_records || in_records_ + (due.most - due.least) < *read)) {

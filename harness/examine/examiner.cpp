@@ -4,6 +4,7 @@
 
 #include "examine/due.h"
 #include "examine/stalls.h"
+#include "model/caused.h"
 #include "records/bytes.h"
 
 namespace pmucheck {
@@ -16,8 +17,21 @@ Finding instead_of(const Finding& measured, Finding conclusion) {
   return conclusion;
 }
 
-/// An instance that counted less than one period need not; an event that counted nothing is dead.
+/// An instance that counted less than one period need not. An event that counted nothing is dead,
+/// unless the steps gave it nothing to count.
 bool must_sample(const Model& model, const Reading& reading) {
+  const auto hides_overflows = [](const Step& step) {
+    return step.resets || step.in_force.paused || step.in_force.detached;
+  };
+  const auto may_count = [&](const Step& step) {
+    const Caused caused = caused_in(model, step);
+    const bool misses = model.attr().type == abi::type::kBreakpoint && step.work != nullptr &&
+                        step.work->known.source == Source::kWrite && caused.by_each == 0;
+    return step.is_sampled() && !caused.silent && !misses;
+  };
+  if (std::ranges::any_of(model.steps(), hides_overflows) ||
+      std::ranges::none_of(model.steps(), may_count))
+    return false;
   const uint64_t instances = std::max<uint64_t>(
       (1 + model.tasks_started()) * model.run().events[model.event()].ids.size(), 1);
   // A change of the period drops what was counted towards the next overflow.
@@ -190,7 +204,8 @@ Finding Examiner::finish(size_t number) {
                                              finding.reason,
                                          "use 'signal: overflow', or the check signal-count"));
   }
-  if (contains({"sample-missing", "record-missing", "switches-missing", "wrong-data-address"},
+  if (contains({"sample-missing", "record-missing", "switches-missing", "wrong-data-address",
+                "wrong-signals"},
                finding.shape) &&
       may_hide_losses(subject, seen)) {
     return instead_of(finding, undecided("the ring may have been full: " + finding.reason,

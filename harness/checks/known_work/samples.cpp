@@ -239,7 +239,7 @@ uint64_t KnownSamples::judge(const Check::Seen& seen) {
                 "wrong-id",
                 "the samples of {} children all have the stream_id of their parent's event",
                 children_sampled_.size());
-  if (subject_.attr().has(abi::flag::kInheritStat)) judge_exits();
+  if (subject_.attr().has(abi::flag::kInheritStat) && !model_.run().system_wide) judge_exits();
   return total;
 }
 
