@@ -150,6 +150,13 @@ def test_the_page_of_a_shared_ring_is_a_known_fault(pmucheck, write):
     assert result["status"] == "pass" or "shared ring" in result["known_issue"]["source"]
 
 
+def test_a_group_may_end_with_the_removal_of_its_leader(pmucheck, write):
+    result = one_case(pmucheck, write, """
+        check: side-band, events: "{dummy:uS,dummy:u}", period: 1, attr: [remove_on_exec],
+        steps: [{name: command, command: page-faults}]""")
+    assert result["status"] != "fail", result["reason"]
+
+
 def test_a_loss_that_a_child_hides_is_no_missing_sample(pmucheck, write):
     cases = write("cases.yaml", """
         - {id: own, check: sample-content, events: "page-faults:u", period: 1, scope: inherit,

@@ -113,6 +113,10 @@ bool Counters::read_one(const Fd& fd, size_t event, size_t target,
   const ReadTimes times = decode_read(in, format, counts);
   const auto members =
       (format & abi::format::kGroup) == 0 ? 1 : std::ranges::count(events_, event, &Event::leader);
+  if (std::ssize(counts) < members && events_[event].attr.has(abi::flag::kRemoveOnExec)) {
+    throw Unavailable("an exec removed the leader, which ends its group",
+                      "use remove_on_exec on an event that has no members");
+  }
   if (std::ssize(counts) != members || in.left() > 0) {
     throw Malformed(fmt::format("a read of {} has {} values and {} bytes more, for {} events", name,
                                 counts.size(), in.left(), members));
