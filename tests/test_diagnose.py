@@ -138,7 +138,8 @@ def test_samples_and_losses_add_up(diagnose):
 
 
 def test_a_loss_is_charged_to_one_event(diagnose):
-    report, _ = diagnose("-e page-faults,minor-faults -c 1 -m 1 -g", "page-faults", "--count", 50000)
+    report, _ = diagnose("-e page-faults,minor-faults -c 1 -m 1 -g",
+                         "page-faults", "--count", 50000)
     for account in report["recordings"][0]["accounts"]:
         assert account["samples"] + account["lost"] == pytest.approx(account["due"], rel=0.01)
 

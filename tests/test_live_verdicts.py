@@ -115,6 +115,9 @@ def test_a_sample_can_hold_its_cgroup(pmucheck, write):
     # Each lost sample sends its signal, though no read counts the losses.
     ("events: 'page-faults:u', period: 1, ring_pages: 1, drain: false, read_format: [id], "
      "signal: overflow, steps: [{name: page-faults, count: 200}]", "skip"),
+    # A side-band record that passes the watermark sends a signal too.
+    ("events: 'page-faults:u', period: 7, watermark: 100, attr: [comm], signal: overflow, "
+     "steps: [announce, announce, {name: page-faults, count: 20}]", "pass"),
     # A CPU's event is not inherited, so a task that exits writes no READ record.
     (f"{FAULTS}, scope: system, attr: [inherit_stat], "
      "steps: [{name: forks, children: 3, each: {name: page-faults, count: 9}}]", "pass"),

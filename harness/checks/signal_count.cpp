@@ -32,7 +32,8 @@ class SignalCount final : public Check {
         due.text(), grouped(seen.samples), grouped(signals), slack);
     Violations found;
     if (signals + slack < seen.samples) found.push_back({"signals-missing", reason});
-    if (signals > seen.samples + seen.lost + slack) found.push_back({"signals-extra", reason});
+    if (signals > seen.samples + seen.lost + signals_by_watermark(subject_, seen) + slack)
+      found.push_back({"signals-extra", reason});
     const bool phase_locked = due.phase_lock_explains(seen.samples + seen.lost);
     const bool clock_stopped = subject_.kind() == Kind::kClock && seen.throttles > 0;
     if (seen.samples + seen.lost < due.least && !clock_stopped && !phase_locked) {

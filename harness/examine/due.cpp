@@ -66,4 +66,14 @@ std::vector<LimitSpec> with_due_limits(std::vector<LimitSpec> others) {
   return with_batch_limits(others);
 }
 
+uint64_t signals_by_watermark(const Subject& subject, const Check::Seen& seen) {
+  const Attr& attr = subject.attr();
+  const uint64_t watermark =
+      attr.has(abi::flag::kWatermark) ? attr.wakeup : subject.run().ring_bytes / 2;
+  if (watermark == 0 || subject.run().signal == Signal::kSigtrap ||
+      !subject.model.writes_side_band())
+    return 0;
+  return seen.bytes / watermark;
+}
+
 }  // namespace pmucheck

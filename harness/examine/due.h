@@ -44,4 +44,7 @@ bool missed_events(const Subject& subject, const Check::Seen& seen);
 /// `others`, and the limits that overflows_due reads.
 std::vector<LimitSpec> with_due_limits(std::vector<LimitSpec> others = {});
 
+/// The most signals that records other than samples can have sent, by passing the watermark.
+uint64_t signals_by_watermark(const Subject& subject, const Check::Seen& seen);
+
 }  // namespace pmucheck

@@ -87,7 +87,7 @@ class KnownWork final : public Check {
                     step.killed_by_overflow ? "of a removed event killed" : "did not reach");
     }
     if (!signals || execs) return;
-    const Bounds due{samples_due, seen.samples + seen.lost};
+    const Bounds due{samples_due, seen.samples + seen.lost + signals_by_watermark(subject_, seen)};
     found_.unless(due.holds(model_.signals()) || samples_due > due.most, "wrong-signals",
                   "{} overflow signals came, where {} are due", grouped(model_.signals()),
                   due.text());
