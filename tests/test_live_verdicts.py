@@ -131,8 +131,9 @@ def test_known_work_in_combinations(pmucheck, write, keys, status):
 
 @pytest.mark.parametrize("keys", [
     "events: 'page-faults:u', period: 1000, steps: [{name: page-faults, count: 1}, reset]",
-    "events: 'mem:0x70000000/8:w:u', period: 1, steps: [{name: writes, word: 8}, read]",
-    "events: 'page-faults:u', period: 1, read_format: [id], steps: [pause-output, page-faults]",
+    "events: 'mem:0x70000000/8:w:u', period: 1, steps: [sleep, {name: writes, word: 8}]",
+    "events: 'page-faults:u', period: 1, scope: inherit, "
+    "steps: [pause-output, idle-child, page-faults]",
 ])
 def test_an_event_with_nothing_to_write_is_not_dead(pmucheck, write, keys):
     assert one_case(pmucheck, write, f"{keys}, check: loss-monotonic")["status"] == "skip"
@@ -158,6 +159,13 @@ def test_a_group_may_end_with_the_removal_of_its_leader(pmucheck, write):
         check: side-band, events: "{dummy:uS,dummy:u}", period: 1, attr: [remove_on_exec],
         steps: [{name: command, command: page-faults}]""")
     assert result["status"] != "fail", result["reason"]
+
+
+def test_switches_may_begin_with_a_switch_out_after_an_exec(pmucheck, write):
+    result = one_case(pmucheck, write, """
+        check: switch-count, events: "dummy:u", period: 1, attr: [enable_on_exec, context_switch],
+        steps: [sleep, disable, {name: command, command: sleep}]""")
+    assert result["status"] == "pass", result["reason"]
 
 
 def test_a_loss_that_a_child_hides_is_no_missing_sample(pmucheck, write):

@@ -12,7 +12,11 @@ class SwitchCount final : public Check {
   explicit SwitchCount(const Subject& subject) : subject_(subject) {}
 
   void on_switch(const Switch& change) override {
-    if (++records_ > 1 && change.out == was_out_) {
+    const Step& step = subject_.model.step_at(change.time);
+    // An exec enables the event while its task runs, so no switch in comes first.
+    const bool starts =
+        step.toggled_by_exec && std::exchange(last_toggle_, step.index) != step.index;
+    if (++records_ > 1 && change.out == was_out_ && !starts) {
       mismatches_.add("not-alternating", [&] {
         return fmt::format("a second switch {} in a row, at time {}", change.out ? "out" : "in",
                            change.time);
@@ -20,8 +24,7 @@ class SwitchCount final : public Check {
     }
     was_out_ = change.out;
     // getrusage does not reach into a program.
-    if (change.out && !subject_.model.step_at(change.time).execs)
-      ++(change.preempted ? preemptions_ : blocks_);
+    if (change.out && !step.execs) ++(change.preempted ? preemptions_ : blocks_);
   }
 
   Finding finish(const Seen& seen) override {
@@ -51,6 +54,7 @@ class SwitchCount final : public Check {
  private:
   Subject subject_;
   bool was_out_ = false;
+  std::optional<size_t> last_toggle_;
   uint64_t records_ = 0;
   uint64_t blocks_ = 0;
   uint64_t preemptions_ = 0;

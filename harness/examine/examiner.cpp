@@ -25,8 +25,8 @@ bool must_sample(const Model& model, const Reading& reading) {
   };
   const auto may_count = [&](const Step& step) {
     const Caused caused = caused_in(model, step);
-    const bool misses = model.attr().type == abi::type::kBreakpoint && step.work != nullptr &&
-                        step.work->known.source == Source::kWrite && caused.by_each == 0;
+    const bool misses =
+        model.attr().type == abi::type::kBreakpoint && !step.execs && caused.by_each == 0;
     return step.is_sampled() && !caused.silent && !misses;
   };
   if (std::ranges::any_of(model.steps(), hides_overflows) ||

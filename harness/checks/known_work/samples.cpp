@@ -37,6 +37,8 @@ void KnownSamples::add(const Sample& sample) {
     wrong("wrong-id", [&] {
       return fmt::format(" a sample has the id {}, where IOC_ID gave {}", sample.id, ids.at(0));
     });
+  // A CPU's event sees a task's last switch, by when it has been reaped and its tid is -1.
+  if (model_.run().system_wide && sample.tid == UINT32_MAX) return;
   const bool ours = model_.cpus_of(sample.tid, sample.time).has_value() ||
                     (step.execs && !counts_strangers(model_.run()));
   if (ours ? model_.process_of(sample.tid).value_or(sample.pid) != sample.pid
