@@ -84,6 +84,12 @@
   shape: [wrong-count, wrong-time]
   about: An event that is redirected to another's ring writes its own count and times into that one's page.
   source: docs/findings.md, "A shared ring's page"
+- check: [known-work, signal-count]
+  when: {inherit: true, signal: overflow}
+  shape: signals-extra
+  about: An overflow in a child that also wakes the ring sends two signals.
+  source: from commit fd20bb51ed39; docs/findings.md, "Two signals for a child's overflow"
+  since: "6.10"
 - check: watermark-signal
   shape: no-signal
   about: Only an overflow sends a signal, and a watermark does not.

@@ -168,6 +168,13 @@ def test_switches_may_begin_with_a_switch_out_after_an_exec(pmucheck, write):
     assert result["status"] == "pass", result["reason"]
 
 
+def test_two_signals_for_an_overflow_in_a_child_are_a_known_fault(pmucheck, write):
+    result = one_case(pmucheck, write, """
+        check: known-work, events: "page-faults:u", period: 2, signal: overflow, scope: inherit,
+        wakeup_events: 1, steps: [{name: forks, children: 2, each: {name: page-faults}}]""")
+    assert result["status"] == "pass" or "Two signals" in result["known_issue"]["source"]
+
+
 def test_a_loss_that_a_child_hides_is_no_missing_sample(pmucheck, write):
     cases = write("cases.yaml", """
         - {id: own, check: sample-content, events: "page-faults:u", period: 1, scope: inherit,

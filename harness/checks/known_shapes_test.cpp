@@ -70,9 +70,14 @@ std::vector<Example> examples_of_counts() {
       known(
           "no-wakeup", [](Synthetic& made) { made.act(op::Poll{}, 0); }, abi::flag::kWatermark),
       known("wrong-hangup", [](Synthetic& made) { made.act(op::Exit{}, 0); }),
-      known("wrong-signals", [](Synthetic& made) {
+      known("wrong-signals",
+            [](Synthetic& made) {
+              made.run().signal = Signal::kOverflow;
+              made.act(op::End{}, 99);
+            }),
+      known("signals-extra", [](Synthetic& made) {
         made.run().signal = Signal::kOverflow;
-        made.act(op::End{}, 99);
+        made.act(op::End{}, 9999);
       })};
 }
 

@@ -205,7 +205,7 @@ Finding Examiner::finish(size_t number) {
                                          "use 'signal: overflow', or the check signal-count"));
   }
   if (contains({"sample-missing", "record-missing", "switches-missing", "wrong-data-address",
-                "wrong-signals"},
+                "signals-extra"},
                finding.shape) &&
       may_hide_losses(subject, seen)) {
     return instead_of(finding, undecided("the ring may have been full: " + finding.reason,

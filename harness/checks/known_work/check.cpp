@@ -88,7 +88,8 @@ class KnownWork final : public Check {
     }
     if (!signals || execs) return;
     const Bounds due{samples_due, seen.samples + seen.lost + signals_by_watermark(subject_, seen)};
-    found_.unless(due.holds(model_.signals()) || samples_due > due.most, "wrong-signals",
+    found_.unless(due.holds(model_.signals()) || samples_due > due.most,
+                  model_.signals() > due.most ? "signals-extra" : "wrong-signals",
                   "{} overflow signals came, where {} are due", grouped(model_.signals()),
                   due.text());
   }
@@ -170,7 +171,7 @@ CheckType known_work_check() {
       .shapes = {"count-short", "count-excess", "counts-while-off", "count-goes-back", "not-reset",
                  "wrong-time", "samples-short", "samples-excess", "wrong-task", "wrong-id",
                  "wrong-read", "no-read-record", "wrong-losses", "no-wakeup", "wrong-hangup",
-                 "wrong-signals"},
+                 "wrong-signals", "signals-extra"},
       .limits = limits,
       .understands =
           {passive_operations() |
