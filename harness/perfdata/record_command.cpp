@@ -60,7 +60,8 @@ std::optional<RecordOptions> record_options(const Strings& words) {
   auto word = std::find(program, words.end(), "record");
   if (word == words.end() || std::find(program, word, "inject") != word) return std::nullopt;
   RecordOptions options;
-  while (++word != words.end() && word->size() > 1 && word->starts_with('-') && *word != "--") {
+  for (++word; word != words.end() && word->size() > 1 && word->starts_with('-') && *word != "--";
+       ++word) {
     const auto option = word->starts_with("--") ? long_option(*word) : short_option(*word);
     if (!option) continue;
     if (!option->value && ++word == words.end()) break;

@@ -33,8 +33,10 @@ Release release_of(const std::string& text) {
   const char* end = at + text.size();
   Release release = leading_numbers(at, end);
   release.resize(kUpstreamNumbers);
-  if (at != end && *at++ == '-')
+  if (at != end && *at == '-') {
+    ++at;
     std::ranges::copy(leading_numbers(at, end), std::back_inserter(release));
+  }
   return release;
 }
 
