@@ -54,6 +54,7 @@
   shown_by: refresh.rearm
 - {<<: *stays-stopped, check: known-work, when: {step: refresh, pmu: *stopping}, shape: [count-short, samples-short], shown_by: []}
 - {<<: *stays-stopped, check: sample-content, shape: sample-missing, shown_by: []}
+- {<<: *stays-stopped, check: group-agreement, shape: totals-differ, shown_by: []}
 - check: loss-monotonic
   when: {inherit: true}
   shape: lost-count-drops

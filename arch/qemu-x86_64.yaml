@@ -2,6 +2,11 @@
 about: x86_64 under QEMU's software emulation.
 extends: x86_64
 known_issues:
+  - check: known-work
+    when: {pmu: breakpoint, events: ["[2-9]"]}
+    shape: [count-short, samples-short]
+    about: Of two breakpoints on one address, QEMU fires only the first.
+    source: docs/findings.md, "Faults of the emulators"
   # The second breakpoint is a case's member or its reference.
   - check: [continuity, group-agreement, loss-accounting, sample-count]
     when: {pmu: breakpoint}

@@ -118,6 +118,9 @@ def test_a_sample_can_hold_its_cgroup(pmucheck, write):
     # A side-band record that passes the watermark sends a signal too.
     ("events: 'page-faults:u', period: 7, watermark: 100, attr: [comm], signal: overflow, "
      "steps: [announce, announce, {name: page-faults, count: 20}]", "pass"),
+    # A pause drops READ records too.
+    (f"{FAULTS}, scope: inherit, attr: [inherit_stat], "
+     "steps: [pause-output, {name: threads, threads: 3, each: page-faults}]", "pass"),
     # A CPU's event is not inherited, so a task that exits writes no READ record.
     (f"{FAULTS}, scope: system, attr: [inherit_stat], "
      "steps: [{name: forks, children: 3, each: {name: page-faults, count: 9}}]", "pass"),
@@ -132,6 +135,7 @@ def test_known_work_in_combinations(pmucheck, write, keys, status):
 @pytest.mark.parametrize("keys", [
     "events: 'page-faults:u', period: 1000, steps: [{name: page-faults, count: 1}, reset]",
     "events: 'mem:0x70000000/8:w:u', period: 1, steps: [sleep, {name: writes, word: 8}]",
+    "events: 'mem:0x70000000/8:w:u', period: 1, steps: [sleep, {name: forks, each: writes}]",
     "events: 'page-faults:u', period: 1, scope: inherit, "
     "steps: [pause-output, idle-child, page-faults]",
 ])
@@ -173,6 +177,13 @@ def test_two_signals_for_an_overflow_in_a_child_are_a_known_fault(pmucheck, writ
         check: known-work, events: "page-faults:u", period: 2, signal: overflow, scope: inherit,
         wakeup_events: 1, steps: [{name: forks, children: 2, each: {name: page-faults}}]""")
     assert result["status"] == "pass" or "Two signals" in result["known_issue"]["source"]
+
+
+def test_the_losses_of_two_events_are_not_charged_to_one(pmucheck, write):
+    result = one_case(pmucheck, write, """
+        check: loss-accounting, events: "{page-faults,minor-faults}:u", period: 1, ring_pages: 1,
+        drain: false, steps: [page-faults, drain, {name: page-faults, count: 5}]""")
+    assert result["remedy"] == "let one event sample"
 
 
 def test_a_loss_that_a_child_hides_is_no_missing_sample(pmucheck, write):

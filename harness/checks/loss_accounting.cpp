@@ -41,6 +41,11 @@ class LossAccounting final : public Check {
       return undecided("the rate is too near the kernel's limit to tell loss from throttling",
                        "use a longer period, or raise kernel.perf_event_max_sample_rate", metrics);
     }
+    const auto samples = [](const Event& event) { return event.attr.sample_period > 0; };
+    if (std::ranges::count_if(subject_.run().events, samples) > 1) {
+      return undecided("a LOST record does not say which of the ring's events lost the samples",
+                       "let one event sample", metrics);
+    }
     if (due.phase_lock_explains(accounted)) return maybe_phase_locked(reason, metrics);
     const bool maybe_side_band =
         accounted > due.most && seen.samples <= due.most && subject_.model.writes_side_band();

@@ -30,6 +30,11 @@ class SignalCount final : public Check {
     const std::string reason = fmt::format(
         "of {} overflows that are due, {} gave a sample and {} a signal ({} apart allowed)",
         due.text(), grouped(seen.samples), grouped(signals), slack);
+    if (run.signal == Signal::kSigtrap && signals < seen.samples &&
+        subject_.attr().is_software(abi::software::kContextSwitches)) {
+      return undecided("the switches before one return to user mode share a SIGTRAP: " + reason,
+                       "use 'signal: overflow'", metrics);
+    }
     Violations found;
     if (signals + slack < seen.samples) found.push_back({"signals-missing", reason});
     if (signals > seen.samples + seen.lost + signals_by_watermark(subject_, seen) + slack)

@@ -26,7 +26,7 @@ bool must_sample(const Model& model, const Reading& reading) {
   const auto may_count = [&](const Step& step) {
     const Caused caused = caused_in(model, step);
     const bool misses =
-        model.attr().type == abi::type::kBreakpoint && !step.execs && caused.by_each == 0;
+        model.attr().type == abi::type::kBreakpoint && !step.execs && caused.total() == 0;
     return step.is_sampled() && !caused.silent && !misses;
   };
   if (std::ranges::any_of(model.steps(), hides_overflows) ||
@@ -66,9 +66,12 @@ Finding combine_runs(const CheckType& type, const std::vector<Finding>& runs,
   return heaviest;
 }
 
-/// It explains samples that are missing, and none that are too many.
-bool missed_before_rearming(const Subject& subject, const Check::Seen& seen) {
+/// It explains records that are missing, and none that are too many.
+bool missed_before_rearming(const Subject& subject, const Check::Seen& seen,
+                            const std::string& shape) {
   const Run& run = subject.run();
+  if (contains({"switches-missing", "not-alternating", "record-missing"}, shape))
+    return run.signal == Signal::kRearm;
   return run.signal == Signal::kRearm && run.reference &&
          run.reference->value > subject.final_reading().value_or(Reading{}).value &&
          (!subject.model.has_fixed_period() ||
@@ -198,9 +201,9 @@ Finding Examiner::finish(size_t number) {
   }
   Finding finding = check->finish(seen);
   if (finding.outcome == Outcome::kViolated && !type.expects_rearming &&
-      missed_before_rearming(subject, seen)) {
+      missed_before_rearming(subject, seen, finding.shape)) {
     return instead_of(finding, undecided("the event was off between an overflow and its handler's "
-                                         "IOC_REFRESH, and its reference was not: " +
+                                         "IOC_REFRESH, and missed what came then: " +
                                              finding.reason,
                                          "use 'signal: overflow', or the check signal-count"));
   }

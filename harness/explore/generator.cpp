@@ -43,7 +43,7 @@ Planned Generator::next() {
                     : find_check(any_of<const char*>(
                           {"known-work", "known-work", "sample-content", "side-band"})));
     std::vector<Setup>& accepted = accepted_[&check];
-    for (int i = 0; i < 2 * kFreshSetups; ++i) {
+    for (int i = 0; i < (accepted.empty() ? 8 : 2) * kFreshSetups; ++i) {
       const bool fresh = i < kFreshSetups || accepted.empty();
       const Setup setup = fresh ? draw_setup() : any_of(accepted);
       const auto plan = palette_.planned(with_operations(setup, check), check);
@@ -64,8 +64,10 @@ uint64_t Generator::some_bits(const Table& table, uint64_t rarity) {
 
 std::vector<Ingredient> Generator::draw_events(Draft& draft) {
   std::vector<Ingredient> chosen = {any_of(palette_.ingredients())};
-  // Page faults are the quickest, and every machine has them.
-  if (one_in(2)) chosen[0] = palette_.ingredients()[0];
+  // The two kinds of page fault are the quickest, and every machine has them.
+  if (one_in(2))
+    chosen[0] =
+        palette_.ingredients()[random_() % std::min<size_t>(2, palette_.ingredients().size())];
   draft.period = any_of(chosen[0].periods);
   const bool reads = draft.period > 0 && one_in(3);
   const bool grouped = reads || one_in(2);
@@ -89,12 +91,14 @@ void Generator::draw_attr(Draft& draft) {
   using namespace abi;
   draft.scope = any_of<Scope>({Scope::kTask, Scope::kTask, Scope::kTask, Scope::kTask,
                                Scope::kInherit, Scope::kInherit, Scope::kInherit, Scope::kSystem});
-  if (one_in(12)) draft.scope = Scope::kCgroup;
+  if (one_in(8)) draft.scope = Scope::kCgroup;
   // Few bits leave a fault alone to be seen, and many bits try more pairs.
   if (!one_in(3)) draft.flags = some_bits(kAttrBits, any_of<uint64_t>({2, 2, 6}));
   if (!one_in(3)) draft.sample_fields = some_bits(kSampleFields, any_of<uint64_t>({2, 2, 4}));
   if ((draft.sample_fields & sample::kCallchain) != 0 && one_in(3))
     draft.raw_attr["sample_max_stack"] = 2 + (random_() % 6);
+  if ((draft.sample_fields & sample::kCallchain) != 0 && one_in(4))
+    draft.raw_attr["exclude_callchain_user"] = 1;
   if ((draft.sample_fields & sample::kStackUser) != 0 && one_in(3))
     draft.raw_attr["sample_stack_user"] = any_of<uint64_t>({512, 20'000, 65'528});
   // It is the first event's alone, and events that share a ring must share their clock.
@@ -103,10 +107,11 @@ void Generator::draw_attr(Draft& draft) {
   // The two are one field.
   if ((draft.sample_fields & sample::kWeight) != 0) draft.sample_fields &= ~sample::kWeightStruct;
   if ((draft.flags & flag::kEnableOnExec) != 0) draft.flags &= ~flag::kRemoveOnExec;
-  if (one_in(6)) draft.read_format = some_bits(kReadFormats, 2);
+  if (one_in(4)) draft.read_format = some_bits(kReadFormats, 2);
   if (draft.scope == Scope::kInherit && one_in(6)) draft.raw_attr["inherit_thread"] = 1;
   if (draft.period > 0 && draft.scope <= Scope::kInherit && one_in(4))
-    draft.signal = any_of<Signal>({Signal::kOverflow, Signal::kRearm, Signal::kSigtrap});
+    draft.signal =
+        any_of<Signal>({Signal::kOverflow, Signal::kOverflow, Signal::kRearm, Signal::kSigtrap});
   if (draft.signal == Signal::kSigtrap) draft.flags &= ~flag::kEnableOnExec;
 }
 
@@ -120,7 +125,7 @@ void Generator::draw_ring(Draft& draft) {
   // A small ring wraps if it is drained, and overflows if it is not.
   draft.ring_pages = one_in(draft.drains ? 2 : 3) ? 64 : any_of<uint64_t>({1, 1, 1, 4});
   if (one_in(8)) draft.watermark = any_of<uint32_t>({100, 700, 3000});
-  draft.overwrites = one_in(10);
+  draft.overwrites = draft.ring_pages == 1 && one_in(5);
   // No sample of that size fits the smaller rings.
   if (draft.raw_attr.contains("sample_stack_user")) draft.ring_pages = 256;
   if (draft.overwrites && one_in(2)) draft.raw_attr["write_backward"] = 1;
@@ -135,7 +140,7 @@ Workload Generator::draw_work(const Ingredient& of) {
 }
 
 Operation Generator::draw_tasks(const Workload& each) {
-  const uint64_t tasks = 1 + (random_() % 3);
+  const auto tasks = any_of<uint64_t>({1, 2, 3, 5});
   return op::Work{any_of<Workload>({{"forks", {{"children", tasks}}, {}, {each}},
                                     {"threads", {{"threads", tasks}}, {}, {each}},
                                     {"resident", {}, {}, {each}},
@@ -193,8 +198,15 @@ Draft Generator::with_operations(const Setup& setup, const CheckType& check) {
     if (may_livelock && workload != nullptr && workload->name != "page-faults") return;
     if (check.understands.kinds[operation.index()]) draft.operations.push_back(operation);
   };
+  const auto witness = [&] {
+    return op::Work{any_of<Workload>({{"landmark", {{"huge", one_in(3) ? 1 : 0}}},
+                                      {"announce", {{"cgroup", one_in(3) ? 1 : 0}}},
+                                      {"sleep", {{"count", 1}, {"us", 2000}}}})};
+  };
+  // At the start, no ioctl and no full ring can keep its records from being judged.
+  if (one_in(3)) add(witness());
   // Filling a small ring first lets the other operations meet an event that has lost samples.
-  if (!draft.drains && draft.ring_pages == 1 && !one_in(4)) {
+  if ((!draft.drains || draft.overwrites) && draft.ring_pages == 1 && !one_in(4)) {
     Workload most = events[0].workload;
     most.values[events[0].size] = std::ranges::max(events[0].sizes);
     add(op::Work{most});
@@ -205,9 +217,7 @@ Draft Generator::with_operations(const Setup& setup, const CheckType& check) {
     } else if (one_in(draft.scope == Scope::kTask ? 6 : 3)) {
       add(draw_tasks(draw_work(any_of(events))));
     } else if (one_in(5)) {
-      add(op::Work{any_of<Workload>({{"landmark", {{"huge", one_in(4) ? 1 : 0}}},
-                                     {"announce", {{"cgroup", one_in(4) ? 1 : 0}}},
-                                     {"sleep", {{"count", 1}, {"us", 2000}}}})});
+      add(witness());
     } else {
       add(draw_action(draft));
     }

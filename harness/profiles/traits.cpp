@@ -58,6 +58,7 @@ Traits traits_of(const Run& run, size_t event, const std::string& case_id) {
   traits["sample"] = names_in(kSampleFields, run.events[event].attr.sample_type);
   traits["stack_dump"] = {std::to_string(run.events[event].attr.sample_stack_user)};
   traits["shares_ring"] = truth(run.events.size() > 1 && run.events[event].attr.sample_period > 0);
+  traits["events"] = {std::to_string(run.events.size())};
   Strings& steps = traits["step"];
   for (const Mark& mark : run.marks) steps.push_back(name_of(mark.operation));
   return traits;

@@ -174,7 +174,9 @@ void KnownSamples::judge_exits() {
   bool may_lack = true;
   for (const Step& step : model_.steps()) {
     const Caused caused = caused_in(model_, step);
-    if (!step.delegates || step.work->tasks_stay || caused.by_each == 0) continue;
+    if (!step.delegates || step.work->tasks_stay || caused.by_each == 0 || step.in_force.paused ||
+        step.in_force.detached)
+      continue;
     const Bounds all = events_due_in(subject_, step, caused);
     const Bounds due{caused.by_each, all.most == Bounds::kUnknown
                                          ? all.most
