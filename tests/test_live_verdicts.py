@@ -186,6 +186,13 @@ def test_the_losses_of_two_events_are_not_charged_to_one(pmucheck, write):
     assert result["remedy"] == "let one event sample"
 
 
+def test_a_probe_owes_no_data_address(pmucheck, write):
+    result = one_case(pmucheck, write, """
+        check: data-address, events: "uprobe:u", period: 1, sample: addr,
+        steps: [page-faults, {name: calls, count: 20}]""")
+    assert result["status"] == "skip", result["reason"]
+
+
 def test_a_loss_that_a_child_hides_is_no_missing_sample(pmucheck, write):
     cases = write("cases.yaml", """
         - {id: own, check: sample-content, events: "page-faults:u", period: 1, scope: inherit,

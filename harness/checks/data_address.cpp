@@ -21,6 +21,10 @@ class DataAddress final : public Check {
   }
 
   Finding finish(const Seen& seen) override {
+    const Source source = source_of(subject_.run().events[subject_.model.event()]);
+    if (source == Source::kSyscall || source == Source::kCall)
+      return undecided("a tracepoint or a probe has no data address",
+                       "use a fault or a breakpoint");
     uint64_t touched = 0;
     for (const Step& step : subject_.model.steps())
       touched += step.in_force.period == 1 ? step.events_due().value_or(0) : 0;
