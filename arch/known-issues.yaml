@@ -69,7 +69,7 @@
   since: "5.13"
   fixed_in: ["6.1", "5.15.77"]
 - check: [known-work, loss-monotonic, loss-accounting, signal-count, group-agreement, sample-content, sample-origin,
-          wakeup, overwrite, mapped-page]
+          data-address, wakeup, overwrite, mapped-page]
   when: {pmu: uprobe, attr: enable_on_exec}
   shape: [silent, count-short, samples-short, wrong-signals]
   about: A uprobe with enable_on_exec sets no breakpoint before the exec, so it counts nothing if an ioctl enables it.

@@ -168,7 +168,7 @@ def test_a_group_may_end_with_the_removal_of_its_leader(pmucheck, write):
 def test_switches_may_begin_with_a_switch_out_after_an_exec(pmucheck, write):
     result = one_case(pmucheck, write, """
         check: switch-count, events: "dummy:u", period: 1, attr: [enable_on_exec, context_switch],
-        steps: [sleep, disable, {name: command, command: sleep}]""")
+        steps: [sleep, disable, {name: command, command: {name: sleep, count: 9}}]""")
     assert result["status"] == "pass", result["reason"]
 
 

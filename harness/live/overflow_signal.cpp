@@ -51,8 +51,10 @@ void count_overflows(std::atomic<uint64_t>& count, int rearm_fd) {
   event_to_rearm = rearm_fd;
   struct sigaction action{};
   action.sa_sigaction = on_overflow;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER;
   for (const int number : {SIGRTMIN, SIGTRAP}) {
+    // A second SIGTRAP would be dropped while blocked. Real-time signals queue, and if they nested,
+    // a long queue would overflow the stack.
+    action.sa_flags = SA_SIGINFO | SA_RESTART | (number == SIGTRAP ? SA_NODEFER : 0);
     sigaction(number, &action, nullptr);
     static_cast<void>(raise(number));  // so that the handler's first page faults come now
   }

@@ -13,7 +13,9 @@ namespace pmucheck {
 namespace {
 
 /// Upstream's three numbers, and then a vendor's, as in 5.14.0-427.13.1.el9_4.
-using Release = std::vector<unsigned>;
+/// Signed, since on a big-endian machine libstdc++ 12 orders vectors of unsigned numbers by a
+/// memcmp that is given their length in elements.
+using Release = std::vector<int64_t>;
 constexpr size_t kUpstreamNumbers = 3;
 
 Release leading_numbers(const char*& at, const char* end) {
