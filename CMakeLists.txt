@@ -31,7 +31,7 @@ if(PMUCHECK_SANITIZE)
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/Fuzz.cmake)  # first, since the precompiled headers need its flags too
 include(cmake/Modules.cmake)
-include(cmake/Fuzz.cmake)
 add_subdirectory(harness)
 include(cmake/Install.cmake)

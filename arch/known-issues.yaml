@@ -91,6 +91,11 @@
   about: An overflow in a child that also wakes the ring sends two signals.
   source: from commit fd20bb51ed39; docs/findings.md, "Two signals for a child's overflow"
   since: "6.10"
+- check: side-band
+  when: {cpu_wide: true, records: [namespaces, cgroup, namespaces+cgroup]}
+  shape: record-missing
+  about: A CPU's event that asks only for NAMESPACES or CGROUP records is on no list of side-band events, and gets none.
+  source: docs/findings.md, "Namespaces and cgroups alone"
 - check: watermark-signal
   shape: no-signal
   about: Only an overflow sends a signal, and a watermark does not.

@@ -2,9 +2,9 @@
 about: x86_64 under QEMU's software emulation.
 extends: x86_64
 known_issues:
-  - check: known-work
+  - check: [known-work, group-agreement]
     when: {pmu: breakpoint, events: ["[2-9]"]}
-    shape: [count-short, samples-short]
+    shape: [count-short, samples-short, totals-differ]
     about: Of two breakpoints on one address, QEMU fires only the first.
     source: docs/findings.md, "Faults of the emulators"
   # The second breakpoint is a case's member or its reference.

@@ -193,6 +193,13 @@ def test_a_probe_owes_no_data_address(pmucheck, write):
     assert result["status"] == "skip", result["reason"]
 
 
+def test_namespaces_alone_on_a_cpu_are_a_known_fault(pmucheck, write):
+    result = one_case(pmucheck, write, """
+        check: side-band, events: "dummy:u", period: 1, attr: namespaces, scope: system,
+        steps: [announce]""")
+    assert result["status"] in ("pass", "skip") or "alone" in result["known_issue"]["source"]
+
+
 def test_a_loss_that_a_child_hides_is_no_missing_sample(pmucheck, write):
     cases = write("cases.yaml", """
         - {id: own, check: sample-content, events: "page-faults:u", period: 1, scope: inherit,

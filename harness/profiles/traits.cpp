@@ -20,7 +20,8 @@ std::string pmu_of(const Event& event) {
 }
 
 Strings parse_globs(const Node& node) {
-  if (contains({"user_only", "precise", "inherit", "throttling"}, node.key()))
+  if (contains({"user_only", "precise", "inherit", "throttling", "shares_ring", "cpu_wide"},
+               node.key()))
     return truth(node.flag());
   const std::map<std::string, Strings> words = {
       {"kind", {"hardware", "clock", "software"}},
@@ -59,6 +60,10 @@ Traits traits_of(const Run& run, size_t event, const std::string& case_id) {
   traits["stack_dump"] = {std::to_string(run.events[event].attr.sample_stack_user)};
   traits["shares_ring"] = truth(run.events.size() > 1 && run.events[event].attr.sample_period > 0);
   traits["events"] = {std::to_string(run.events.size())};
+  traits["cpu_wide"] = truth(run.system_wide);
+  const uint64_t side_band =
+      bits_with(kAttrBits, &AttrBit::adds_records) & ~abi::flag::kInheritStat;
+  traits["records"] = {join(names_in(kAttrBits, run.events[event].attr.flags & side_band), "+")};
   Strings& steps = traits["step"];
   for (const Mark& mark : run.marks) steps.push_back(name_of(mark.operation));
   return traits;
