@@ -84,7 +84,7 @@
   about: At a long period, where rounding hides nothing, the rate is met closely.
   events: "page-faults:u"
   frequency: 400
-  workload: {name: page-faults, ms: 300, gap: 10}
+  workload: {name: page-faults, ms: 700, gap: 10}  # the first periods overshoot by up to 300 ms
   check: frequency-rate
 
 - id: frequency.recovery
