@@ -70,11 +70,12 @@ def test_perf_opens_each_kind_of_case_and_finds_its_samples(pmucheck, whole_run)
     recordings = pmucheck.report("check", whole_run[0])["recordings"]
     by_family = {Path(each["file"]).parent.name.split(".")[0]: each for each in recordings}
     by_event = {each["events"][0].split(":")[0]: each for each in recordings}
+    # For tracepoints perf's default key is 'trace', which crashes on samples without raw data.
     for each in [*by_family.values(), *by_event.values()]:
-        dump = perf("report", "-D", "-i", each["file"])
+        dump = perf("report", "--sort", "sym", "-D", "-i", each["file"])
         assert len(re.findall(r"PERF_RECORD_SAMPLE\(", dump)) == each["samples"], each["file"]
         perf("script", "-i", each["file"])
-        perf("report", "--stdio", "-i", each["file"])
+        perf("report", "--sort", "sym", "--stdio", "-i", each["file"])
 
 
 @pytest.mark.skipif(not shutil.which("perf"), reason="perf is not installed")
