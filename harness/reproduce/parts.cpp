@@ -41,6 +41,16 @@ static long number_in(const char *path) {
 	if (!file || fscanf(file, "%ld", &number) != 1) err(125, "%s", path);
 	return number;
 })"},
+          {"GETPPID_SYMBOL", R"(
+#if defined(__x86_64__)
+#define GETPPID_SYMBOL "__x64_sys_getppid"
+#elif defined(__aarch64__)
+#define GETPPID_SYMBOL "__arm64_sys_getppid"
+#elif defined(__s390x__)
+#define GETPPID_SYMBOL "__s390x_sys_getppid"
+#else
+#define GETPPID_SYMBOL "sys_getppid"
+#endif)"},
           {"now_ns", R"(
 static long now_ns(clockid_t clock) {
 	struct timespec time;

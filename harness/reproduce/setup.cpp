@@ -6,7 +6,6 @@
 #include "records/fields.h"
 #include "reproduce/c_text.h"
 #include "reproduce/steps.h"
-#include "workloads/cpu.h"
 
 namespace pmucheck {
 namespace {
@@ -42,8 +41,7 @@ Strings source_fields(const Event& event, const EventText& text) {
       return {type_of("uprobe"), returns, ".uprobe_path = (long)\"/proc/self/exe\",",
               ".probe_offset = (char *)probed - __executable_start,"};
     }
-    return {type_of("kprobe"), returns,
-            fmt::format(".kprobe_func = (long){},", c_string(kGetppidSymbol))};
+    return {type_of("kprobe"), returns, ".kprobe_func = (long)GETPPID_SYMBOL,"};
   }
   if (attr.type == abi::type::kTracepoint) {
     return {".type = PERF_TYPE_TRACEPOINT,",
