@@ -42,15 +42,9 @@ static long number_in(const char *path) {
 	return number;
 })"},
           {"GETPPID_SYMBOL", R"(
-#if defined(__x86_64__)
-#define GETPPID_SYMBOL "__x64_sys_getppid"
-#elif defined(__aarch64__)
-#define GETPPID_SYMBOL "__arm64_sys_getppid"
-#elif defined(__s390x__)
-#define GETPPID_SYMBOL "__s390x_sys_getppid"
-#else
-#define GETPPID_SYMBOL "sys_getppid"
-#endif)"},
+#define PLATFORM (*(char *)getauxval(AT_PLATFORM)) /* x86_64, aarch64, z15 or power9 */
+#define GETPPID_SYMBOL (PLATFORM == 'x' ? "__x64_sys_getppid" : PLATFORM == 'a' ? \
+	"__arm64_sys_getppid" : PLATFORM == 'z' ? "__s390x_sys_getppid" : "sys_getppid"))"},
           {"now_ns", R"(
 static long now_ns(clockid_t clock) {
 	struct timespec time;
@@ -229,6 +223,7 @@ const std::vector<Part>& headers() {
                                           {"cpu_set_t", "sched.h"},
                                           {"clone", "sched.h"},
                                           {"printf", "stdio.h"},
+                                          {"getauxval", "sys/auxv.h"},
                                           {"ioctl", "sys/ioctl.h"},
                                           {"mmap", "sys/mman.h"},
                                           {"prctl", "sys/prctl.h"},
