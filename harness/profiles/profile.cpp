@@ -84,7 +84,9 @@ bool names_a_file(const std::string& name) {
          lower(name).ends_with(".yml");
 }
 
-/// Every profile extends the generic one, which would otherwise be parsed for each.
+std::string built_in_file(const std::string& name) { return "arch/" + lower(name) + ".yaml"; }
+
+/// Choosing a profile reads them all, and is done for each recording.
 const Node& built_in_root(const std::string& file) {
   static std::map<std::string, Node> parsed;
   if (!parsed.contains(file)) parsed.emplace(file, Node::parse(embedded_files().at(file), file));
@@ -99,7 +101,7 @@ Profile load_named(const std::string& name, const Node* referrer, const Path& fo
   };
   if (depth > kMostAncestors) reject("the profiles extend each other in a circle; break it");
   const bool built_in = !names_a_file(name) && contains(built_in_profiles(), lower(name));
-  const Path path = built_in ? Path("arch/" + lower(name) + ".yaml") : folder / name;
+  const Path path = built_in ? Path(built_in_file(name)) : folder / name;
   if (!built_in && !names_a_file(name) && access(path.c_str(), F_OK) != 0) {
     Strings choices = built_in_profiles();
     if (access((path.string() + ".yaml").c_str(), F_OK) == 0) choices = {name + ".yaml"};
@@ -117,8 +119,7 @@ Profile load_named(const std::string& name, const Node* referrer, const Path& fo
   }
   profile.note.name = built_in ? lower(name) : path.string();
   profile.note.chain.push_back(profile.note.name);
-  const Node* match = root.find("match");
-  profile.match = match != nullptr ? std::optional(MachineMatch(*match)) : std::nullopt;
+  if (const Node* match = root.find("match")) MachineMatch{*match};  // rejects a wrong one
   if (const Node* rules = root.find("rules")) {
     for (const Node& rule : rules->list()) {
       rule.allow_keys({"check", "when", "set", "skip", "basis", "why"});
@@ -131,6 +132,27 @@ Profile load_named(const std::string& name, const Node* referrer, const Path& fo
       profile.known_issues.push_back(issue);
   }
   return profile;
+}
+
+size_t ancestors_of(const Node& built_in) {
+  const Node* parent = built_in.find("extends");
+  return parent == nullptr ? 0 : 1 + ancestors_of(built_in_root(built_in_file(parent->text())));
+}
+
+/// Of those that match, the one that extends the most. One without `match` is never chosen.
+std::string closest_built_in(const Machine& machine) {
+  std::string closest = "generic";
+  size_t most_ancestors = 0;
+  for (const std::string& name : built_in_profiles()) {
+    const Node& root = built_in_root(built_in_file(name));
+    const Node* match = root.find("match");
+    if (match == nullptr || !MachineMatch(*match).fits(machine) ||
+        ancestors_of(root) <= most_ancestors)
+      continue;
+    closest = name;
+    most_ancestors = ancestors_of(root);
+  }
+  return closest;
 }
 
 bool applies(const Rule& rule, const CheckType& check, const Event& event,
@@ -170,16 +192,9 @@ Strings built_in_profiles() {
 }
 
 Profile load_profile(const std::string& given, const Machine& machine) {
-  Profile best = load_named(given.empty() ? "generic" : given, nullptr, "", 0);
-  for (const std::string& name : given.empty() ? built_in_profiles() : Strings()) {
-    Profile profile = load_named(name, nullptr, "", 0);
-    if (profile.match && profile.match->fits(machine) &&
-        profile.note.chain.size() > best.note.chain.size()) {
-      best = std::move(profile);
-    }
-  }
-  best.note.chosen = given.empty() ? "machine" : "given";
-  return best;
+  Profile profile = load_named(given.empty() ? closest_built_in(machine) : given, nullptr, "", 0);
+  profile.note.chosen = given.empty() ? "machine" : "given";
+  return profile;
 }
 
 std::string limit_text(const LimitSpec& spec, const Limit& limit) {

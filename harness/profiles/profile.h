@@ -22,7 +22,6 @@ struct Rule {
 /// The limits for one kind of machine, with all that it inherits. Later rules win.
 struct Profile {
   ProfileNote note;
-  std::optional<MachineMatch> match;  // without one, it is never chosen from the machine
   std::vector<Rule> rules;
   std::vector<KnownIssue> known_issues;
 
