@@ -41,7 +41,7 @@ class LossAccounting final : public Check {
       return undecided("the rate is too near the kernel's limit to tell loss from throttling",
                        "use a longer period, or raise kernel.perf_event_max_sample_rate", metrics);
     }
-    const auto samples = [](const Event& event) { return event.attr.sample_period > 0; };
+    const auto samples = [](const Event& event) { return !only_counts(event.attr); };
     if (std::ranges::count_if(subject_.run().events, samples) > 1) {
       return undecided("a LOST record does not say which of the ring's events lost the samples",
                        "let one event sample", metrics);

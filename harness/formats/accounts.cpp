@@ -56,7 +56,7 @@ Strings shortfall_texts(const Json& account) {
 }
 
 std::string count_text(const Json& count, std::string_view noun) {
-  return fmt::format("{} {}{}", value_text(count), noun, count == 1 ? "" : "s");
+  return counted(static_cast<uint64_t>(amount(count)), noun);
 }
 
 std::string account_lines(const Json& account) {

@@ -6,6 +6,10 @@ namespace {
 constexpr uint64_t kSecond = 1'000'000'000;
 constexpr uint64_t kLongestTick = kSecond / 100;
 
+std::string samples_were(uint64_t samples, const char* what) {
+  return fmt::format("{} {} {}", counted(samples, "sample"), samples == 1 ? "was" : "were", what);
+}
+
 /// The time between two samples that an attr asks for; 0 if that follows the workload.
 uint64_t asked_interval(const Attr& attr) {
   if (attr.has(abi::flag::kFreq)) return kSecond / std::max<uint64_t>(attr.sample_period, 1);
@@ -102,7 +106,7 @@ std::optional<EventAccount::Shortfall> EventAccount::never_taken() const {
       share(missing, all) < kLeastShare)
     return std::nullopt;
   const auto text = [&](const std::string& why) {
-    return fmt::format("{} samples were never taken ({} of those due): {}", grouped(missing),
+    return fmt::format("{} ({} of those due): {}", samples_were(missing, "never taken"),
                        percent(share(missing, all)), why);
   };
   // A task has a period of its own on each CPU.
@@ -130,10 +134,9 @@ std::vector<EventAccount::Shortfall> EventAccount::shortfalls() const {
           {cause, its_share, fmt::format("{} ({} of {})", what, percent(its_share), of), remedy});
   };
   const uint64_t overflows = samples_ + lost() + filtered_;
-  add("lost", lost(), overflows,
-      counted(lost(), "sample") + (lost() == 1 ? " was lost" : " were lost"), "all",
+  add("lost", lost(), overflows, samples_were(lost(), "lost"), "all",
       "raise -m, as in -m 16M, or take fewer samples with -F or -c");
-  add("filtered", filtered_, overflows, grouped(filtered_) + " samples were filtered out", "all",
+  add("filtered", filtered_, overflows, samples_were(filtered_, "filtered out"), "all",
       "leave out --filter");
   const uint64_t throttled = throttle_time_.until(last_time_);
   if (throttles_ > 0) {
@@ -155,9 +158,8 @@ std::vector<EventAccount::Shortfall> EventAccount::shortfalls() const {
   }
   if (event_.attr.has(abi::flag::kWriteBackward)) {
     const uint64_t missing = above(due().value_or(0), overflows);
-    add("overwritten", missing, due().value_or(0),
-        fmt::format("up to {} samples were overwritten", grouped(missing)), "those due",
-        "raise -m, or leave out --overwrite");
+    add("overwritten", missing, due().value_or(0), "up to " + samples_were(missing, "overwritten"),
+        "those due", "raise -m, or leave out --overwrite");
   }
   if (const auto shortfall = never_taken()) all.push_back(*shortfall);
   return all;
