@@ -9,7 +9,7 @@
 namespace pmucheck {
 namespace {
 
-class PeriodOutlier final : public Check {
+class PeriodOutlier final : public LoopedCheck<PeriodOutlier> {
  public:
   explicit PeriodOutlier(const Subject& subject) : model_(subject.model), limits_(subject.limits) {}
 

@@ -10,7 +10,7 @@
 namespace pmucheck {
 namespace {
 
-class PeriodWeight final : public Check {
+class PeriodWeight final : public LoopedCheck<PeriodWeight> {
  public:
   explicit PeriodWeight(const Subject& subject)
       : model_(subject.model),

@@ -69,7 +69,6 @@ class SwitchPairs final : public Check {
   }
 
  private:
-  static constexpr uint64_t kReaped = UINT32_MAX;
   using Ids = std::array<uint64_t, 2>;  // pid and tid
   struct Half {
     bool out;

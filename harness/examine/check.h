@@ -82,6 +82,20 @@ class Check : public Sink {
   virtual Finding finish(const Seen& seen) = 0;
 };
 
+/// A check that recordings reach with millions of samples. Self::on_sample() is compiled into one
+/// loop, which saves a virtual call for each.
+template <typename Self>
+class LoopedCheck : public Check {
+ public:
+  [[gnu::flatten]] void on_samples(Samples samples) final {
+    for (const Sample& sample : samples) static_cast<Self*>(this)->Self::on_sample(sample);
+  }
+
+ private:
+  friend Self;
+  LoopedCheck() = default;
+};
+
 /// A fault that can be planted in made-up evidence, to prove that a check can fail.
 struct Fault {
   std::string name;

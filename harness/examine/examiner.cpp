@@ -21,7 +21,7 @@ Finding instead_of(const Finding& measured, Finding conclusion) {
 /// unless the steps gave it nothing to count.
 bool must_sample(const Model& model, const Reading& reading) {
   const auto hides_overflows = [](const Step& step) {
-    return step.resets || step.in_force.paused || step.in_force.detached;
+    return step.resets || step.in_force.drops_records();
   };
   const auto may_count = [&](const Step& step) {
     const Caused caused = caused_in(model, step);
@@ -116,12 +116,14 @@ size_t Examiner::add(const CheckType& type, const Run& run, size_t event, const 
   return entries_.size() - 1;
 }
 
-void Examiner::on_sample(const Sample& sample) {
-  PerEvent& event = per_event(sample.event);
-  ++event.seen.samples;
-  note_size(sample.size);
-  for (Check* check : event.checks) check->on_sample(sample);
-  for (Check* check : of_whole_file_) check->on_sample(sample);
+[[gnu::flatten]] void Examiner::on_samples(Samples samples) {
+  for (Check* check : of_whole_file_) check->on_samples(samples);
+  for_each_event(samples, [&](size_t number, Samples own) {
+    PerEvent& event = per_event(number);
+    event.seen.samples += own.size();
+    for (const Sample& sample : own) note_size(sample.size);
+    for (Check* check : event.checks) check->on_samples(own);
+  });
 }
 
 void Examiner::on_throttle(const Throttle& throttle) {

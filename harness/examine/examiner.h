@@ -16,7 +16,8 @@ class Examiner final : public Sink {
              std::span<const Capture> trial = {});
   Finding finish(size_t number);
 
-  void on_sample(const Sample& sample) override;
+  void on_sample(const Sample& sample) override { on_samples({&sample, 1}); }
+  void on_samples(Samples samples) override;
   void on_throttle(const Throttle& throttle) override;
   void on_lost(const Lost& lost) override;
   void on_switch(const Switch& change) override;

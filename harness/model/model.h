@@ -26,6 +26,8 @@ struct InForce {
   uint64_t period = 0;  // or frequency
   uint64_t period_changes = 0;
   std::optional<uint32_t> cpu;  // if the task is confined to one
+
+  [[nodiscard]] bool drops_records() const { return paused || detached; }
 };
 
 /// One operation of a run, as it bears on one event.

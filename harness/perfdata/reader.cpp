@@ -127,6 +127,8 @@ void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink,
       const uint32_t type = header_of(whole, order).type;
       if (type < record::kFirstOfWriters) {
         decoder.decode(whole, sink);
+        if (type == abi::record::kSample)
+          stream.consume(decoder.decode_samples(stream.ahead(), sink));
       } else if (type == record::kFinishedRound) {
         sink.on_round();
       } else {

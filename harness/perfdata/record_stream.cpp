@@ -40,7 +40,7 @@ std::string_view RecordStream::next_of_any_kind() {
     }
     const std::string_view whole = next_stored();
     if (whole.empty()) {
-      if (unpacker_ && unpacker_->holds_bytes() && ending_.partial.empty()) {
+      if (unpacker_ && !unpacker_->buffered().empty() && ending_.partial.empty()) {
         ending_.partial = "its compressed data ends inside a record";
       }
       return {};

@@ -41,6 +41,14 @@ class RecordStream {
     return next_of_any_kind();
   }
 
+  /// The records that next() would give, as far as they are buffered; the last may be cut off.
+  [[nodiscard]] std::string_view ahead() const {
+    if (unpacked_) return unpacker_->buffered();
+    return plain_ ? input_.buffered() : std::string_view();
+  }
+  /// Drops whole records from the front of ahead().
+  void consume(size_t size) { unpacked_ ? unpacker_->consume(size) : input_.consume(size); }
+
   /// Runs `read`, and rejects what it finds malformed, at the offset of the last record.
   template <typename Read>
   void reading(Read read) const {

@@ -19,7 +19,7 @@ class Unpacker {
   /// Throws Malformed.
   std::string_view peek(size_t least) { return plain_.size() >= least ? plain_ : unpack(least); }
   void consume(size_t size) { plain_.remove_prefix(size); }
-  [[nodiscard]] bool holds_bytes() const { return !plain_.empty(); }
+  [[nodiscard]] std::string_view buffered() const { return plain_; }
 
  private:
   std::string_view unpack(size_t least);

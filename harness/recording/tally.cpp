@@ -19,24 +19,18 @@ class CountingSink final : public Sink {
     }
   }
 
-  void on_sample(const Sample& sample) override {
-    const Attr& attr = events_[sample.event].attr;
-    ++samples_;
-    if (attr.samples(abi::sample::kPeriod)) {
-      has_periods_ = true;
-      period_sum_ += sample.period;
-      if (period_sum_ < sample.period) ++period_carries_;
-      period_max_ = std::max(period_max_, sample.period);
-    }
-    if (attr.samples(abi::sample::kBranchStack)) {
-      ++branch_samples_;
-      if (sample.branches.empty()) {
-        ++empty_;
-        if (attr.samples(abi::sample::kTid) && sample.pid == 0) ++empty_idle_;
+  void on_sample(const Sample& sample) override { on_samples({&sample, 1}); }
+  void on_samples(Samples samples) override {
+    samples_ += samples.size();
+    for_each_event(samples, [&](size_t event, Samples own) {
+      const Attr& attr = events_[event].attr;
+      if (attr.samples(abi::sample::kPeriod)) count_periods(own);
+      if (attr.samples(abi::sample::kBranchStack)) count_stacks(own, attr);
+      if (EventAccount* account = account_of(own.front())) {
+        for (const Sample& sample : own) account->add(sample);
       }
-    }
-    if (EventAccount* account = account_of(sample)) account->add(sample);
-    next_.on_sample(sample);
+    });
+    next_.on_samples(samples);
   }
   void on_throttle(const Throttle& throttle) override {
     ++(throttle.stops ? throttles_ : unthrottles_);
@@ -99,6 +93,24 @@ class CountingSink final : public Sink {
   }
 
  private:
+  void count_periods(Samples samples) {
+    has_periods_ = true;
+    for (const Sample& sample : samples) {
+      period_sum_ += sample.period;
+      if (period_sum_ < sample.period) ++period_carries_;
+      period_max_ = std::max(period_max_, sample.period);
+    }
+  }
+
+  void count_stacks(Samples samples, const Attr& attr) {
+    branch_samples_ += samples.size();
+    for (const Sample& sample : samples) {
+      if (!sample.branches.empty()) continue;
+      ++empty_;
+      if (attr.samples(abi::sample::kTid) && sample.pid == 0) ++empty_idle_;
+    }
+  }
+
   /// Null for an event that takes no samples, or that a pipe described late.
   [[nodiscard]] EventAccount* account_of(const Origin& record) const {
     return record.event < accounts_.size() ? accounts_[record.event].get() : nullptr;

@@ -25,6 +25,28 @@ constexpr T in_order(T value, std::endian order) {
   return value;
 }
 
+/// Takes fields from bytes that are known to hold them. Cursor::words() makes one.
+class Words {
+ public:
+  [[gnu::always_inline]] uint32_t u32() { return number<uint32_t>(); }
+  [[gnu::always_inline]] uint64_t u64() { return number<uint64_t>(); }
+
+ private:
+  friend class Cursor;
+  Words(const char* next, std::endian order) : next_(next), order_(order) {}
+
+  template <typename T>
+  [[gnu::always_inline]] T number() {
+    T value;
+    std::memcpy(&value, next_, sizeof value);
+    next_ += sizeof value;
+    return in_order(value, order_);
+  }
+
+  const char* next_;
+  std::endian order_;
+};
+
 /// Takes fields from the front of some bytes, never past their end.
 class Cursor {
  public:
@@ -42,6 +64,12 @@ class Cursor {
     bytes_.remove_prefix(size);
     return taken;
   }
+  /// `count` entries of `each` words, for the price of one bounds check.
+  Words words(uint64_t count, size_t each = 1) {
+    uint64_t size = 0;
+    if (__builtin_mul_overflow(count, 8 * each, &size)) too_short(what_);
+    return {take(size).begin(), order_};
+  }
   /// Text in a field of `size` bytes, up to its first NUL.
   std::string_view text(uint64_t size) {
     const std::string_view field = take(size);
@@ -56,9 +84,7 @@ class Cursor {
  private:
   template <typename T>
   [[gnu::always_inline]] T number() {
-    T value;
-    std::memcpy(&value, take(sizeof value).begin(), sizeof value);
-    return in_order(value, order_);
+    return Words(take(sizeof(T)).begin(), order_).number<T>();
   }
   // Static, so that a cursor's address does not escape and it can live in registers.
   [[noreturn, gnu::cold, gnu::noinline]] static void too_short(const char* what) {

@@ -9,7 +9,7 @@
 
 #include "records/bytes.h"
 #include "records/event.h"
-#include "records/fields.h"
+#include "records/sample_layout.h"
 
 namespace pmucheck {
 
@@ -28,14 +28,6 @@ struct RecordHeader {
 /// The bytes that end each record of this event, samples aside.
 size_t sample_id_size(const Attr& attr);
 
-struct ReadTimes {
-  uint64_t enabled = 0;
-  uint64_t running = 0;
-};
-
-/// Decodes what read(2) and PERF_SAMPLE_READ give, into `counts`.
-ReadTimes decode_read(Cursor& in, uint64_t read_format, std::vector<Count>& counts);
-
 /// Who wrote some records.
 enum class Writer : uint8_t {
   kKernel,  // each has exactly the fields that its attr asks for
@@ -51,44 +43,54 @@ class Decoder {
   void decode(std::string_view record, Sink& sink);
   /// The same for records that lie end to end.
   void decode_all(std::string_view records, Sink& sink);
+  /// Decodes the samples with which `bytes` begin, faster than decode() would, and gives their
+  /// size. It stops before a record of another type, one that is cut off, and a malformed one.
+  size_t decode_samples(std::string_view bytes, Sink& sink);
 
   /// Learns of one more event.
   void add_event(const Event& event);
   /// Learns an id that the events did not list.
   void add_id(uint64_t id, size_t event) {
     event_of_id_[id] = event;
-    last_found_.reset();
+    found_[id % found_.size()] = {};
   }
 
  private:
-  std::optional<size_t> find_event(uint64_t id);
-  bool look_up(uint64_t id);
-  Sample* sample_for(std::string_view body, Sink& sink);
+  static constexpr size_t kNoEvent = SIZE_MAX;
+  struct Found {
+    uint64_t id = 0;
+    size_t event = kNoEvent;
+  };
+  /// What a sample's id says.
+  struct Owner {
+    size_t event = 0;
+    uint64_t stray_id = 0;  // if it belongs to no event
+  };
+
+  size_t find_event(uint64_t id, size_t otherwise);
+  [[nodiscard]] size_t look_up(uint64_t id) const;
+  Owner owner_of(Cursor body);
+  template <std::endian kOrder>
+  size_t take_samples(std::string_view& bytes);
   void decode_sample(std::string_view body, uint16_t misc, Sink& sink);
-  template <size_t kRow>
-  void take_field(Cursor& in, const Attr& attr, uint64_t wanted, Sample& sample);
-  void take_fields(Cursor& in, const Attr& attr, uint64_t wanted, Sample& sample);
-  void take_branches(Cursor& in, const Attr& attr, Sample& sample);
+  void fill(size_t place, Owner owner, uint16_t misc, Cursor body);
   void require_end(const Cursor& in, const char* what) const;
   Origin take_origin(std::string_view& body);
   uint64_t time_in_sample_id(std::string_view body);
   void decode_side_band(uint32_t type, uint16_t misc, std::string_view body, Sink& sink);
 
-  std::vector<Attr> attrs_;
+  // Enough to spread the cost of a call to each check, and few enough for the L1 cache.
+  static constexpr size_t kSamplesAtOnce = 32;
+
+  std::vector<SampleLayout> layouts_;  // by event
   std::vector<size_t> leaders_;
-  std::vector<bool> group_counts_branches_;  // by leader
-  // An event's samples all set the same fields, so each reuses one, which saves clearing it.
-  std::vector<Sample> samples_;
-  std::optional<size_t> offcpu_event_;
   std::endian order_;
   Writer writer_;
   std::unordered_map<uint64_t, size_t> event_of_id_;
-  std::optional<std::pair<uint64_t, size_t>> last_found_;
+  std::array<Found, 251> found_{};  // a cache of it; a prime, since ids rise by the CPU count
   std::optional<size_t> sample_id_offset_;  // of the id in a sample; the same for all events
-  std::vector<Count> counts_;
-  std::vector<uint64_t> callchain_;
-  std::vector<Branch> branches_;
-  std::array<uint64_t, 64> words_{};
+  std::vector<Sample> samples_;
+  std::vector<SampleArrays> arrays_;  // of each of samples_
 };
 
 }  // namespace pmucheck

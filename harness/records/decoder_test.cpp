@@ -152,6 +152,62 @@ TEST_P(DecoderTest, TheCgroupLiesBetweenThePhysicalAddressAndThePageSize) {
   EXPECT_EQ(word.value, 6U);
 }
 
+struct AllSamples final : Sink {
+  void on_samples(Samples given) override {
+    for (const Sample& sample : given)
+      seen.push_back({sample.event, sample.ip, sample.callchain.empty() ? 0 : sample.callchain[0]});
+  }
+  std::vector<std::array<uint64_t, 3>> seen;
+};
+
+TEST_P(DecoderTest, SamplesThatComeTogetherShareNoField) {
+  using namespace abi::sample;
+  // The two ids are 251 apart, and so meet in the decoder's cache.
+  const std::vector<Event> events = {
+      {.attr = {.sample_type = kIdentifier | kIp}, .ids = {1}},
+      {.attr = {.sample_type = kIdentifier | kCallchain}, .ids = {252}, .leader = 1}};
+  Packer records = body();
+  std::vector<std::array<uint64_t, 3>> expected;
+  for (uint64_t i = 1; i <= 100; ++i) {
+    records.u32(abi::record::kSample).u16(0);
+    if (i % 3 == 0) {
+      records.u16(24).u64(1).u64(i);
+      expected.push_back({0, i, 0});
+    } else {
+      records.u16(32).u64(252).u64(1).u64(i);
+      expected.push_back({1, 0, i});
+    }
+  }
+  AllSamples all;
+  EXPECT_EQ(Decoder(events, GetParam(), writer_).decode_samples(records.bytes(), all),
+            records.bytes().size());
+  EXPECT_EQ(all.seen, expected);
+}
+
+TEST_P(DecoderTest, DecodingSamplesStopsBeforeAnythingButAWholeSampleOfAnEvent) {
+  using abi::record::kSample;
+  const Event event{.attr = {.sample_type = abi::sample::kIdentifier | abi::sample::kIp},
+                    .ids = {1}};
+  const auto header = [](uint32_t type, uint16_t size) {
+    return body().u32(type).u16(0).u16(size);
+  };
+  const std::string good = header(kSample, 24).u64(1).u64(7).bytes();
+  for (const Packer& other :
+       {header(abi::record::kLost, 24).u64(1).u64(7), header(kSample, 24).u64(2).u64(7),
+        header(kSample, 16).u64(1), header(kSample, 0), header(kSample, 56)}) {
+    AllSamples all;
+    const std::string bytes = body().raw(good).raw(other.bytes()).raw(good).bytes();
+    EXPECT_EQ(Decoder({event}, GetParam(), writer_).decode_samples(bytes, all), good.size());
+    EXPECT_EQ(all.seen.size(), 1U);
+  }
+}
+
+TEST_P(DecoderTest, ACountWhoseSizeWrapsIsMalformed) {
+  const Event event{.attr = {.sample_type = abi::sample::kCallchain}};
+  EXPECT_THROW(decode({event}, abi::record::kSample, body().u64((1ULL << 61) + 1).u64(5)),
+               Malformed);
+}
+
 INSTANTIATE_TEST_SUITE_P(BothOrders, DecoderTest,
                          testing::Values(std::endian::little, std::endian::big));
 

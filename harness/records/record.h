@@ -8,6 +8,9 @@
 
 namespace pmucheck {
 
+/// The pid and tid of a task that has been reaped. A CPU's event still sees its last switch.
+constexpr uint32_t kReaped = UINT32_MAX;
+
 /// Where and when a record was written. What the attr did not ask for is 0.
 struct Origin {
   size_t event = 0;  // index into Run::events
@@ -62,6 +65,20 @@ struct Sample : Origin {
   /// A field of one word that has no member here.
   [[nodiscard]] uint64_t word(uint64_t field) const { return words[std::countr_zero(field)]; }
 };
+
+/// Samples that follow each other, with no other record between them.
+using Samples = std::span<const Sample>;
+
+/// Cuts `samples` wherever the event changes, and calls `take(event, samples)` with each part.
+template <typename Take>
+void for_each_event(Samples samples, Take take) {
+  for (auto first = samples.begin(); first != samples.end();) {
+    auto end = first + 1;
+    while (end != samples.end() && end->event == first->event) ++end;
+    take(first->event, Samples(first, end));
+    first = end;
+  }
+}
 
 struct Throttle : Origin {
   bool stops = true;  // false for UNTHROTTLE
@@ -122,6 +139,9 @@ class Sink {
   virtual ~Sink() = default;
 
   virtual void on_sample(const Sample& /*sample*/) {}
+  virtual void on_samples(Samples samples) {
+    for (const Sample& sample : samples) on_sample(sample);
+  }
   virtual void on_throttle(const Throttle& /*throttle*/) {}
   virtual void on_lost(const Lost& /*lost*/) {}
   virtual void on_switch(const Switch& /*change*/) {}

@@ -7,7 +7,7 @@ namespace {
 
 constexpr uint64_t kUpperHalf = 1ULL << 63;
 
-class FileMode final : public Check {
+class FileMode final : public LoopedCheck<FileMode> {
  public:
   explicit FileMode(const Subject& subject) : subject_(subject) {}
 

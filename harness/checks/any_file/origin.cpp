@@ -8,7 +8,7 @@
 namespace pmucheck {
 namespace {
 
-class FileOrigin final : public Check {
+class FileOrigin final : public LoopedCheck<FileOrigin> {
  public:
   explicit FileOrigin(const Subject& subject)
       : subject_(subject), run_(subject.run()), skew_(whole(subject.limits["clock_skew"])) {
@@ -39,8 +39,8 @@ class FileOrigin final : public Check {
     if (rules.cpu && sample.cpu >= run_.recorded.cpus_present) [[unlikely]] {
       note_wrong_cpu(sample);
     }
-    // The idle task and those outside the PID namespace are 0, and one that has been reaped is -1.
-    if (!rules.task || sample.tid + 1 <= 1) return;
+    // The idle task and those outside the PID namespace are 0.
+    if (!rules.task || sample.tid == 0 || sample.tid == kReaped) return;
     if (life_ == nullptr || sample.tid != tid_) {
       life_ = tasks_.life_of(tid_ = sample.tid);
       code_ = {};

@@ -8,7 +8,7 @@ namespace pmucheck {
 namespace {
 
 /// A clock, or an event with a fixed period.
-class FixedRate final : public Check {
+class FixedRate final : public LoopedCheck<FixedRate> {
  public:
   explicit FixedRate(const Subject& subject)
       : subject_(subject),
@@ -89,7 +89,7 @@ class FixedRate final : public Check {
 
 /// At each sample that comes within two ticks of the last, the kernel moves the period an eighth
 /// of the way to the right one. So samples cannot stay far off the frequency for long.
-class AdjustedRate final : public Check {
+class AdjustedRate final : public LoopedCheck<AdjustedRate> {
  public:
   explicit AdjustedRate(const Subject& subject)
       : subject_(subject),

@@ -25,7 +25,7 @@ bool throttles_in_pairs(const Run& run, size_t event) {
          std::ranges::count_if(run.events, samples_in_its_group) <= 1;
 }
 
-class FileStream final : public Check {
+class FileStream final : public LoopedCheck<FileStream> {
  public:
   explicit FileStream(const Subject& subject)
       : subject_(subject),

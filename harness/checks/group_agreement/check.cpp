@@ -31,10 +31,14 @@ class GroupAgreement final : public Check {
         subject.limits.word("compare") == "batches" ? compare_batches : compare_samples;
     for (const Member& member : members_) rules_.push_back(rule(subject, member));
   }
-  void on_sample(const Sample& sample) override {
-    for (const auto& rule : rules_) rule->on_sample(sample);
-    if (!members_.empty() && members_[0].place < sample.counts.size()) {
-      series_.add(sample.counts[0].value, sample.counts[members_[0].place].value);
+  void on_sample(const Sample& sample) override { on_samples({&sample, 1}); }
+  [[gnu::flatten]] void on_samples(Samples samples) override {
+    if (members_.empty()) return;
+    for (const auto& rule : rules_) rule->on_samples(samples);
+    const size_t place = members_[0].place;
+    for (const Sample& sample : samples) {
+      if (place < sample.counts.size())
+        series_.add(sample.counts[0].value, sample.counts[place].value);
     }
   }
   void on_throttle(const Throttle& throttle) override {

@@ -33,7 +33,7 @@ double time_for_stalls(const Subject& subject) {
   return real(above(steps.back().end - steps.front().begin, *running));
 }
 
-class EachSample final : public Check {
+class EachSample final : public LoopedCheck<EachSample> {
  public:
   EachSample(const Subject& subject, Member member)
       : subject_(subject),

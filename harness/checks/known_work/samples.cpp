@@ -37,8 +37,7 @@ void KnownSamples::add(const Sample& sample) {
     wrong("wrong-id", [&] {
       return fmt::format(" a sample has the id {}, where IOC_ID gave {}", sample.id, ids.at(0));
     });
-  // A CPU's event sees a task's last switch, by when it has been reaped and its tid is -1.
-  if (model_.run().system_wide && sample.tid == UINT32_MAX) return;
+  if (model_.run().system_wide && sample.tid == kReaped) return;
   const bool ours = model_.cpus_of(sample.tid, sample.time).has_value() ||
                     (step.execs && !counts_strangers(model_.run()));
   if (ours ? model_.process_of(sample.tid).value_or(sample.pid) != sample.pid
@@ -174,8 +173,8 @@ void KnownSamples::judge_exits() {
   bool may_lack = true;
   for (const Step& step : model_.steps()) {
     const Caused caused = caused_in(model_, step);
-    if (!step.delegates || step.work->tasks_stay || caused.by_each == 0 || step.in_force.paused ||
-        step.in_force.detached)
+    if (!step.delegates || step.work->tasks_stay || caused.by_each == 0 ||
+        step.in_force.drops_records())
       continue;
     const Bounds all = events_due_in(subject_, step, caused);
     const Bounds due{caused.by_each, all.most == Bounds::kUnknown

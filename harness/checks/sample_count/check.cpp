@@ -20,7 +20,7 @@
 namespace pmucheck {
 namespace {
 
-class SampleCount final : public Check {
+class SampleCount final : public LoopedCheck<SampleCount> {
  public:
   explicit SampleCount(const Subject& subject)
       : subject_(subject),
