@@ -39,6 +39,16 @@ foreach(flag -mno-omit-leaf-frame-pointer -mbackchain)
   endif()
 endforeach()
 
+# From Skylake to Comet Lake, a jump across a 32-byte boundary is not kept decoded (Intel's JCC
+# erratum), and the loops over samples are mostly jumps. Only assemblers for x86 take the flag.
+set(aligned_jumps -Wa,-mbranches-within-32B-boundaries)
+check_cxx_compiler_flag(${aligned_jumps} HAS_ALIGNED_JUMPS)
+if(HAS_ALIGNED_JUMPS)
+  foreach(target records examine checks recording)
+    target_compile_options(${target} PRIVATE ${aligned_jumps})
+  endforeach()
+endif()
+
 add_library(main OBJECT cli/main.cpp)
 target_link_libraries(main PUBLIC cli)
 add_executable(pmucheck)

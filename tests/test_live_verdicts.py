@@ -148,7 +148,7 @@ def test_a_small_record_reports_what_was_lost_after_the_drain(pmucheck, write):
         check: loss-accounting, events: "page-faults:u", period: 7, attr: [comm],
         sample: [regs_user, stack_user], ring_pages: 1, drain: false,
         steps: [{name: page-faults, count: 1}, drain, announce]""")
-    assert result["status"] != "fail", result["reason"]
+    assert result["status"] in ("pass", "skip"), result["reason"]
 
 
 def test_the_page_of_a_shared_ring_is_a_known_fault(pmucheck, write):
@@ -162,7 +162,7 @@ def test_a_group_may_end_with_the_removal_of_its_leader(pmucheck, write):
     result = one_case(pmucheck, write, """
         check: side-band, events: "{dummy:uS,dummy:u}", period: 1, attr: [remove_on_exec],
         steps: [{name: command, command: page-faults}]""")
-    assert result["status"] != "fail", result["reason"]
+    assert result["status"] in ("pass", "skip"), result["reason"]
 
 
 def test_switches_may_begin_with_a_switch_out_after_an_exec(pmucheck, write):

@@ -229,6 +229,19 @@ TEST(KnownWork, AThrottleOfTheIdleTaskExcusesOneTick) {
   EXPECT_EQ(outcome(kWorker, 40), Outcome::kUndecided);
 }
 
+TEST(KnownWork, OnlyACpusEventSeesAReapedTask) {
+  const auto finding = [](bool system_wide) {
+    Synthetic made(synthetic_event(Kind::kSoftware), 1);
+    made.run().system_wide = system_wide;
+    add_faults(made);
+    made.sample(50, kReaped).sample.pid = kReaped;
+    made.run().marks.back().readings[0].value += 1;
+    return found("known-work", made);
+  };
+  EXPECT_EQ(finding(true).outcome, Outcome::kHolds) << finding(true).reason;
+  EXPECT_EQ(finding(false).shape, "wrong-task");
+}
+
 TEST(KnownWork, WhatAnIoctlTurnsOffIsNotDue) {
   for (const Operation& operation :
        std::vector<Operation>{op::SetFilter{"", 0}, op::JoinCgroup{"outside"}, op::Toggle{false}}) {
