@@ -236,12 +236,13 @@ def test_a_case_that_runs_out_of_memory_is_an_error_of_its_own(pmucheck, write):
     limit = ["prlimit", f"--data={40 << 20}"]
     if subprocess.run([*limit, pmucheck.path, "--version"], capture_output=True).returncode != 0:
         pytest.skip("a sanitizer needs more memory than this")
-    cases = write("cases.yaml", """
-        - {id: big, events: "page-faults:u", period: 1, check: sample-count,
-           sample: [stack_user], raw_attr: {sample_stack_user: 32768},
-           workload: {name: page-faults, count: 20000}}
-        - {id: small, events: "page-faults:u", period: 9, check: sample-count,
-           workload: page-faults}
+    # 64 MB of samples. Each step's fit the ring, so a slow reader loses none of them.
+    steps = ", ".join(["{name: page-faults, count: 50}, drain"] * 40)
+    cases = write("cases.yaml", f"""
+        - {{id: big, events: "page-faults:u", period: 1, check: sample-count,
+            sample: [stack_user], raw_attr: {{sample_stack_user: 32768}}, steps: [{steps}]}}
+        - {{id: small, events: "page-faults:u", period: 9, check: sample-count,
+            workload: page-faults}}
         """)
     big, small = pmucheck.report("run", "--cases", cases, "big", "small", under=limit)["results"]
     assert (big["status"], small["status"]) == ("error", "pass") and "memory" in big["reason"]

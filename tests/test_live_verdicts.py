@@ -161,8 +161,8 @@ def test_the_page_of_a_shared_ring_is_a_known_fault(pmucheck, write):
 def test_a_group_may_end_with_the_removal_of_its_leader(pmucheck, write):
     result = one_case(pmucheck, write, """
         check: side-band, events: "{dummy:uS,dummy:u}", period: 1, attr: [remove_on_exec],
-        steps: [{name: command, command: page-faults}]""")
-    assert result["status"] in ("pass", "skip"), result["reason"]
+        steps: [{name: command, command: {name: page-faults, count: 10}}]""")
+    assert result["status"] == "skip" and "an exec removed the leader" in result["reason"]
 
 
 def test_switches_may_begin_with_a_switch_out_after_an_exec(pmucheck, write):
