@@ -218,6 +218,18 @@ TEST(Shapes, WhatAnEventMissesBeforeItIsRearmedIsNoLoss) {
   EXPECT_EQ(finding_of(excess).shape, "excess");
 }
 
+TEST(Shapes, AnEventWithNoRateOfItsOwnIsNamedForWhatItIs) {
+  auto run = planted("file-rate", "wrong-period", 2).trial[0].run;
+  const auto lacking = [&run](uint32_t type, uint64_t config) {
+    run.events[0].attr.type = type;
+    run.events[0].attr.config = config;
+    return find_check("file-rate")->lacks(Model(run, 0));
+  };
+  EXPECT_EQ(lacking(abi::type::kSoftware, abi::software::kBpfOutput),
+            "an event other than bpf-output");
+  EXPECT_THAT(lacking(abi::type::kTracepoint, 1), testing::HasSubstr("other than a tracepoint"));
+}
+
 TEST(Shapes, EachHasEvidenceThatShowsItAlone) {
   std::set<std::pair<std::string, std::string>> shown;
   for (const auto examples :

@@ -157,8 +157,10 @@ bool is_adjusted(const Attr& attr) {
 std::string lacking_for_rate(const Model& model) {
   using namespace abi::sample;
   const Attr& attr = model.attr();
+  // A BPF program writes these when it likes.
+  if (attr.is_software(abi::software::kBpfOutput)) return "an event other than bpf-output";
   // One hit that counts a weight can overflow hundreds of times, whatever the frequency.
-  if (attr.type == abi::type::kTracepoint || attr.is_software(abi::software::kBpfOutput))
+  if (attr.type == abi::type::kTracepoint)
     return "an event other than a tracepoint, whose PERIOD is a weight of its own";
   if (is_adjusted(attr) || kind_of(attr) == Kind::kClock) {
     return model.run().system_wide
