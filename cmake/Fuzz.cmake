@@ -1,4 +1,4 @@
-# With PMUCHECK_FUZZ and clang, each harness/MODULE/NAME_fuzz.cpp becomes the libFuzzer program
+# With PMUCHECK_FUZZ and clang, each harness/MODULE/FOLDER/NAME_fuzz.cpp becomes the libFuzzer program
 # NAME_fuzz. scripts/fuzz builds and runs them.
 
 option(PMUCHECK_FUZZ "Build the fuzzers (needs clang)" OFF)
@@ -9,10 +9,11 @@ endif()
 add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
                     -D_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=address,undefined)
-file(GLOB fuzzers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/harness/*/*_fuzz.cpp)
+file(GLOB fuzzers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/harness/*/*/*_fuzz.cpp)
 foreach(source IN LISTS fuzzers)
   cmake_path(GET source STEM name)
   cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder PARENT_PATH folder)
   cmake_path(GET folder FILENAME module)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ${module})

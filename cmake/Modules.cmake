@@ -1,42 +1,97 @@
-# pmucheck_module(NAME DEPENDENCY... [TESTS_USE DEPENDENCY...]) makes the folder harness/NAME a
-# library, and its *_test.cpp files the program NAME_test. A module's headers are reachable only
-# through a link in its own include folder, so code that includes a module which it does not depend
-# on fails to build.
+# The harness builds in two ways.
+#
+# In a plain build each source is compiled alone, and each folder of harness/ is a library. Its
+# headers are reachable only through a link in its own include folder, so code that includes a
+# module which it does not depend on fails to build.
+#
+# With CMAKE_UNITY_BUILD the sources of all modules are merged into about one unit for each CPU.
+# Most of the compiler's time goes to the templates of the standard library, which it then
+# instantiates only a few times.
 
 add_custom_target(unit_tests)
 enable_testing()
 
-# pmucheck_precompile(NAME HEADER...) parses headers once, for the targets that reuse NAME.
-function(pmucheck_precompile name)
+# pmucheck_precompile(NAME OPTIMISATION HEADER...) parses headers once, for the targets that reuse
+# NAME.
+function(pmucheck_precompile name optimisation)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${name}.cpp CONTENT "")
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/generated/${name}.cpp)
   target_link_libraries(${name} PRIVATE dep::fmt)
+  target_compile_options(${name} PRIVATE ${optimisation})
   target_precompile_headers(${name} PRIVATE <algorithm> <any> <bitset> <cmath> <filesystem>
     <functional> <map> <memory> <optional> <set> <span> <sstream> <variant> <fmt/core.h> ${ARGN})
 endfunction()
 
-pmucheck_precompile(library_headers)
 if(BUILD_TESTING)
-  pmucheck_precompile(test_headers <gmock/gmock.h>)
   # Optimising the tests themselves would triple the time that they take to build.
-  target_compile_options(test_headers PRIVATE -O0)
+  pmucheck_precompile(test_headers -O0 <gmock/gmock.h>)
+endif()
+if(CMAKE_UNITY_BUILD)
+  add_library(merged STATIC)
+  target_include_directories(merged PUBLIC ${PROJECT_SOURCE_DIR}/harness)
+else()
+  pmucheck_precompile(library_headers "")
 endif()
 
-function(pmucheck_module name)
-  cmake_parse_arguments(ARG "" "" TESTS_USE ${ARGN})
-  set(folder ${PROJECT_SOURCE_DIR}/harness/${name})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  set(tests ${sources})
-  list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+# Gives the sources of the program that are these paths in harness/, or lie under those that end
+# in a slash.
+function(pmucheck_sources out)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/harness/)
+  list(TRANSFORM ARGN REPLACE "/$" "/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   list(FILTER sources EXCLUDE REGEX "(_test|_fuzz|/main)\\.cpp$")
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
 
-  set(headers ${PROJECT_BINARY_DIR}/include/${name})
-  file(MAKE_DIRECTORY ${headers})
-  file(CREATE_LINK ${folder} ${headers}/${name} SYMBOLIC)
-  add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC ${headers})
-  target_link_libraries(${name} PUBLIC ${ARG_UNPARSED_ARGUMENTS})
+# pmucheck_compile(KIND SOURCE...) gives sources the options in ${KIND}_options.
+function(pmucheck_compile kind)
+  if(CMAKE_UNITY_BUILD)
+    if(NOT TARGET ${kind})
+      add_library(${kind} OBJECT)
+      target_include_directories(${kind} PRIVATE ${PROJECT_SOURCE_DIR}/harness)
+      target_link_libraries(${kind} PRIVATE dep::all)
+      target_compile_options(${kind} PRIVATE ${${kind}_options})
+      target_link_libraries(merged PRIVATE ${kind})
+    endif()
+    target_sources(${kind} PRIVATE ${ARGN})
+  else()
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${${kind}_options}")
+  endif()
+endfunction()
 
+# pmucheck_module(NAME USES TARGET... [TESTS_USE TARGET...] [HOT PATH...] [MEASURED PATH...]) makes
+# the folder harness/NAME a library, and its *_test.cpp files the program NAME_test. Its sources
+# are of the kind `cold`, but for those that HOT and MEASURED name.
+function(pmucheck_module name)
+  cmake_parse_arguments(ARG "" "" "USES;TESTS_USE;HOT;MEASURED" ${ARGN})
+  set(folder ${PROJECT_SOURCE_DIR}/harness/${name})
+  pmucheck_sources(sources ${name}/)
+  set(cold ${sources})
+  foreach(kind measured hot)
+    string(TOUPPER ARG_${kind} paths)
+    if(${paths})
+      list(TRANSFORM ${paths} PREPEND ${name}/)
+      pmucheck_sources(some ${${paths}})
+      list(REMOVE_ITEM cold ${some})
+      pmucheck_compile(${kind} ${some})
+    endif()
+  endforeach()
+  pmucheck_compile(cold ${cold})
+
+  if(CMAKE_UNITY_BUILD)
+    add_library(${name} INTERFACE)
+    target_link_libraries(${name} INTERFACE merged ${ARG_USES})
+  else()
+    set(headers ${PROJECT_BINARY_DIR}/include/${name})
+    file(MAKE_DIRECTORY ${headers})
+    file(CREATE_LINK ${folder} ${headers}/${name} SYMBOLIC)
+    add_library(${name} STATIC ${sources})
+    target_include_directories(${name} PUBLIC ${headers})
+    target_link_libraries(${name} PUBLIC ${ARG_USES})
+    target_precompile_headers(${name} REUSE_FROM library_headers)
+  endif()
+
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   if(BUILD_TESTING AND tests)
     add_executable(${name}_test ${tests})
     target_link_libraries(${name}_test PRIVATE ${name} ${ARG_TESTS_USE} dep::gtest_main dep::gmock
@@ -49,18 +104,31 @@ function(pmucheck_module name)
   endif()
 endfunction()
 
-# pmucheck_sanitized_copy(NAME MAIN MODULE...) links the program once more, with these modules alone
-# under ASan and UBSan. The linker then takes nothing from their usual libraries.
+# Splits the cold sources of a unity build into one unit for each CPU. With more units the first
+# build takes longer, and one after an edit is over sooner.
+function(pmucheck_share_out)
+  cmake_host_system_information(RESULT cpus QUERY NUMBER_OF_LOGICAL_CORES)
+  set(PMUCHECK_UNITS ${cpus} CACHE STRING "How many units the cold sources are merged into")
+  get_target_property(sources cold SOURCES)
+  list(LENGTH sources count)
+  math(EXPR each "${count} / ${PMUCHECK_UNITS} + 1")
+  set_target_properties(cold PROPERTIES UNITY_BUILD_BATCH_SIZE ${each})
+endfunction()
+
+# pmucheck_sanitized_copy(NAME MAIN MODULE...) links the program of a plain build once more, with
+# these modules alone under ASan and UBSan. The linker then takes nothing from their usual libraries.
 function(pmucheck_sanitized_copy name main)
   set(flags -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_executable(${name} EXCLUDE_FROM_ALL)
   foreach(module IN LISTS ARGN)
-    get_target_property(sources ${module} SOURCES)
-    add_library(${module}_sanitized OBJECT EXCLUDE_FROM_ALL ${sources})
-    target_link_libraries(${module}_sanitized PRIVATE ${module})
-    target_compile_options(${module}_sanitized PRIVATE -O0 ${flags} -D_GLIBCXX_ASSERTIONS)
-    target_link_libraries(${name} PRIVATE ${module}_sanitized)
+    pmucheck_sources(sources ${module}/)
+    list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
+    string(JOIN "" text ${sources})
+    set(unit ${PROJECT_BINARY_DIR}/generated/${module}_sanitized.cpp)
+    file(CONFIGURE OUTPUT ${unit} CONTENT "${text}")
+    target_sources(${name} PRIVATE ${unit})
   endforeach()
+  target_compile_options(${name} PRIVATE -O0 ${flags} -D_GLIBCXX_ASSERTIONS)
   target_link_libraries(${name} PRIVATE ${main})
   target_link_options(${name} PRIVATE ${flags})
 endfunction()
@@ -76,6 +144,9 @@ function(pmucheck_embed target)
             -DVERSION=${PROJECT_VERSION} -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
     DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake ${PROJECT_SOURCE_DIR}/CMakeLists.txt
     VERBATIM)
+  if(CMAKE_UNITY_BUILD)
+    set(target merged)
+  endif()
   target_sources(${target} PRIVATE ${output})
   set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

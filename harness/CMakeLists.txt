@@ -1,74 +1,50 @@
-pmucheck_module(base dep::fmt dep::json)
-pmucheck_module(yaml base dep::yaml)
-pmucheck_module(records)
-pmucheck_module(perfdata records base dep::zstd)
-pmucheck_module(events records base dep::pfm)
-pmucheck_module(workloads records base Threads::Threads)
-pmucheck_module(host events workloads)
-pmucheck_module(scenario events workloads)
-pmucheck_module(model scenario)
-pmucheck_module(live scenario host)
-pmucheck_module(examine model)
-pmucheck_module(checks examine TESTS_USE profiles)
-pmucheck_module(report records base)
-pmucheck_module(compare report)
-pmucheck_module(history compare checks Threads::Threads)
-pmucheck_module(formats history dep::xml)
-pmucheck_module(profiles checks report yaml)
-pmucheck_module(cases checks yaml)
-pmucheck_module(judge profiles compare TESTS_USE cases)
-pmucheck_module(recording judge perfdata)
-pmucheck_module(evidence recording)
-pmucheck_module(runner cases judge live)
-pmucheck_module(audit runner)
-pmucheck_module(explore runner)
-pmucheck_module(reproduce runner)
-pmucheck_module(diagnose recording live)
-pmucheck_module(cli audit diagnose evidence explore formats reproduce dep::cli11)
+include(CheckCXXCompilerFlag)
+function(pmucheck_append_known list)
+  foreach(flag IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER "HAS${flag}" has_flag)
+    check_cxx_compiler_flag(${flag} ${has_flag})
+    if(${has_flag})
+      list(APPEND ${list} ${flag})
+    endif()
+  endforeach()
+  set(${list} ${${list}} PARENT_SCOPE)
+endfunction()
+
+# No record of a large file goes through cold code, and -O2 takes twice as long to compile it.
+set(cold_options $<$<CONFIG:Release>:-Og>)
+# From Skylake to Comet Lake, a jump across a 32-byte boundary is not kept decoded (Intel's JCC
+# erratum), and the loops over samples are mostly jumps. Only assemblers for x86 take the flag.
+pmucheck_append_known(hot_options -Wa,-mbranches-within-32B-boundaries)
+# The call chains of the workloads are checked frame by frame.
+set(measured_options -fno-omit-frame-pointer -fno-optimize-sibling-calls)
+pmucheck_append_known(measured_options -mno-omit-leaf-frame-pointer -mbackchain)
+
+pmucheck_module(base USES dep::fmt dep::json dep::yaml HOT json.cpp)
+pmucheck_module(abi USES base dep::pfm dep::zstd
+                HOT records/ perfdata/input.cpp perfdata/reader.cpp perfdata/record_stream.cpp)
+pmucheck_module(scenario USES abi Threads::Threads MEASURED workloads/)
+pmucheck_module(report USES abi Threads::Threads)
+pmucheck_module(output USES report dep::xml)
+pmucheck_module(oracle USES scenario report TESTS_USE verdict
+                HOT examine/examiner.cpp checks/any_file/ checks/sample_count/check.cpp
+                    checks/period_outlier.cpp checks/period_weight.cpp checks/branch_empty.cpp
+                    checks/offcpu_minimum.cpp checks/group_agreement/)
+pmucheck_module(cases USES oracle)
+pmucheck_module(verdict USES oracle TESTS_USE cases)
+pmucheck_module(live USES cases verdict)
+pmucheck_module(files USES live HOT recording/tally.cpp)
+pmucheck_module(tools USES live)
+pmucheck_module(cli USES files output tools dep::cli11)
 
 pmucheck_embed(base cases/*.yaml cases/reserved-ids.txt arch/*.yaml reports/template.* harness/interface.json)
 
-# Call chains of the workloads are checked frame by frame.
-target_compile_options(workloads PRIVATE -fno-omit-frame-pointer -fno-optimize-sibling-calls)
-include(CheckCXXCompilerFlag)
-foreach(flag -mno-omit-leaf-frame-pointer -mbackchain)
-  string(MAKE_C_IDENTIFIER "HAS${flag}" has_flag)
-  check_cxx_compiler_flag(${flag} ${has_flag})
-  if(${has_flag})
-    target_compile_options(workloads PRIVATE ${flag})
-  endif()
-endforeach()
-
-# From Skylake to Comet Lake, a jump across a 32-byte boundary is not kept decoded (Intel's JCC
-# erratum), and the loops over samples are mostly jumps. Only assemblers for x86 take the flag.
-set(aligned_jumps -Wa,-mbranches-within-32B-boundaries)
-check_cxx_compiler_flag(${aligned_jumps} HAS_ALIGNED_JUMPS)
-if(HAS_ALIGNED_JUMPS)
-  foreach(target records examine checks recording)
-    target_compile_options(${target} PRIVATE ${aligned_jumps})
-  endforeach()
-endif()
-
 add_library(main OBJECT cli/main.cpp)
 target_link_libraries(main PUBLIC cli)
+target_compile_options(main PRIVATE ${cold_options})
 add_executable(pmucheck)
 target_link_libraries(pmucheck PRIVATE main)
-pmucheck_sanitized_copy(pmucheck-readers main records perfdata recording evidence)
-
-# No record goes through these, and -O2 takes twice as long to compile them.
-set(cold yaml events host live report compare formats profiles cases judge evidence runner audit
-         explore reproduce diagnose history cli main)
-foreach(target IN LISTS cold)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
-endforeach()
-# -O1 takes two thirds of the time, and these see no record either.
-foreach(target scenario model)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-endforeach()
-foreach(target base perfdata scenario model examine checks recording ${cold})
-  target_precompile_headers(${target} REUSE_FROM library_headers)
-endforeach()
-# In small batches, an edit to one check is rebuilt in seconds.
-if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT PMUCHECK_STATIC)
-  set_target_properties(checks PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
+if(CMAKE_UNITY_BUILD)
+  pmucheck_share_out()
+else()
+  pmucheck_sanitized_copy(pmucheck-readers main abi files)
 endif()

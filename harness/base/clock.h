@@ -5,6 +5,8 @@
 
 namespace pmucheck {
 
+constexpr uint64_t kSecond = 1'000'000'000;
+
 inline uint64_t nanoseconds_of(const timespec& time) {
   return (static_cast<uint64_t>(time.tv_sec) * 1'000'000'000) + static_cast<uint64_t>(time.tv_nsec);
 }

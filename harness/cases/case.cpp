@@ -6,7 +6,7 @@
 
 #include "base/embedded.h"
 #include "cases/recipe_yaml.h"
-#include "checks/registry.h"
+#include "oracle/checks/registry.h"
 
 namespace pmucheck {
 namespace {

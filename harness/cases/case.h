@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "examine/check.h"
+#include "base/yaml.h"
+#include "oracle/examine/check.h"
 #include "scenario/draft.h"
-#include "yaml/node.h"
 
 namespace pmucheck {
 

@@ -3,7 +3,7 @@
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/stlemitter.h>
 
-#include "records/fields.h"
+#include "abi/records/fields.h"
 
 namespace pmucheck {
 namespace {

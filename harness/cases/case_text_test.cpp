@@ -6,8 +6,8 @@
 
 #include <random>
 
-#include "checks/registry.h"
-#include "records/fields.h"
+#include "abi/records/fields.h"
+#include "oracle/checks/registry.h"
 
 namespace pmucheck {
 namespace {

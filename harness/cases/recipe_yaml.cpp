@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "records/fields.h"
+#include "abi/records/fields.h"
 
 namespace pmucheck {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/yaml.h"
 #include "scenario/draft.h"
-#include "yaml/node.h"
 
 namespace pmucheck {
 

@@ -1,18 +1,18 @@
 #include <algorithm>
 #include <memory>
 
-#include "audit/calibration.h"
 #include "base/json.h"
 #include "cli/judging.h"
 #include "cli/selection.h"
-#include "host/interrupt.h"
-#include "runner/runner.h"
+#include "live/host/interrupt.h"
+#include "live/runner/runner.h"
+#include "tools/audit/calibration.h"
 
 namespace pmucheck {
 namespace {
 
 /// JSON's strings are YAML's too.
-std::string yaml_text(const std::string& text) { return trim(json_text(text, -1)); }
+std::string yaml_quoted(const std::string& text) { return trim(json_text(text, -1)); }
 
 class CalibrateCommand {
  public:
@@ -110,11 +110,11 @@ class CalibrateCommand {
     const Machine& machine = judge.machine;
     const std::string& parent = judge.profile.note.name;
     return fmt::format("about: {}\nextends: {}\nrules:\n{}",
-                       yaml_text(fmt::format("Measured on {} {}, {}, on {}.", machine.arch,
-                                             machine.kernel, machine.cpu_model, judge.today)),
-                       yaml_text(contains(built_in_profiles(), parent)
-                                     ? parent
-                                     : std::filesystem::absolute(parent).string()),
+                       yaml_quoted(fmt::format("Measured on {} {}, {}, on {}.", machine.arch,
+                                               machine.kernel, machine.cpu_model, judge.today)),
+                       yaml_quoted(contains(built_in_profiles(), parent)
+                                       ? parent
+                                       : std::filesystem::absolute(parent).string()),
                        rules_);
   }
 

@@ -8,8 +8,8 @@
 #include "cli/command.h"
 #include "cli/judging.h"
 #include "cli/outputs.h"
-#include "evidence/judging.h"
-#include "recording/recording.h"
+#include "files/evidence/judging.h"
+#include "files/recording/recording.h"
 
 namespace pmucheck {
 namespace {

@@ -3,10 +3,10 @@
 
 #include "cli/command.h"
 #include "cli/outputs.h"
-#include "formats/comparison_json.h"
-#include "formats/html.h"
-#include "formats/markdown.h"
-#include "formats/sections_text.h"
+#include "output/comparison_json.h"
+#include "output/html.h"
+#include "output/markdown.h"
+#include "output/sections_text.h"
 #include "report/exit_status.h"
 
 namespace pmucheck {

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "cli/command.h"
-#include "workloads/workload.h"
+#include "scenario/workloads/workload.h"
 
 namespace pmucheck {
 namespace {

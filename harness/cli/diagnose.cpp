@@ -6,8 +6,8 @@
 #include "cases/case.h"
 #include "cli/judging.h"
 #include "cli/outputs.h"
-#include "diagnose/perf_run.h"
-#include "host/clocks.h"
+#include "files/diagnose/perf_run.h"
+#include "live/host/clocks.h"
 
 namespace pmucheck {
 namespace {

@@ -3,8 +3,8 @@
 #include "cases/case_text.h"
 #include "cli/judging.h"
 #include "cli/selection.h"
-#include "reproduce/program.h"
 #include "scenario/perf_line.h"
+#include "tools/reproduce/program.h"
 
 namespace pmucheck {
 namespace {

@@ -7,10 +7,10 @@
 #include "cli/judging.h"
 #include "cli/outputs.h"
 #include "cli/reader.h"
-#include "explore/explorer.h"
-#include "formats/table.h"
-#include "host/interrupt.h"
-#include "reproduce/program.h"
+#include "live/host/interrupt.h"
+#include "output/table.h"
+#include "tools/explore/explorer.h"
+#include "tools/reproduce/program.h"
 
 namespace pmucheck {
 namespace {
@@ -79,7 +79,6 @@ class ExploreCommand {
   }
 
   void explore(Explorer& explorer, const Judge& judge, uint64_t seconds) {
-    constexpr uint64_t kSecond = 1'000'000'000;
     const uint64_t began = now();
     explorer.on_scenario = [this](const std::string& text, const std::string& check) {
       write_whole_file(file_of(kRunningId), text);

@@ -1,13 +1,14 @@
-#include "history/history.h"
+#include "report/history/history.h"
 
 #include <map>
 #include <memory>
 
 #include "cli/outputs.h"
-#include "formats/history_json.h"
-#include "formats/history_sections.h"
-#include "formats/html.h"
-#include "formats/sections_text.h"
+#include "oracle/checks/registry.h"
+#include "output/history_json.h"
+#include "output/history_sections.h"
+#include "output/html.h"
+#include "output/sections_text.h"
 #include "report/exit_status.h"
 
 namespace pmucheck {
@@ -29,7 +30,7 @@ Command history_command() {
           options, [given, flags](const Strings&) {
             given->outputs.validate(given->files);
             given->outputs.require_reports_kept();
-            const History history = history_of(given->files);
+            const History history = history_of(given->files, all_gauges());
             given->outputs.print(sections_text(sections_of(history), headline_of(history)));
             for (const Option& flag : flags) {
               const std::string& path = *std::get<std::string*>(flag.target);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "checks/registry.h"
+#include "oracle/checks/registry.h"
 
 namespace pmucheck {
 namespace {

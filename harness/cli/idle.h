@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/selection.h"
-#include "judge/judge.h"
+#include "verdict/judge/judge.h"
 
 namespace pmucheck {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "judge/judge.h"
 #include "report/exit_status.h"
+#include "verdict/judge/judge.h"
 
 namespace pmucheck {
 

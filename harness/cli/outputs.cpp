@@ -8,9 +8,9 @@
 #include <set>
 
 #include "base/json.h"
-#include "formats/formats.h"
-#include "formats/table.h"
-#include "formats/verdict.h"
+#include "output/formats.h"
+#include "output/table.h"
+#include "output/verdict.h"
 #include "report/exit_status.h"
 
 namespace pmucheck {

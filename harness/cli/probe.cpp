@@ -2,10 +2,11 @@
 
 #include "base/json.h"
 #include "cli/command.h"
-#include "host/event_encoding.h"
-#include "host/kernel_log.h"
-#include "live/trial.h"
-#include "profiles/profile.h"
+#include "live/executor/trial.h"
+#include "live/host/event_encoding.h"
+#include "live/host/kernel_log.h"
+#include "report/report.h"
+#include "verdict/profiles/profile.h"
 
 namespace pmucheck {
 namespace {

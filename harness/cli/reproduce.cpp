@@ -3,10 +3,10 @@
 #include "base/json.h"
 #include "cli/judging.h"
 #include "cli/selection.h"
-#include "reproduce/c_text.h"
-#include "reproduce/mail.h"
-#include "reproduce/program.h"
-#include "runner/runner.h"
+#include "live/runner/runner.h"
+#include "tools/reproduce/c_text.h"
+#include "tools/reproduce/mail.h"
+#include "tools/reproduce/program.h"
 
 namespace pmucheck {
 namespace {

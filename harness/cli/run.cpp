@@ -12,13 +12,13 @@
 #include "cli/outputs.h"
 #include "cli/reader.h"
 #include "cli/selection.h"
-#include "compare/baseline.h"
-#include "evidence/writer.h"
-#include "formats/table.h"
-#include "host/interrupt.h"
-#include "host/tuning.h"
-#include "reproduce/program.h"
-#include "runner/runner.h"
+#include "files/evidence/writer.h"
+#include "live/host/interrupt.h"
+#include "live/host/tuning.h"
+#include "live/runner/runner.h"
+#include "output/table.h"
+#include "report/compare/baseline.h"
+#include "tools/reproduce/program.h"
 
 namespace pmucheck {
 namespace {

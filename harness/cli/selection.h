@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "profiles/matching.h"
-#include "runner/plan.h"
+#include "live/runner/plan.h"
+#include "verdict/profiles/matching.h"
 
 namespace pmucheck {
 

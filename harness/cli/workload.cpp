@@ -1,4 +1,4 @@
-#include "workloads/workload.h"
+#include "scenario/workloads/workload.h"
 
 #include <algorithm>
 #include <memory>

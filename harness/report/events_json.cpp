@@ -1,7 +1,7 @@
 #include "report/events_json.h"
 
+#include "abi/records/fields.h"
 #include "base/json.h"
-#include "records/fields.h"
 
 namespace pmucheck {
 

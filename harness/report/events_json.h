@@ -1,7 +1,7 @@
 #pragma once
 
+#include "abi/records/event.h"
 #include "base/json_value.h"
-#include "records/event.h"
 
 namespace pmucheck {
 

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "abi/records/machine.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/json_value.h"
-#include "records/machine.h"
 #include "report/profile_note.h"
 
 // The report, field for field as reports/schema.json describes it.

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "abi/events/event_syntax.h"
 #include "base/error.h"
-#include "events/event_syntax.h"
 #include "scenario/operation.h"
 
 namespace pmucheck {

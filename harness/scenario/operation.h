@@ -5,7 +5,7 @@
 #include <string>
 #include <variant>
 
-#include "workloads/workload.h"
+#include "scenario/workloads/workload.h"
 
 namespace pmucheck {
 

@@ -3,7 +3,7 @@
 #include <ctime>
 
 #include "scenario/applicable.h"
-#include "workloads/cpu.h"
+#include "scenario/workloads/cpu.h"
 
 namespace pmucheck {
 namespace {

@@ -1,6 +1,6 @@
 #include "scenario/trace.h"
 
-#include "records/decoder.h"
+#include "abi/records/decoder.h"
 
 namespace pmucheck {
 

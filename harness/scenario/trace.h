@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "records/event.h"
+#include "abi/records/event.h"
 #include "scenario/draft.h"
-#include "workloads/work.h"
+#include "scenario/workloads/work.h"
 
 namespace pmucheck {
 

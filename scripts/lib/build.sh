@@ -15,7 +15,6 @@ configure_in() {
   shift
   need_packages "${build_packages[@]}"
   [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
-  # One source for each folder builds several times as fast, for the headers are parsed once.
   mkdir -p "$folder"
   if ! log=$(flock "$folder" cmake -S "$root" -B "$folder" "${generator[@]}" -DCMAKE_UNITY_BUILD=ON \
     -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "$@" 2>&1); then

@@ -314,8 +314,8 @@ def _parser() -> Parser:
 
     tests = command("unit-tests", "run unit tests for another architecture, under qemu-user")
     tests.add_argument("--arch", required=True, help=", ".join(ARCHITECTURES))
-    tests.add_argument("modules", nargs="*", default=["records", "checks"], metavar="MODULE",
-                       help="folders of harness/ (records and checks)")
+    tests.add_argument("modules", nargs="*", default=["abi", "oracle"], metavar="MODULE",
+                       help="folders of harness/ (abi and oracle)")
     tests.set_defaults(action=_unit_tests)
 
     reference = command("reference", "make the reference reports")

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "abi/perfdata/description.h"
+#include "abi/perfdata/record_stream.h"
+#include "abi/records/decoder.h"
+#include "base/file.h"
+
+namespace pmucheck::perfdata {
+
+/// Reads a recording of perf or simpleperf in one pass. What is malformed throws an InputError
+/// with the offset and the cause.
+class Reader {
+ public:
+  /// Takes a file, a pipe, "-" or a folder of `perf record --threads`, and reads its description.
+  explicit Reader(const Path& path);
+
+  /// A pipe can describe more events while it is replayed.
+  [[nodiscard]] const Description& description() const { return description_; }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+
+  /// Gives the records to `sink` in the order of the file. It works once.
+  Ending replay(Sink& sink);
+
+ private:
+  void find_thread_files(const Path& main_file);
+  void read_preamble();
+  void describe(uint32_t type, Cursor in);
+  void learn_events(uint32_t type, Cursor in, Decoder& decoder);
+  void replay_stream(std::string_view first, Decoder& decoder, Sink& sink, Ending& ending);
+
+  Description description_;
+  Layout layout_;
+  std::vector<Path> thread_files_;
+  std::unique_ptr<RecordStream> stream_;
+  std::string held_back_;     // records that came among the description
+  std::string_view pending_;  // the first record after it
+};
+
+}  // namespace pmucheck::perfdata

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <bit>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "abi/perfdata/format.h"
+#include "abi/perfdata/header.h"
+#include "abi/perfdata/input.h"
+#include "abi/perfdata/unpacker.h"
+#include "abi/records/decoder.h"
+
+namespace pmucheck::perfdata {
+
+/// How a recording ended.
+struct Ending {
+  std::string partial;  // why it is not whole; empty if it is
+  Strings warnings;
+};
+
+/// Cuts an input into records. It unpacks compressed ones, and passes over the payloads that
+/// follow a record without counting in its size.
+class RecordStream {
+ public:
+  RecordStream(Input input, std::endian order, Layout layout)
+      : input_(std::move(input)), order_(order), layout_(std::move(layout)) {}
+
+  /// The next whole record, which holds until the next call; empty at the end. Throws Malformed.
+  std::string_view next() {
+    const std::string_view bytes = input_.buffered();
+    if (plain_ && bytes.size() >= abi::record::kHeaderSize) {
+      const RecordHeader header = header_of(bytes, order_);
+      if (header.type < record::kFirstOfWriters && header.size >= abi::record::kHeaderSize &&
+          header.size <= bytes.size()) {
+        offset_ = input_.offset();
+        input_.consume(header.size);
+        return bytes.substr(0, header.size);
+      }
+    }
+    return next_of_any_kind();
+  }
+
+  /// The records that next() would give, as far as they are buffered; the last may be cut off.
+  [[nodiscard]] std::string_view ahead() const {
+    if (unpacked_) return unpacker_->buffered();
+    return plain_ ? input_.buffered() : std::string_view();
+  }
+  /// Drops whole records from the front of ahead().
+  void consume(size_t size) { unpacked_ ? unpacker_->consume(size) : input_.consume(size); }
+
+  /// Runs `read`, and rejects what it finds malformed, at the offset of the last record.
+  template <typename Read>
+  void reading(Read read) const {
+    try {
+      read();
+    } catch (const Malformed& error) {
+      input_.reject(offset_,
+                    error.what() + std::string(unpacked_ ? " (inside a compressed record)" : ""));
+    }
+  }
+  /// Known once next() has come to the end.
+  [[nodiscard]] const Ending& ending() const { return ending_; }
+
+ private:
+  std::string_view next_of_any_kind();
+  std::string_view next_stored();
+  std::string_view next_unpacked();
+  void pass_over_text();
+  std::string_view end_inside_record();
+
+  Input input_;
+  std::endian order_;
+  Layout layout_;
+  std::unique_ptr<Unpacker> unpacker_;
+  bool plain_ = true;      // nothing waits to be unpacked or passed over
+  bool unpacked_ = false;  // the last record came out of a compressed one
+  uint64_t payload_ = 0;   // that follows the last record
+  uint64_t offset_ = 0;    // of the last record, or of the one that held it
+  Ending ending_;
+};
+
+}  // namespace pmucheck::perfdata

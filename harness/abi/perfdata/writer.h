@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "abi/perfdata/description.h"
+
+namespace pmucheck::perfdata {
+
+/// A perf.data file that holds `records`, which are in the description's byte order.
+std::string perf_data_file(const Description& description, std::string_view records);
+
+/// One record: a header, and `body`.
+std::string record_bytes(uint32_t type, uint16_t misc, std::string_view body, std::endian order);
+
+}  // namespace pmucheck::perfdata

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "files/recording/recording.h"
+#include "live/host/open_event.h"
+
+namespace pmucheck {
+
+/// A counter beside each sampling event that another process opens, on the same target. It is
+/// switched and filtered as that event is. Descriptors in the arguments are the other process's.
+class References {
+ public:
+  explicit References(const Machine& machine) : machine_(machine) {}
+
+  void opened(int fd, const Attr& attr, Target target, int leader);
+  void closed(int fd);
+  void filtered(int fd, const std::string& filter);
+  /// A BPF program decides what the event samples, and no counter can follow that.
+  void hooked(int fd);
+  // Around its PERF_EVENT_IOC_ENABLE or _DISABLE.
+  void before_switch(int fd, bool on);
+  void after_switch(int fd, bool on);
+  /// It has been told to end. What has been counted so far, it will still take from its rings.
+  void note_ending();
+
+  [[nodiscard]] bool any_has_counted() const;
+  /// It takes one read(2), however many there are.
+  [[nodiscard]] bool first_has_counted() const {
+    return !copies_.empty() && copies_[0].read().enabled > 0;
+  }
+  /// Added up over each event's targets.
+  [[nodiscard]] std::vector<SideCount> counts() const;
+  /// Why an event has none.
+  [[nodiscard]] const Strings& refusals() const { return refusals_; }
+
+ private:
+  struct Copy {
+    Attr attr;  // of the sampling event
+    Target target;
+    int own_fd;     // the sampling event's, while that is open
+    int switch_fd;  // its leader's
+    Fd counter;
+    bool stopped = false;  // by an ioctl
+    uint64_t at_switch = 0;
+    uint64_t slack = 0;
+    std::optional<Reading> at_ending{};
+    std::optional<Reading> at_close{};
+
+    [[nodiscard]] Reading read() const;
+  };
+
+  [[nodiscard]] bool can_be_counted(const Attr& attr) const;
+  [[nodiscard]] bool is_refused(const Attr& attr) const;
+  void refuse(const Attr& attr, const std::string& why);
+  void spare_the_pmu();
+
+  const Machine& machine_;
+  std::map<int, Attr> leaders_;
+  std::vector<Copy> copies_;
+  std::map<int, Attr> on_the_pmu_;  // every open event that takes a counter or a debug register
+  std::vector<Attr> refused_;
+  Strings refusals_;
+};
+
+}  // namespace pmucheck

@@ -1,0 +1,215 @@
+#include "files/recording/recording.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "abi/perfdata/record_command.h"
+#include "files/recording/tally.h"
+#include "oracle/checks/registry.h"
+#include "report/events_json.h"
+
+namespace pmucheck {
+namespace {
+
+/// One check on one event, or on none if the recording cannot answer it.
+struct Question {
+  const CheckType& check;
+  std::string id;
+  std::optional<Finding> obstacle;
+  size_t event = 0;
+  Limits limits;
+  size_t number = 0;  // with the examiner
+};
+
+Recorded provenance_of(const perfdata::Description& description) {
+  Recorded recorded{.cpus_present = description.cpus_present};
+  const Strings& words = description.command;
+  const auto options = perfdata::record_options(words);
+  if (description.by_simpleperf ||
+      (!words.empty() && words[0].find("simpleperf") != std::string::npos)) {
+    recorded.rewritten_by = "simpleperf";
+  } else if ((!options && contains(words, "inject")) ||
+             std::ranges::count(description.events, "perf inject", &Event::made_by) > 0) {
+    recorded.rewritten_by = "perf inject";
+  } else if (options) {
+    recorded.by_perf_record = true;
+    for (const char* name : {"cpu", "cgroup", "uid", "control", "switch-output",
+                             "switch-output-event", "max-size", "delay"}) {
+      if (options->contains(name)) recorded.narrowed_by = std::string("--") + name;
+    }
+  }
+  return recorded;
+}
+
+/// Why the `perf stat` of another run may not have counted what the recording sampled.
+std::string misfit_of(const StatCount& count, const Run& run, const Strings& command) {
+  const auto options = perfdata::record_options(command).value_or(perfdata::RecordOptions());
+  const bool filters = options.contains("filter") || options.contains("exclude-perf");
+  if (filters || !run.recorded.narrowed_by.empty()) {
+    return fmt::format("the recording was made with {}, so it may cover less than the count",
+                       filters ? "--filter" : run.recorded.narrowed_by);
+  }
+  if (run.system_wide || count.system_wide)
+    return "what whole CPUs do in one run says nothing of another";
+  return options.contains("pid") || options.contains("tid")
+             ? "what a running task does at one time says nothing of another"
+             : "";
+}
+
+/// A recording, as the checks see it.
+class Questioner {
+ public:
+  Questioner(const perfdata::Description& description, const RecordingFacts& facts,
+             Strings& warnings)
+      : facts_(facts),
+        run_{.events = description.events,
+             .system_wide = description.system_wide.value_or(false),
+             .tick = facts.tick,
+             .stolen_at_most = facts.stolen_at_most,
+             .blocking_tasks = facts.blocking_tasks,
+             .recorded = provenance_of(description)} {
+    for (const auto& [event, count] :
+         match_counts(facts.counts, run_.events, facts.file, warnings)) {
+      Run& run = counted_runs_.emplace(event, run_).first->second;
+      run.reference = count.reading;
+      run.recorded.count_is_of_another_run = true;
+      run.recorded.count_misfit = misfit_of(count, run_, description.command);
+      if (count.cpu_time && kind_of(run_.events[event].attr) == Kind::kClock)
+        run.stolen_at_most = above(count.reading.value, *count.cpu_time);
+    }
+    for (size_t event = 0; event < run_.events.size(); ++event) {
+      const auto count = std::ranges::find_if(facts.side_counts, [&](const SideCount& each) {
+        return sample_the_same(each.attr, run_.events[event].attr);
+      });
+      if (count == facts.side_counts.end()) continue;
+      Run& run = counted_runs_.emplace(event, run_).first->second;
+      run.reference = count->reading;
+      run.recorded.count_slack = count->slack;
+    }
+  }
+
+  [[nodiscard]] const Run& run_of(size_t event) const {
+    return counted_runs_.contains(event) ? counted_runs_.at(event) : run_;
+  }
+
+  void ask(const CheckType& check, const Judge& judge, UniqueNames& ids) {
+    const auto id_of = [&](const std::string& event_parts) {
+      Strings parts = {check.recording_id, event_parts, facts_.id_part};
+      std::erase(parts, "");
+      return ids.take(join(parts, "."));
+    };
+    const size_t asked = questions_.size();
+    const bool once = check.intake == Intake::kWholeFile;
+    std::optional<Finding> obstacle;
+    for (size_t event = 0; event < run_.events.size(); ++event) {
+      const Event& each = run_.events[event];
+      if (check.needs_samples && !takes_samples(each.attr)) continue;
+      const std::optional<Finding> own = obstacle_to(check, event);
+      if (own && (!obstacle || !each.made_by.empty())) obstacle = own;
+      if (own) continue;
+      const std::string id = id_of(once ? "" : event_id_parts(each, judge.machine));
+      Question& question = questions_.emplace_back(
+          Question{check, id, {}, event, judge.profile.limits_for(check, each, id)});
+      question.number = examiner_.add(check, run_of(event), event, question.limits);
+      if (once) break;
+    }
+    if (questions_.size() > asked) return;
+    questions_.push_back(
+        {check, id_of(""), obstacle.value_or(lacking(check, "an event that takes samples"))});
+  }
+
+  Examiner& examiner() { return examiner_; }
+
+  void answer(const Judge& judge, const std::string& partial, std::vector<Result>& results) {
+    for (const Question& question : questions_)
+      results.push_back(judge.decide(grounds_of(question, judge.profile, partial)));
+  }
+
+ private:
+  static Finding lacking(const CheckType& check, const std::string& what) {
+    return undecided("the recording cannot answer " + check.name, "record " + what);
+  }
+
+  [[nodiscard]] std::optional<Finding> obstacle_to(const CheckType& check, size_t event) const {
+    const Event& each = run_.events[event];
+    if (each.attr.has(abi::flag::kWriteBackward) && !check.understands.overwritten_ring)
+      return lacking(check, "rings that are not overwritten (leave out --overwrite)");
+    if (const std::string what = check.lacks(Model(run_of(event), event)); !what.empty())
+      return lacking(check, what);
+    if (each.made_by.empty() || !check.needs_samples) return std::nullopt;
+    return undecided(fmt::format("{} made the samples of {}, so they are not the kernel's",
+                                 each.made_by, each.name),
+                     "record an event that the kernel samples");
+  }
+
+  Grounds grounds_of(const Question& question, const Profile& profile, const std::string& partial) {
+    const CheckType& check = question.check;
+    Grounds grounds{.facts = {question.id, check.name}};
+    grounds.obstacle = question.obstacle;
+    if (grounds.obstacle) return grounds;
+    const std::string unsound = profile.skip_for(check, run_.events[question.event], question.id);
+    if (!unsound.empty()) {
+      grounds.obstacle = undecided(unsound, "judge this PMU by the other checks");
+      return grounds;
+    }
+    Finding finding = limited_by_partial(examiner_.finish(question.number), partial);
+    if (check.needs_reference && !facts_.counts.empty() && finding.outcome == Outcome::kViolated) {
+      finding.remedy =
+          "first check --count: it must be of the same work, start-up included, and in ns for a "
+          "clock. 'pmucheck diagnose' counts in the same run";
+    }
+    grounds.facts.events = events_json(group_of(question.event));
+    grounds.trials = {finding};
+    grounds.limits = question.limits;
+    grounds.traits = traits_of(run_, question.event, question.id);
+    return grounds;
+  }
+
+  /// The event, and the members if it is a leader.
+  [[nodiscard]] std::vector<Event> group_of(size_t event) const {
+    std::vector<Event> group = {run_.events[event]};
+    for (size_t i = event + 1; i < run_.events.size() && run_.events[i].leader == event; ++i) {
+      group.push_back(run_.events[i]);
+    }
+    return group;
+  }
+
+  const RecordingFacts& facts_;
+  Run run_;
+  std::map<size_t, Run> counted_runs_;  // a Run has one reference, so each such event has its own
+  std::deque<Question> questions_;      // checks refer to their limits, which must not move
+  Examiner examiner_;
+};
+
+}  // namespace
+
+void judge_recording(perfdata::Reader& reader, const RecordingFacts& facts, const Judge& judge,
+                     UniqueNames& ids, Report& report) {
+  const size_t events = reader.description().events.size();
+  Questioner questioner(reader.description(), facts, report.warnings);
+  for (const CheckType& check : all_checks()) {
+    if (!check.recording_id.empty()) questioner.ask(check, judge, ids);
+  }
+  const Tally tally = tally_recording(
+      facts.file, reader.description(),
+      [&](size_t event) -> const Run& { return questioner.run_of(event); },
+      [&](Sink& sink) { return reader.replay(sink); }, questioner.examiner());
+  questioner.answer(judge, tally.partial, report.results);
+
+  report.recordings->push_back(tally.figures.with({{"profile", judge.profile.note.name}}));
+  for (const std::string& warning : tally.warnings) report.warnings.push_back(warning);
+  for (const std::string& shortfall : tally.shortfalls)
+    report.warnings.push_back(facts.file + ": " + shortfall);
+  if (reader.description().events.size() > events) {
+    report.warnings.push_back(
+        facts.file + ": events that it describes after its first records are counted, not judged");
+  }
+  if (judge.machine.arch.empty() && judge.profile.note.chosen == "machine") {
+    report.warnings.push_back(
+        facts.file +
+        " does not name its machine, so the generic limits apply; choose others with --profile");
+  }
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,184 @@
+#include "files/recording/tally.h"
+
+#include <algorithm>
+
+#include "files/recording/account.h"
+
+namespace pmucheck {
+namespace {
+
+class CountingSink final : public Sink {
+ public:
+  CountingSink(const std::vector<Event>& events,
+               const std::function<const Run&(size_t event)>& run_of, Examiner& next)
+      : events_(events), next_(next), accounts_(events.size()) {
+    for (size_t event = events.size(); event-- > 0;) {
+      if (!takes_samples(events[event].attr)) continue;
+      accounts_[event] = std::make_unique<EventAccount>(run_of(event), event);
+      first_account_ = accounts_[event].get();
+    }
+  }
+
+  void on_sample(const Sample& sample) override { on_samples({&sample, 1}); }
+  void on_samples(Samples samples) override {
+    samples_ += samples.size();
+    for_each_event(samples, [&](size_t event, Samples own) {
+      const Attr& attr = events_[event].attr;
+      if (attr.samples(abi::sample::kPeriod)) count_periods(own);
+      if (attr.samples(abi::sample::kBranchStack)) count_stacks(own, attr);
+      if (EventAccount* account = account_of(own.front())) {
+        for (const Sample& sample : own) account->add(sample);
+      }
+    });
+    next_.on_samples(samples);
+  }
+  void on_throttle(const Throttle& throttle) override {
+    ++(throttle.stops ? throttles_ : unthrottles_);
+    if (EventAccount* account = account_of(throttle)) account->add(throttle);
+    next_.on_throttle(throttle);
+  }
+  void on_lost(const Lost& lost) override {
+    if (!lost.only_samples) ++lost_records_;
+    // A LOST record has the id of the next event that wrote to the ring, which may be the dummy.
+    EventAccount* account = account_of(lost);
+    if (account == nullptr && !lost.only_samples) account = first_account_;
+    if (account != nullptr) account->add(lost);
+    for (const auto& other : accounts_) {
+      if (other && other.get() != account && lost.only_samples && !lost.filtered)
+        other->add_loss_of_another(lost.count);
+    }
+    next_.on_lost(lost);
+  }
+  void on_switch(const Switch& change) override { next_.on_switch(change); }
+  void on_task(const Task& task) override {
+    for (const auto& account : accounts_) {
+      if (account && task.exits) account->add_exit();
+    }
+    next_.on_task(task);
+  }
+  void on_comm(const Comm& comm) override { next_.on_comm(comm); }
+  void on_other(const OtherRecord& other) override {
+    if (other.type == abi::record::kSample) ++samples_;
+    next_.on_other(other);
+  }
+  void on_mmap(const Mmap& mapping) override { next_.on_mmap(mapping); }
+  void on_round() override { next_.on_round(); }
+
+  [[nodiscard]] Strings shortfalls() const {
+    Strings all;
+    for (const auto& account : accounts_) {
+      if (account) std::ranges::copy(account->warnings(), std::back_inserter(all));
+    }
+    return all;
+  }
+
+  [[nodiscard]] JsonValue figures() const {
+    std::vector<JsonValue> accounts;
+    for (const auto& account : accounts_) {
+      if (account) accounts.push_back(account->json());
+    }
+    const JsonValue sum = period_carries_ == 0
+                              ? JsonValue(period_sum_)
+                              : JsonValue((real(period_carries_) * 0x1p64) + real(period_sum_));
+    return {{"accounts", accounts},
+            {"samples", samples_},
+            {"throttles", throttles_},
+            {"unthrottles", unthrottles_},
+            {"lost_records", lost_records_},
+            {"period_sum", has_periods_ ? sum : JsonValue()},
+            {"period_max", has_periods_ ? period_max_ : JsonValue()},
+            {"branch_samples", branch_samples_},
+            {"empty_branch_samples", empty_},
+            {"empty_branch_samples_idle", empty_idle_}};
+  }
+
+ private:
+  void count_periods(Samples samples) {
+    has_periods_ = true;
+    for (const Sample& sample : samples) {
+      period_sum_ += sample.period;
+      if (period_sum_ < sample.period) ++period_carries_;
+      period_max_ = std::max(period_max_, sample.period);
+    }
+  }
+
+  void count_stacks(Samples samples, const Attr& attr) {
+    branch_samples_ += samples.size();
+    for (const Sample& sample : samples) {
+      if (!sample.branches.empty()) continue;
+      ++empty_;
+      if (attr.samples(abi::sample::kTid) && sample.pid == 0) ++empty_idle_;
+    }
+  }
+
+  /// Null for an event that takes no samples, or that a pipe described late.
+  [[nodiscard]] EventAccount* account_of(const Origin& record) const {
+    return record.event < accounts_.size() ? accounts_[record.event].get() : nullptr;
+  }
+
+  const std::vector<Event>& events_;
+  Examiner& next_;
+  std::vector<std::unique_ptr<EventAccount>> accounts_;  // by event
+  EventAccount* first_account_ = nullptr;
+  uint64_t samples_ = 0;
+  uint64_t throttles_ = 0;
+  uint64_t unthrottles_ = 0;
+  uint64_t lost_records_ = 0;
+  bool has_periods_ = false;
+  uint64_t period_sum_ = 0;
+  uint64_t period_carries_ = 0;
+  uint64_t period_max_ = 0;
+  uint64_t branch_samples_ = 0;
+  uint64_t empty_ = 0;
+  uint64_t empty_idle_ = 0;
+};
+
+}  // namespace
+
+Tally tally_recording(const std::string& file, const perfdata::Description& description,
+                      const std::function<const Run&(size_t event)>& run_of,
+                      const std::function<perfdata::Ending(Sink&)>& replay, Examiner& examiner) {
+  CountingSink counter(description.events, run_of, examiner);
+  const perfdata::Ending ending = replay(counter);
+
+  Tally tally{
+      .figures = counter.figures(), .partial = ending.partial, .shortfalls = counter.shortfalls()};
+  Strings names;
+  for (const Event& event : description.events) names.push_back(event.name);
+  tally.figures =
+      tally.figures.with({{"file", file},
+                          {"arch", description.machine.arch},
+                          {"kernel", description.machine.kernel},
+                          {"byte_order", description.order == std::endian::big ? "big" : "little"},
+                          {"events", names},
+                          {"partial", !ending.partial.empty()}});
+  if (!ending.partial.empty()) {
+    tally.warnings.push_back(
+        fmt::format("{} is partial, so nothing in it can pass: {}", file, ending.partial));
+  }
+  for (const std::string& warning : ending.warnings)
+    tally.warnings.push_back(file + ": " + warning);
+  return tally;
+}
+
+Finding limited_by_partial(Finding finding, const std::string& partial) {
+  static const Strings shapes_of_absence = {
+      "silent",       "unexplained-shortfall", "block-missing",   "no-blocks",
+      "unknown-task", "task-not-alive",        "unmapped-address"};
+  if (partial.empty()) return finding;
+  std::erase_if(finding.violations,
+                [](const Violation& each) { return contains(shapes_of_absence, each.shape); });
+  for (Violation& each : finding.violations) each.reason += " (in a partial recording)";
+  if (!finding.violations.empty()) {
+    finding.shape = finding.violations[0].shape;
+    finding.reason = finding.violations[0].reason;
+    return finding;
+  }
+  if (finding.outcome != Outcome::kUndecided) finding.remedy = "copy or record all of it again";
+  finding.outcome = Outcome::kUndecided;
+  finding.shape.clear();
+  finding.reason = "the recording is partial; as far as it goes, " + finding.reason;
+  return finding;
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "live/executor/ring.h"
+#include "live/host/open_event.h"
+
+namespace pmucheck {
+
+/// A list of events and groups, open on each of some targets, and disabled at first. Unless they
+/// keep their read format, a read has all that the kernel can give.
+class Counters {
+ public:
+  Counters(std::vector<Event> events, const std::vector<Target>& targets, const Host& host,
+           bool keeps_read_format = false);
+
+  /// The events, with the ids that the kernel gave them.
+  [[nodiscard]] const std::vector<Event>& events() const { return events_; }
+  [[nodiscard]] int first_fd() const { return fds_.at(0).at(0).get(); }
+
+  /// The first event's, one for each target.
+  [[nodiscard]] std::vector<int> first_fds() const;
+
+  /// One ring for each target, which all its events write to.
+  [[nodiscard]] std::vector<Ring> map_rings(size_t bytes, bool overwrites) const;
+  // Each of these gives 0, or the errno with which the kernel refused it.
+  [[nodiscard]] int enable() const;
+  [[nodiscard]] int disable() const;
+  /// Enables the first event for one overflow.
+  [[nodiscard]] int arm() const;
+  /// One ioctl on an event, on each target.
+  [[nodiscard]] int control(size_t event, unsigned long request, uintptr_t argument) const;
+  [[nodiscard]] int set_output(size_t event, bool to_ring) const;
+
+  /// By target, then by event. Throws Malformed, and Unavailable for a pinned event that found no
+  /// counter, unless that is expected.
+  [[nodiscard]] std::vector<std::vector<Reading>> read(bool expects_eviction = false) const;
+  /// One for each event.
+  [[nodiscard]] std::vector<Reading> added_up(const std::vector<std::vector<Reading>>& read) const;
+
+ private:
+  [[nodiscard]] int control_leaders(unsigned long request) const;
+
+  /// False for the end of file that a pinned event gives when it found no counter.
+  bool read_one(const Fd& fd, size_t event, size_t target, std::vector<Reading>& readings) const;
+
+  std::vector<Event> events_;
+  std::vector<std::vector<Fd>> fds_;  // by target, then by event
+};
+
+}  // namespace pmucheck

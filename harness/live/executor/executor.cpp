@@ -1,0 +1,365 @@
+#include "live/executor/executor.h"
+
+#include <linux/perf_event.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+
+#include <sstream>
+
+#include "base/clock.h"
+#include "live/executor/attempt.h"
+#include "live/executor/counters.h"
+#include "live/executor/overflow_signal.h"
+#include "live/executor/wakeup_watch.h"
+#include "live/executor/worker.h"
+#include "live/host/cgroup.h"
+#include "live/host/clocks.h"
+#include "live/host/hotplug.h"
+#include "live/host/sampling_facility.h"
+#include "scenario/workloads/children.h"
+#include "scenario/workloads/self.h"
+
+namespace pmucheck {
+namespace {
+
+void note_code(Run& run) {
+  // The worker is a fork, and has loaded nothing since.
+  const std::string task = proc_is_ours() ? std::to_string(run.pid) : "self";
+  for (const std::string& line :
+       split(read_kernel_file(fmt::format("/proc/{}/maps", task)).value_or(""), '\n')) {
+    std::istringstream in(line);
+    AddressRange range;
+    uint64_t offset = 0;
+    char dash = 0;
+    std::string access;
+    std::string ignored;
+    in >> std::hex >> range.begin >> dash >> range.end >> access >> offset >> ignored >> ignored >>
+        std::ws;
+    std::getline(in, range.name);
+    if (access.find('x') == std::string::npos) continue;
+    run.code.push_back(range);
+    run.code_offsets.push_back(offset);
+  }
+}
+
+/// On a task the two clocks count the same time. Taking task-clock for both keeps a fault of the
+/// counting cpu-clock, which has a case of its own, out of every case that samples it.
+std::vector<Event> reference_for(const Scenario& scenario) {
+  Event event = scenario.events()[0];
+  if (event.attr.is_software(abi::software::kCpuClock) && scenario.draft().scope < Scope::kSystem)
+    event.attr.config = abi::software::kTaskClock;
+  return counting_copies(event, 1);
+}
+
+std::vector<Target> targets_of(const Scenario& scenario, int pid,
+                               const std::optional<Cgroup>& cgroup) {
+  const Scope scope = scenario.draft().scope;
+  if (scope == Scope::kTask) return {{pid, -1}};
+  std::vector<Target> targets;
+  if (scope != Scope::kInherit) pid = cgroup ? cgroup->fd() : -1;
+  for (const uint32_t cpu : scenario.cpus())
+    targets.push_back({pid, static_cast<int>(cpu), cgroup.has_value()});
+  return targets;
+}
+
+std::vector<Workload> workloads_of(const Draft& draft) {
+  std::vector<Workload> workloads;
+  for (const Operation& operation : draft.operations) {
+    if (const Workload* workload = workload_of(operation)) workloads.push_back(*workload);
+  }
+  return workloads;
+}
+
+std::optional<Cgroup> cgroup_for(const Draft& draft) {
+  if (draft.scope != Scope::kCgroup) return std::nullopt;
+  return std::optional<Cgroup>(std::in_place);
+}
+
+/// The clock of the samples, if a task can read it.
+clockid_t clock_of(const Attr& attr) {
+  return attr.has(abi::flag::kUseClockid) ? static_cast<clockid_t>(attr.clockid) : CLOCK_MONOTONIC;
+}
+
+void require_done(int error, const char* action) {
+  if (error != 0) throw HarnessError(fmt::format("cannot {}: {}", action, errno_text(error)));
+}
+
+uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+/// One run, from the start of the worker to the last record.
+class Executor {
+ public:
+  Executor(const Scenario& scenario, const Host& host, uint64_t deadline)
+      : draft_(scenario.draft()),
+        host_(host),
+        clock_(clock_of(scenario.events()[0].attr)),
+        meanwhile_{deadline, fmt::format("{} s", draft_.timeout)},
+        workloads_(workloads_of(draft_)),
+        cgroup_(cgroup_for(draft_)),
+        worker_(workloads_),
+        trace_{scenario.outline()} {
+    confine_to(worker_.pid(), scenario.cpus());
+    if (cgroup_) cgroup_->move(worker_.pid(), "inside");
+    const std::vector<Target> targets = targets_of(scenario, worker_.pid(), cgroup_);
+    first_target_ = targets[0];
+    const Event& first = scenario.events()[0];
+    counters_.emplace(scenario.events(), targets, host,
+                      draft_.read_format || draft_.raw_attr.contains("read_format"));
+    if (draft_.reference) reference_.emplace(reference_for(scenario), targets, host);
+    if (draft_.rivals > 0) {
+      std::vector<Event> rivals = counting_copies(first, draft_.rivals);
+      for (Event& rival : rivals) rival.attr.flags |= draft_.pinned_rivals ? abi::flag::kPinned : 0;
+      rivals_.emplace(rivals, targets, host);
+    }
+    if (first.attr.sample_period > 0)
+      rings_ = counters_->map_rings(draft_.ring_bytes(), draft_.overwrites);
+    trace_.rings.resize(rings_.size());
+
+    Run& run = trace_.run;
+    run.events = counters_->events();
+    run.pid = static_cast<uint32_t>(worker_.pid());
+    run.tick = host.machine().tick;
+    run.sees_every_pid = is_in_first_pid_namespace();
+    run.ring_bytes = rings_.empty() ? 0 : rings_[0].size();
+    if (rivals_) {
+      const auto interval =
+          read_kernel_file(host.pmu_folder(first.pmu) / "perf_event_mux_interval_ms");
+      run.rotation =
+          std::max(run.tick, parse_integer(interval.value_or("")).value_or(0) * 1'000'000);
+    }
+    run.max_sample_rate = host.max_sample_rate();
+    run.least_period = sampling_facility_of(first, host).value_or(SamplingFacility{}).least_period;
+  }
+
+  Trace run() {
+    Run& run = trace_.run;
+    const StealMeter steal(host_, run.cpus);
+    start();
+    for (Mark& mark : run.marks) {
+      mark.begin = sample_time();
+      std::visit([&](const auto& operation) { perform(operation, mark); }, mark.operation);
+      mark.end = sample_time();
+      const auto by_target = counters_->read();
+      mark.readings = counters_->added_up(by_target);
+      if (by_target.size() > 1) mark.readings_by_target = by_target;
+      if (reference_) mark.reference = reference_->added_up(reference_->read())[0];
+    }
+    if (kind_of(run.events[0].attr) == Kind::kClock) {
+      visit_each_cpu();
+      run.stolen_at_most = steal.at_most(run.marks.back().end - run.started);
+    }
+    run.reference = run.marks.back().reference;
+    if (rivals_) run.rival_readings = rivals_->added_up(rivals_->read(true));
+    run.max_sample_rate_after = host_.max_sample_rate();
+    run.handler_time = host_.handler_time();
+    return std::move(trace_);
+  }
+
+ private:
+  [[nodiscard]] uint64_t sample_time() const {
+    return now(clock_) - static_cast<uint64_t>(clock_offset_);
+  }
+
+  /// An idle CPU books what was stolen from it only when it leaves idle.
+  void visit_each_cpu() const {
+    if (draft_.scope < Scope::kSystem) return;
+    const std::vector<uint32_t> own = allowed_cpus();
+    for (const uint32_t cpu : trace_.run.cpus) confine_to(0, {cpu});
+    confine_to(0, own);
+  }
+
+  void start() {
+    worker_.rehearse(meanwhile_);
+    note_code(trace_.run);
+    const bool rearms = draft_.signal == Signal::kRearm;
+    if (draft_.signal != Signal::kNone)
+      worker_.count_signals(rearms ? counters_->first_fd() : -1, meanwhile_);
+    if (rearms || draft_.signal == Signal::kOverflow) {
+      for (const int fd : counters_->first_fds()) route_overflows(fd, worker_.pid());
+    }
+    if (draft_.drains && !draft_.overwrites) {
+      for (const Ring& ring : rings_) meanwhile_.fds.push_back(ring.fd());
+      meanwhile_.on_readable = [this] { drain(); };
+    }
+    if (draft_.has<op::Poll>()) {
+      for (const bool for_rdnorm : {false, true})
+        watches_.emplace_back(counters_->first_fd(), for_rdnorm);
+    }
+    trace_.run.started = sample_time();
+    // The reference is on for all the time that the events are.
+    if (rivals_) require_done(rivals_->enable(), "enable the rivals");
+    if (reference_) require_done(reference_->enable(), "enable the reference");
+    require_done(rearms ? counters_->arm() : counters_->enable(), "enable the events");
+  }
+
+  void perform(const op::Work& work, Mark& mark) { run_in_worker(work.workload, mark); }
+  void perform(const op::Exec& exec, Mark& mark) {
+    run_in_worker(exec.program, mark);
+    mark.result = worker_.was_killed_by_overflow() ? 1 : 0;
+  }
+  void perform(op::Enable /*enable*/, Mark& mark) { mark.error = counters_->enable(); }
+  void perform(op::Disable /*disable*/, Mark& mark) { mark.error = counters_->disable(); }
+  void perform(op::SetPeriod change, Mark& mark) {
+    mark.error = counters_->control(0, PERF_EVENT_IOC_PERIOD, address_of(&change.period));
+  }
+  void perform(op::Toggle toggle, Mark& mark) {
+    mark.error = counters_->control(
+        toggle.event, toggle.on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, toggle.group);
+  }
+  void perform(op::ToggleOwned toggle, Mark& mark) {
+    mark.error = prctl(toggle.on ? PR_TASK_PERF_EVENTS_ENABLE : PR_TASK_PERF_EVENTS_DISABLE) == 0
+                     ? 0
+                     : errno;
+  }
+  void perform(op::Reset reset, Mark& mark) {
+    mark.error = counters_->control(reset.event, PERF_EVENT_IOC_RESET, reset.group);
+  }
+  void perform(op::Refresh refresh, Mark& mark) {
+    mark.error = counters_->control(0, PERF_EVENT_IOC_REFRESH, refresh.overflows);
+  }
+  void perform(const op::SetFilter& set, Mark& mark) {
+    mark.error = counters_->control(0, PERF_EVENT_IOC_SET_FILTER, address_of(set.filter.c_str()));
+  }
+  void perform(op::PauseOutput pause, Mark& mark) {
+    mark.error = counters_->control(0, PERF_EVENT_IOC_PAUSE_OUTPUT, pause.paused ? 1 : 0);
+  }
+  void perform(op::SetOutput output, Mark& mark) {
+    mark.error = counters_->set_output(output.event, output.attached);
+  }
+  void perform(op::MoveBreakpoint move, Mark& mark) {
+    Attr attr = counters_->events()[0].attr;
+    attr.config1 = move.address;
+    attr.flags &= ~abi::flag::kDisabled;
+    std::string bytes = encode_attr(attr);
+    mark.error = counters_->control(0, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, address_of(bytes.data()));
+  }
+  void perform(const op::JoinCgroup& join, Mark& /*mark*/) {
+    cgroup_->move(worker_.pid(), join.place);
+  }
+  void perform(op::Replug /*replug*/, Mark& mark) {
+    mark.result = trace_.run.cpus.back();
+    replug_cpu(host_, trace_.run.cpus.back());
+    confine_to(worker_.pid(), trace_.run.cpus);
+  }
+  void perform(op::ReadPage /*read*/, Mark& mark) {
+    mark.page =
+        worker_.read_page(counters_->first_fd(), trace_.run.ring_bytes, mark.error, meanwhile_);
+  }
+  void perform(op::Exit /*exit*/, Mark& mark) {
+    const auto hung_up = [&] {
+      pollfd watched{counters_->first_fd(), POLLIN, 0};
+      return poll(&watched, 1, 0) > 0 && (watched.revents & POLLHUP) != 0;
+    };
+    if (hung_up()) mark.result |= op::Exit::kHungUpBefore;
+    worker_.exit(meanwhile_);
+    if (hung_up()) mark.result |= op::Exit::kHungUpAfter;
+  }
+  void perform(const op::Try& call, Mark& mark) {
+    Target target = first_target_;
+    if (call.with.contains("last_cpu")) target.cpu = static_cast<int>(trace_.run.cpus.back());
+    attempt(call, counters_->events()[0].attr, target, counters_->first_fd(), host_, mark);
+  }
+  void perform(op::Drain /*drain*/, Mark& /*mark*/) { drain(); }
+  void perform(op::Read /*read*/, Mark& /*mark*/) {}
+
+  void perform(op::Migrate /*migrate*/, Mark& mark) {
+    const uint32_t cpu = trace_.run.cpus[migrations_++ % trace_.run.cpus.size()];
+    confine_to(worker_.pid(), {cpu});
+    mark.result = cpu;
+  }
+
+  void perform(op::Poll request, Mark& mark) {
+    // A wake-up goes through irq_work, which can wait for the next tick. That is two ticks from now
+    // at most, and poll's timer can be a tick early.
+    const auto patience = static_cast<int>(3 * trace_.run.tick / 1'000'000) + 1;
+    mark.result = watches_.at(request.for_rdnorm ? 1 : 0).woke(patience) ? 1 : 0;
+  }
+
+  void perform(op::End /*end*/, Mark& mark) {
+    mark.error = counters_->disable();
+    if (reference_) require_done(reference_->disable(), "disable the reference");
+
+    if (draft_.signal != Signal::kNone) mark.result = worker_.settled_signals(meanwhile_);
+    drain();
+  }
+
+  void run_in_worker(const Workload& workload, Mark& mark) {
+    const auto number = std::ranges::find(workloads_, workload) - workloads_.begin();
+    mark.work = worker_.run(static_cast<size_t>(number), meanwhile_);
+    const Event& event = trace_.run.events[0];
+    mark.work->known = known_of(workload, mark.work->caused.value_or(0));
+    if (find_workload(workload.name)->starts_tasks || kind_of(event.attr) != Kind::kSoftware ||
+        !event.attr.probe.empty() || !counts(event, mark.work->known) ||
+        event.attr.has(abi::flag::kExcludeUser))
+      mark.work->caused.reset();
+  }
+
+  void drain() {
+    constexpr size_t kMostBytes = 1 << 30;
+    size_t bytes = 0;
+    for (size_t i = 0; i < rings_.size(); ++i) {
+      if (draft_.overwrites) {
+        rings_[i].snapshot(counters_->events()[0].attr.has(abi::flag::kWriteBackward),
+                           trace_.rings[i]);
+      } else {
+        rings_[i].drain(trace_.rings[i]);
+      }
+      bytes += trace_.rings[i].size();
+    }
+    if (bytes > kMostBytes) {
+      throw HarnessError(
+          "the run wrote over 1 GiB of records; use a longer period or a shorter workload");
+    }
+  }
+
+  const Draft& draft_;
+  const Host& host_;
+  clockid_t clock_;
+  int64_t clock_offset_ = clock_offset(host_, clock_);
+  Worker::Meanwhile meanwhile_;
+  std::vector<Workload> workloads_;
+  std::optional<Cgroup> cgroup_;
+  Worker worker_;
+  Target first_target_;
+  std::optional<Counters> counters_;
+  std::optional<Counters> reference_;
+  std::optional<Counters> rivals_;
+  std::vector<Ring> rings_;
+  std::vector<WakeupWatch> watches_;
+  size_t migrations_ = 0;
+  Trace trace_;
+};
+
+}  // namespace
+
+std::vector<Event> counting_copies(Event event, uint64_t count) {
+  using namespace abi::flag;
+  const Attr& from = event.attr;
+  event.attr = {.type = from.type,
+                .config = from.config,
+                .flags = from.flags & (kInherit | kExcludeUser | kExcludeKernel | kExcludeHv |
+                                       kExcludeIdle | kExcludeHost | kExcludeGuest),
+                .bp_type = from.bp_type,
+                .config1 = from.config1,
+                .config2 = from.config2,
+                .config3 = from.config3,
+                .probe = from.probe};
+  std::vector<Event> copies(count, event);
+  for (size_t i = 0; i < count; ++i) copies[i].leader = i;
+  return copies;
+}
+
+Trace execute(const Scenario& scenario, const Host& host, uint64_t deadline) {
+  return Executor(scenario, host, deadline).run();
+}
+
+void try_opening(const Scenario& scenario, const Host& host) {
+  const Target target = scenario.draft().scope >= Scope::kSystem
+                            ? Target{-1, static_cast<int>(allowed_cpus().at(0))}
+                            : Target{};
+  const Counters opened(scenario.events(), {target}, host);
+  if (scenario.draft().reference) const Counters reference(reference_for(scenario), {target}, host);
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,70 @@
+#include "live/executor/overflow_signal.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "base/error.h"
+#include "scenario/scenario.h"
+
+namespace pmucheck {
+namespace {
+
+std::atomic<uint64_t>* overflow_count = nullptr;
+int event_to_rearm = -1;
+
+bool is_from_perf(int number, const siginfo_t& info) {
+  if (number != SIGTRAP) return info.si_code == POLL_IN || info.si_code == POLL_HUP;
+  // The C library names neither TRAP_PERF nor si_perf_data, which follows si_addr.
+  constexpr int kTrapPerf = 6;
+  unsigned long data = 0;
+  std::memcpy(&data,
+              reinterpret_cast<const char*>(&info) + offsetof(siginfo_t, si_addr) + sizeof(void*),
+              sizeof data);
+  return info.si_code == kTrapPerf && data == kTrapData;
+}
+
+void on_overflow(int number, siginfo_t* info, void* /*context*/) {
+  const int saved = errno;
+  const bool real = is_from_perf(number, *info);
+  overflow_count->fetch_add(real ? 1 : 0);
+  ioctl(real ? event_to_rearm : -1, PERF_EVENT_IOC_REFRESH, 1);
+  errno = saved;
+}
+
+}  // namespace
+
+void route_overflows(int fd, int pid) {
+  const f_owner_ex owner{F_OWNER_TID, pid};
+  if (fcntl(fd, F_SETOWN_EX, &owner) != 0 || fcntl(fd, F_SETSIG, SIGRTMIN) != 0 ||
+      fcntl(fd, F_SETFL, O_ASYNC) != 0) {
+    throw_errno("route overflow signals");
+  }
+}
+
+void count_overflows(std::atomic<uint64_t>& count, int rearm_fd) {
+  overflow_count = &count;
+  event_to_rearm = rearm_fd;
+  struct sigaction action{};
+  action.sa_sigaction = on_overflow;
+  for (const int number : {SIGRTMIN, SIGTRAP}) {
+    // A second SIGTRAP would be dropped while blocked. Real-time signals queue, and if they nested,
+    // a long queue would overflow the stack.
+    action.sa_flags = SA_SIGINFO | SA_RESTART | (number == SIGTRAP ? SA_NODEFER : 0);
+    sigaction(number, &action, nullptr);
+    static_cast<void>(raise(number));  // so that the handler's first page faults come now
+  }
+}
+
+void hold_overflows(bool held) {
+  sigset_t signals{};
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGRTMIN);
+  sigprocmask(held ? SIG_BLOCK : SIG_UNBLOCK, &signals, nullptr);
+}
+
+}  // namespace pmucheck

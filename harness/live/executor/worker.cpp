@@ -1,0 +1,193 @@
+#include "live/executor/worker.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "base/clock.h"
+#include "base/socket.h"
+#include "live/executor/overflow_signal.h"
+#include "live/executor/own_page.h"
+#include "live/host/interrupt.h"
+#include "scenario/workloads/children.h"
+
+namespace pmucheck {
+namespace {
+
+// An order is the index of a workload, or one of these.
+constexpr int kRehearse = -1, kCountSignals = -2, kOnlyAnswer = -3, kReadPage = -4, kExit = -5;
+
+/// An order on its way, with room for a descriptor.
+struct Envelope {
+  int number = 0;
+  iovec part{&number, sizeof number};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr message{.msg_iov = &part,
+                 .msg_iovlen = 1,
+                 .msg_control = control.data(),
+                 .msg_controllen = control.size()};
+
+  void enclose(int fd) {
+    cmsghdr* header = CMSG_FIRSTHDR(&message);
+    *header = {.cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    std::memcpy(CMSG_DATA(header), &fd, sizeof fd);
+    if (fd < 0) message.msg_controllen = 0;
+  }
+  int enclosed() {
+    int fd = -1;
+    if (const cmsghdr* header = CMSG_FIRSTHDR(&message))
+      std::memcpy(&fd, CMSG_DATA(header), sizeof fd);
+    return fd;
+  }
+};
+
+}  // namespace
+
+Worker::Worker(std::vector<Workload> workloads)
+    : workloads_(std::move(workloads)), shared_(sizeof(Shared), MAP_SHARED | MAP_ANONYMOUS) {
+  if (!shared_) throw_errno("share memory with the workload");
+  auto orders = socket_pair(SOCK_SEQPACKET);
+  auto errors = socket_pair(SOCK_STREAM);
+  process_.emplace([&] {
+    orders.first.close();
+    errors.first.close();
+    dup2(errors.second.get(), STDERR_FILENO);
+    errors.second.close();
+    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    dup2(nothing, STDIN_FILENO);
+    dup2(nothing, STDOUT_FILENO);
+    const rlimit no_core{};
+    setrlimit(RLIMIT_CORE, &no_core);
+    try {
+      return serve(orders.second.get());
+    } catch (const InheritanceRefused& refusal) {
+      shared_.data<Shared>()->inheritance_error = refusal.error();
+      return 1;
+    } catch (const Unavailable& obstacle) {
+      shared_.data<Shared>()->unavailable = true;
+      dprintf(STDERR_FILENO, "%s\n%s\n", obstacle.what(), obstacle.remedy().c_str());
+      return 1;
+    } catch (const std::exception& error) {
+      dprintf(STDERR_FILENO, "%s\n", error.what());
+      return 1;
+    }
+  });
+  orders_ = std::move(orders.first);
+  errors_ = std::move(errors.first);
+}
+
+int Worker::serve(int orders) {
+  Shared& shared = *shared_.data<Shared>();
+  std::optional<Mapping> own_page;
+  for (;;) {
+    Envelope order;
+    if (TEMP_FAILURE_RETRY(recvmsg(orders, &order.message, 0)) <= 0) return 0;
+    if (order.number == kExit) return 0;
+    hold_overflows(false);
+    if (order.number == kRehearse) {
+      for (const Workload& each : workloads_) rehearse_workload(each, shared.account);
+    } else if (order.number == kCountSignals) {
+      count_overflows(shared.signals, order.enclosed());
+    } else if (order.number == kReadPage) {
+      const Fd event(order.enclosed());
+      if (!own_page || !*own_page)
+        own_page.emplace(shared.ring_bytes + page_size(), MAP_SHARED, event.get());
+      shared.error = *own_page ? 0 : errno;
+      shared.page = *own_page ? std::optional(read_own_page(*own_page)) : std::nullopt;
+    } else if (order.number != kOnlyAnswer) {
+      run_workload(workloads_.at(static_cast<size_t>(order.number)), shared.account);
+    }
+    hold_overflows(true);
+    write_all(orders, "!", "to the runner");
+  }
+}
+
+void Worker::read_errors() {
+  constexpr size_t kKept = 300;
+  std::array<char, 4096> block{};
+  const ssize_t got = recv(errors_.get(), block.data(), block.size(), MSG_DONTWAIT);
+  if (got == 0) errors_.close();
+  if (got <= 0) return;
+  last_errors_.append(block.data(), static_cast<size_t>(got));
+  if (last_errors_.size() > kKept) last_errors_.erase(0, last_errors_.size() - kKept);
+}
+
+void Worker::order(int number, int fd, const Meanwhile& meanwhile) {
+  Envelope envelope;
+  envelope.number = number;
+  envelope.enclose(fd);
+  sendmsg(orders_.get(), &envelope.message, MSG_NOSIGNAL);  // if it has died, the keeper says so
+
+  std::vector<pollfd> watched = {
+      {orders_.get(), POLLIN, 0}, {errors_.get(), POLLIN, 0}, {process_->ended_fd(), POLLIN, 0}};
+  for (const int other : meanwhile.fds) watched.push_back({other, POLLIN, 0});
+  while (watched[2].revents == 0) {
+    throw_if_interrupted();
+    if (now() > meanwhile.deadline) {
+      throw HarnessError(
+          fmt::format("the workload was killed at the time limit of {}; raise the case's "
+                      "'timeout' if it needs longer",
+                      meanwhile.time_limit));
+    }
+    if (poll(watched.data(), watched.size(), 50) < 0 && errno != EINTR)
+      throw_errno("wait for the workload");
+    if (meanwhile.on_readable) meanwhile.on_readable();
+    char answer = 0;
+    if (watched[0].revents != 0 && recv(orders_.get(), &answer, 1, MSG_DONTWAIT) == 1) {
+      await_sleep(static_cast<uint32_t>(pid()));
+      return;
+    }
+    if (watched[1].revents != 0) read_errors();
+    for (pollfd& each : watched) {
+      if ((each.revents & (POLLHUP | POLLERR)) != 0) each.fd = -1;
+    }
+  }
+  const int status = process_->wait_status();
+  const bool executed = number >= 0 && workloads_.at(static_cast<size_t>(number)).name == "command";
+  has_ended_ = true;
+  killed_by_overflow_ = executed && WIFSIGNALED(status) && WTERMSIG(status) == SIGRTMIN;
+  if (killed_by_overflow_ || (status == 0 && (executed || number == kExit))) return;
+  if (const int error = shared_.data<Shared>()->inheritance_error) throw InheritanceRefused(error);
+  read_errors();
+  const std::string said = trim(last_errors_);
+  if (const Strings lines = split(said, '\n');
+      shared_.data<Shared>()->unavailable && lines.size() > 1)
+    throw Unavailable(lines.end()[-2], lines.back());
+  throw HarnessError(
+      fmt::format("the workload {}{}", ending_text(status), said.empty() ? "" : ": " + said));
+}
+
+void Worker::rehearse(const Meanwhile& meanwhile) { order(kRehearse, -1, meanwhile); }
+
+void Worker::count_signals(int rearm_fd, const Meanwhile& meanwhile) {
+  order(kCountSignals, rearm_fd, meanwhile);
+}
+
+Work Worker::run(size_t workload, const Meanwhile& meanwhile) {
+  Shared& shared = *shared_.data<Shared>();
+  shared.account = {};
+  order(static_cast<int>(workload), -1, meanwhile);
+  return shared.account.work();
+}
+
+std::optional<Page> Worker::read_page(int fd, size_t bytes, int& error,
+                                      const Meanwhile& meanwhile) {
+  Shared& shared = *shared_.data<Shared>();
+  shared.ring_bytes = bytes;
+  order(kReadPage, fd, meanwhile);
+  error = shared.error;
+  return shared.page;
+}
+
+void Worker::exit(const Meanwhile& meanwhile) { order(kExit, -1, meanwhile); }
+
+uint64_t Worker::settled_signals(const Meanwhile& meanwhile) {
+  if (!has_ended_) order(kOnlyAnswer, -1, meanwhile);
+  return shared_.data<Shared>()->signals;
+}
+
+}  // namespace pmucheck

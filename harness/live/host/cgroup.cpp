@@ -1,0 +1,56 @@
+#include "live/host/cgroup.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/error.h"
+#include "live/host/open_event.h"
+#include "scenario/workloads/self.h"
+
+namespace pmucheck {
+
+Cgroup::Cgroup() {
+  const auto own = own_cgroup();
+  if (!own) {
+    throw Unsupported("perf events do not go by a mounted cgroup2 hierarchy here",
+                      "mount cgroup2, and leave perf_event out of any cgroup v1 mount");
+  }
+  folder_ = *own / fmt::format("pmucheck-{}", getpid());
+  for (const Path& folder : {folder_, folder_ / "below"}) {
+    if (mkdir(folder.c_str(), 0755) == 0 || errno == EEXIST) continue;
+    const std::string cause = errno_text(errno);
+    remove();
+    throw Unsupported(fmt::format("--tune-system cannot make {}: {}", folder.string(), cause),
+                      "run as root, with the cgroup2 hierarchy writable");
+  }
+  fd_ = Fd(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const Attr dummy{
+      .type = abi::type::kSoftware, .config = abi::software::kDummy, .flags = abi::flag::kDisabled};
+  const auto cpu = static_cast<int>(allowed_cpus().at(0));
+  if (try_open(dummy, {fd(), cpu, true}) || !try_open(dummy, {-1, cpu})) return;
+  remove();
+  // The kernel gives perf_event to new cgroups only once the root's controllers have been changed.
+  throw Unsupported("a new cgroup has no perf_event controller",
+                    "use a kernel with CONFIG_CGROUP_PERF, and enable any controller in the root's "
+                    "cgroup.subtree_control");
+}
+
+Cgroup::~Cgroup() { remove(); }
+
+void Cgroup::remove() const {
+  rmdir((folder_ / "below").c_str());
+  rmdir(folder_.c_str());
+}
+
+void Cgroup::move(int pid, const std::string& place) const {
+  Path folder = place == "outside" ? folder_.parent_path() : folder_;
+  if (place == "below") folder /= place;
+  const Path list = folder / "cgroup.procs";
+  const Fd file(open(list.c_str(), O_WRONLY | O_CLOEXEC));
+  write_all(file.get(), std::to_string(pid), list);
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "abi/records/machine.h"
+#include "base/file.h"
+
+namespace pmucheck {
+
+/// "0-2,5" as 0, 1, 2, 5.
+std::vector<uint32_t> parse_cpu_list(const std::string& text);
+/// The CPUs that this process may run on.
+std::vector<uint32_t> allowed_cpus();
+void confine_to(pid_t pid, const std::vector<uint32_t>& cpus);
+
+/// What procfs and sysfs say of the machine.
+class Host {
+ public:
+  /// `root` can be a recorded tree, with proc and sys in it.
+  explicit Host(Path root = "/");
+
+  [[nodiscard]] const Path& root() const { return root_; }
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+  [[nodiscard]] const Pmu* find_pmu(const std::string& name) const;
+  [[nodiscard]] Path pmu_folder(const std::string& name) const;
+  /// The folder of tracepoints, if tracefs is mounted and open to us.
+  [[nodiscard]] std::optional<Path> tracepoints() const;
+
+  /// These are read anew each time, since the kernel changes one by itself.
+  [[nodiscard]] std::map<std::string, std::string> sysctls() const;
+  [[nodiscard]] Path sysctl_file(const std::string& name) const;
+  [[nodiscard]] uint64_t max_sample_rate() const;
+  /// See Run::handler_time.
+  [[nodiscard]] uint64_t handler_time() const;
+
+ private:
+  Path root_;
+  Machine machine_;
+};
+
+}  // namespace pmucheck

@@ -1,0 +1,41 @@
+#include "live/host/hotplug.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "base/error.h"
+
+namespace pmucheck {
+
+void replug_cpu(const Host& host, uint32_t cpu) {
+  if (read_kernel_file(host.root() / "proc/self/cgroup").value_or("").find("cpuset") !=
+      std::string::npos) {
+    throw Unsupported("the cpusets of cgroup v1 do not take back a CPU that was offline",
+                      "run where cpuset is in the unified hierarchy");
+  }
+  const Path path = host.root() / fmt::format("sys/devices/system/cpu/cpu{}/online", cpu);
+  const Fd file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  const int open_error = errno;
+  const std::vector<uint32_t> own = allowed_cpus();
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, &before);
+  const bool left = file && pwrite(file.get(), "0", 1, 0) == 1;
+  const bool returned = left && pwrite(file.get(), "1", 1, 0) == 1;
+  const std::string cause = errno_text(file ? errno : open_error);
+  sigprocmask(SIG_SETMASK, &before, nullptr);
+  if (!left) {
+    throw Unsupported(fmt::format("--tune-system cannot take CPU {} offline: {}", cpu, cause),
+                      "run as root, on a kernel with CONFIG_HOTPLUG_CPU");
+  }
+  if (!returned)
+    throw HarnessError(fmt::format("CPU {} did not come back online: {}; write 1 to {}", cpu, cause,
+                                   path.string()));
+  confine_to(0, own);
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+
+#include "abi/records/event.h"
+#include "base/error.h"
+#include "live/host/host.h"
+
+namespace pmucheck {
+
+/// No PMU refuses this period for being too short.
+constexpr uint64_t kLongPeriod = 1 << 27;
+
+/// The kernel takes the event, but not with so short a period.
+class PeriodRefused : public Unavailable {
+ public:
+  using Unavailable::Unavailable;
+};
+
+/// What an event watches. -1 stands for every task, or every CPU.
+struct Target {
+  int pid = 0;
+  int cpu = -1;
+  bool is_cgroup = false;  // then `pid` is a descriptor of its folder
+};
+
+/// perf_event_open(2). The result is false, with errno set, if the kernel refuses.
+Fd try_open(const Attr& attr, Target target, int leader = -1);
+/// For a caller who has a use for other flags, or for an attr that `change` makes of its bytes.
+Fd try_open(const Attr& attr, Target target, int leader, unsigned long flags,
+            const std::function<void(std::string&)>& change);
+/// The same, but a refusal is traced to its cause and thrown as Unavailable, with the remedy.
+Fd open_event(const Event& event, Target target, int leader, const Host& host);
+
+/// Whether this kernel has PERF_FORMAT_LOST.
+bool can_read_losses();
+
+}  // namespace pmucheck

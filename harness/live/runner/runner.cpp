@@ -1,0 +1,160 @@
+#include "live/runner/runner.h"
+
+#include <algorithm>
+
+#include "base/clock.h"
+#include "live/executor/trial.h"
+#include "live/host/cgroup.h"
+#include "live/host/interrupt.h"
+#include "live/host/tuning.h"
+#include "oracle/examine/examiner.h"
+#include "report/events_json.h"
+#include "scenario/perf_line.h"
+
+namespace pmucheck {
+namespace {
+
+bool is_hardware(const Planned& planned) {
+  return kind_of(planned.events[0].attr) == Kind::kHardware;
+}
+
+void note_obstacle(const Planned& planned, const Unavailable& obstacle, PmuCoverage& coverage) {
+  if (is_hardware(planned) && dynamic_cast<const Unsupported*>(&obstacle) == nullptr)
+    coverage.add(obstacle.what(), obstacle.remedy());
+}
+
+bool raises_rate_limit(const Runner& runner, const Planned& planned) {
+  return runner.tune_system && !planned.of.needs.sysctls() &&
+         throttles_every_batch(published_capacity(planned.events[0], runner.host));
+}
+
+/// Throws Unavailable for what is known to stand in the way before the case runs.
+void look_for_obstacles(const Runner& runner, const Planned& planned) {
+  if (planned.obstacle) throw Unsupported(planned.obstacle->what(), planned.obstacle->remedy());
+  const Needs& needs = planned.of.needs;
+  if (planned.cpus.size() < needs.cpus) {
+    throw Unsupported(
+        fmt::format("the case needs {} CPUs and may use {}", needs.cpus, planned.cpus.size()),
+        "give it more CPUs");
+  }
+  if (planned.of.recipe.draft.changes_system() && !runner.tune_system) {
+    throw Unsupported("the case makes a cgroup or takes a CPU offline",
+                      "as root on a machine that is yours to change, add --tune-system");
+  }
+  // It has the words for a machine without cgroups.
+  if (planned.of.recipe.draft.changes_system() && !planned.of.recipe.draft.has<op::Replug>())
+    const Cgroup possible;
+  const std::string unsound =
+      runner.judge.profile.skip_for(*planned.of.check, subject_of(planned), planned.of.id);
+  // An event that cannot be opened is the better reason, and no cause to change the system.
+  if (is_hardware(planned) || needs.sysctls() || !unsound.empty())
+    probe_events(planned.of.recipe, planned.events, runner.host);
+  if (!unsound.empty()) throw Unsupported(unsound, "judge this PMU by the other cases");
+  if (!raises_rate_limit(runner, planned))
+    runs_of(planned.of.recipe, published_capacity(planned.events[0], runner.host));
+  if (needs.cpu_time_max_percent > 0 && !runner.tune_system) {
+    throw Unsupported("the case changes kernel.perf_cpu_time_max_percent",
+                      "as root on a machine that is yours to change, add --tune-system");
+  }
+  if (needs.max_sample_rate == 0) return;
+  if (runner.host.max_sample_rate() == 0) {
+    throw Unavailable("kernel.perf_event_max_sample_rate cannot be read",
+                      "use a kernel with sysctls, and mount /proc");
+  }
+  if (!runner.tune_system && runner.host.max_sample_rate() > needs.max_sample_rate) {
+    throw Unsupported(
+        fmt::format("provoking throttling needs kernel.perf_event_max_sample_rate at {} or less",
+                    needs.max_sample_rate),
+        "as root on a machine that is yours to change, add --tune-system");
+  }
+}
+
+/// Sets `ran` to the draft of the run that was violated, or else of the last.
+void run_trials(Runner& runner, const Planned& planned, Grounds& grounds, Draft& ran) {
+  const Case& each = planned.of;
+  std::vector<Finding>& findings = grounds.trials;
+  try {
+    look_for_obstacles(runner, planned);
+    std::optional<Tuning> tuning;
+    if (const Needs& needs = each.needs; runner.tune_system && needs.sysctls()) {
+      const bool lowers = needs.max_sample_rate > 0;
+      tuning.emplace(runner.host, lowers ? needs.max_sample_rate : UINT64_MAX,
+                     lowers ? 0 : kDefaultSampleRate, needs.cpu_time_max_percent);
+    }
+    if (raises_rate_limit(runner, planned))
+      tuning.emplace(runner.host, UINT64_MAX, kDefaultSampleRate);
+    while (findings.size() < runner.trials) {
+      Trial trial = run_trial(each.recipe, planned.events, planned.cpus, runner.host);
+      // A program does not name the tasks that must block, so they are told as in a recording.
+      for (Trace& trace : trial.traces) {
+        if (each.recipe.draft.has<op::Exec>()) trace.run.blocking_tasks = blocking_task_names();
+      }
+      grounds.facts.events = events_json(trial.traces[0].run.events);
+      findings.push_back(examine(*each.check, grounds.limits, captures_of(trial.traces)));
+      ran = trial.drafts[findings.back().run.value_or(trial.drafts.size() - 1)];
+      if (runner.on_trial) runner.on_trial(each, trial);
+    }
+  } catch (const Unavailable& obstacle) {
+    if (findings.empty()) {
+      note_obstacle(planned, obstacle, runner.coverage);
+      grounds.obstacle = undecided(obstacle.what(), obstacle.remedy());
+      return;
+    }
+    findings.push_back(undecided(obstacle.what(), obstacle.remedy()));
+  } catch (const std::bad_alloc&) {
+    grounds.trouble = findings.emplace_back(
+        undecided("the case ran out of memory",
+                  "raise 'ulimit -v', or use a longer period or a shorter workload"));
+  } catch (const std::runtime_error& error) {
+    grounds.trouble = findings.emplace_back(undecided(error.what(), ""));
+  }
+  if (is_hardware(planned)) {
+    const bool judged = std::ranges::any_of(
+        findings, [](const Finding& trial) { return trial.outcome != Outcome::kUndecided; });
+    runner.coverage.add(judged ? "" : findings[0].reason, findings[0].remedy);
+  }
+}
+
+}  // namespace
+
+PmuCoverage Runner::foreseen_coverage(const std::vector<Planned>& plan) const {
+  PmuCoverage foreseen;
+  for (const Planned& planned : plan) {
+    if (!is_hardware(planned) || host.machine().core_pmus().empty()) continue;
+    try {
+      look_for_obstacles(*this, planned);
+      foreseen.add("", "");
+    } catch (const Unavailable& obstacle) {
+      note_obstacle(planned, obstacle, foreseen);
+    } catch (const HarnessError& error) {
+      foreseen.add(error.what(), "see the case's error");
+    }
+  }
+  return foreseen;
+}
+
+Grounds Runner::run(const Planned& planned) {
+  throw_if_interrupted();
+  const uint64_t began = now();
+  log.take();
+  Draft ran = planned.of.recipe.draft;
+  const Case& each = planned.of;
+  Grounds grounds{.facts = {each.id, each.check->name},
+                  .limits = judge.profile.limits_for(*each.check, subject_of(planned), each.id),
+                  .traits = traits_of(outline_of(planned), 0, each.id)};
+  run_trials(*this, planned, grounds, ran);
+  Result& result = grounds.facts;
+  result.kernel_log = log.take();
+  result.taint = kernel_taint();
+  Strings words = rerun;
+  words.push_back(planned.of.id);
+  if ((tune_system && (each.needs.sysctls() || ran.changes_system())) ||
+      raises_rate_limit(*this, planned))
+    words.emplace_back("--tune-system");
+  result.rerun = shell_line(words);
+  result.perf_record = perf_line(ran);
+  result.seconds = real((now() - began) / 1'000'000) / 1000;
+  return grounds;
+}
+
+}  // namespace pmucheck

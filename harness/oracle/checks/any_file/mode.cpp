@@ -1,0 +1,133 @@
+// A sample's mode agrees with its address, and with the modes that its event excludes.
+
+#include "oracle/checks/any_file/common.h"
+
+namespace pmucheck {
+namespace {
+
+constexpr uint64_t kUpperHalf = 1ULL << 63;
+
+class FileMode final : public LoopedCheck<FileMode> {
+ public:
+  explicit FileMode(const Subject& subject) : subject_(subject) {}
+
+  void on_mmap(const Mmap& mapping) override {
+    if (mapping.pid == Mmap::kKernel && mapping.begin >= kUpperHalf) kernel_is_high_ = true;
+  }
+
+  void on_sample(const Sample& sample) override {
+    // Where the kernel fills in no registers for a tracepoint, the mode means nothing either.
+    if (sample.ip == 0) return;
+    Kept& kept = by_mode_[sample.misc & abi::misc::kModeMask][sample.ip >> 63];
+    ++kept.samples;
+    kept.address = sample.ip;
+  }
+
+  Finding finish(const Seen& /*seen*/) override {
+    const auto& user = by_mode_[abi::misc::kUser];
+    const auto& kernel = by_mode_[abi::misc::kKernel];
+    const uint64_t in_user = user[0].samples + user[1].samples;
+    const uint64_t in_kernel = kernel[0].samples + kernel[1].samples;
+    const uint64_t all = in_user + in_kernel;
+    // On s390 and on 32-bit machines, the kernel's addresses are in the lower half too.
+    const Kept low = kernel_is_high_ ? kernel[0] : Kept{};
+    const uint64_t misplaced = user[1].samples + low.samples;
+    const Attr& attr = subject_.attr();
+    // perf_tp_event_match() does not look at exclude_user.
+    const bool no_user = attr.has(abi::flag::kExcludeUser) && attr.type != abi::type::kTracepoint;
+    const uint64_t excluded =
+        (attr.has(abi::flag::kExcludeKernel) ? in_kernel : 0) + (no_user ? in_user : 0);
+    const JsonValue metrics = {
+        {"user", in_user}, {"kernel", in_kernel}, {"misplaced", misplaced}, {"excluded", excluded}};
+    if (are_few(subject_, all)) return too_few(all, "samples in user or kernel mode", metrics);
+
+    Violations found;
+    if (const double allowed = subject_.limits["misplaced_share"];
+        share(misplaced, all) > allowed && !are_few(subject_, misplaced)) {
+      const bool of_user = user[1].samples > low.samples;
+      found.push_back(
+          {"mode-against-address",
+           fmt::format("{} of {} samples have an address of the other mode, such as "
+                       "{:#x} in {} mode; {} allowed",
+                       grouped(misplaced), grouped(all), of_user ? user[1].address : low.address,
+                       of_user ? "user" : "kernel", percent(allowed))});
+    }
+    const double by_skid = subject_.limits["skid_share"];
+    const std::string crossing =
+        fmt::format("{} of {} samples are of a mode that the event excludes ({} allowed)",
+                    grouped(excluded), grouped(all), percent(by_skid));
+    const bool beyond_skid = share(excluded, all) > by_skid;
+    if (beyond_skid && share(excluded, all) > subject_.limits["most_by_skid"])
+      found.push_back({"excluded-mode", crossing});
+    if (!found.empty()) return violated(found, metrics);
+    if (beyond_skid) {
+      return undecided("skid cannot be told from a fault: " + crossing,
+                       "record a precise event (:p)", metrics);
+    }
+    return holds(fmt::format("the mode agrees with the address in {} of {} samples{}",
+                             grouped(all - misplaced), grouped(all),
+                             excluded > 0 ? "; by skid, " + crossing : ""),
+                 metrics);
+  }
+
+ private:
+  struct Kept {
+    uint64_t samples = 0;
+    uint64_t address = 0;
+  };
+
+  Subject subject_;
+  bool kernel_is_high_ = false;
+  std::array<std::array<Kept, 2>, abi::misc::kModeMask + 1> by_mode_{};  // then by half
+};
+
+/// 1,000 samples under :u, of which `misplaced` have a kernel address and `excluded` are the
+/// kernel's.
+std::vector<Capture> plant_in_modes(const Event& event, double misplaced, double excluded) {
+  Synthetic made = synthetic_file(event, 1'000'000, abi::flag::kExcludeKernel);
+  for (uint64_t i = 0; i < 1000; ++i) {
+    Sample& sample = made.sample(i).sample;
+    sample.ip = 0x1000 + (is_hit(misplaced + excluded, i) ? kUpperHalf : 0);
+    if (is_hit(excluded, i)) sample.misc = abi::misc::kKernel;
+  }
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType file_mode_check() {
+  using enum LimitSpec::Unit;
+  return {
+      .name = "file-mode",
+      .hurts = "this profile's split between user and kernel",
+      .invariant =
+          "A sample's mode agrees with its address and, but for skid, is not one that its event "
+          "excludes.",
+      .source = "perf_event_open(2): PERF_RECORD_MISC_CPUMODE_MASK, exclude_user, exclude_kernel.",
+      .shapes = {"mode-against-address", "excluded-mode"},
+      .limits = {{"misplaced_share", kShare, "samples that may have an address of the other mode"},
+                 {"skid_share", kShare, "samples that may be of an excluded mode"},
+                 {"most_by_skid", kShare, "with more, but no more than this, it is not judged"},
+                 least_records()},
+      .understands = any_recording(),
+      .lacks =
+          [](const Model& model) {
+            // A BPF program writes these, with registers of its choice.
+            if (model.attr().is_software(abi::software::kBpfOutput))
+              return std::string("an event other than bpf-output");
+            return lacking_in_file(model, abi::sample::kIp, "samples with the field IP");
+          },
+      .make = make_check<FileMode>,
+      .intake = Intake::kOwnSamples,
+      .recording_id = "file.mode",
+      .faults = {{"give user samples a kernel address", "share", 1e-3, 0.25, all_kinds(),
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_modes(event, size, 0);
+                  }},
+                 {"sample an excluded mode", "share", 1e-3, 1, all_kinds(),
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_modes(event, 0, size);
+                  }}}};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,87 @@
+// The data addresses in samples are the ones that the workload touched.
+
+#include "oracle/examine/mismatches.h"
+#include "oracle/examine/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class DataAddress final : public Check {
+ public:
+  explicit DataAddress(const Subject& subject) : subject_(subject) {}
+
+  void on_sample(const Sample& sample) override {
+    if (subject_.model.in_force_at(sample.time).period != 1) return;
+    const AddressRange* range = subject_.model.range_at(sample.time, sample.addr);
+    if (range != nullptr && range->name == "data") {
+      ++inside_;
+    } else if (!stray_) {
+      stray_ = sample.addr;
+    }
+  }
+
+  Finding finish(const Seen& seen) override {
+    const Source source = source_of(subject_.run().events[subject_.model.event()]);
+    if (source == Source::kSyscall || source == Source::kCall)
+      return undecided("a tracepoint or a probe has no data address",
+                       "use a fault or a breakpoint");
+    uint64_t touched = 0;
+    for (const Step& step : subject_.model.steps())
+      touched += step.in_force.period == 1 ? step.events_due().value_or(0) : 0;
+    const JsonValue metrics = {{"samples", seen.samples},
+                               {"touched", touched},
+                               {"in_touched_memory", inside_},
+                               {"lost", seen.lost}};
+    if (are_few(subject_, touched)) return too_few(touched, "accesses of the workload", metrics);
+    // The workload's own stack and code can fault too, so other addresses prove nothing by
+    // themselves.
+    const std::string reason =
+        fmt::format("{} of {} samples name the memory that the workload touched {} times",
+                    grouped(inside_), grouped(seen.samples), grouped(touched));
+    if (inside_ + seen.lost >= touched) return holds(reason, metrics);
+    return violated("wrong-data-address",
+                    fmt::format("{}; each access must show{}", reason,
+                                stray_ ? fmt::format(", and one sample names {:#x}", *stray_) : ""),
+                    metrics);
+  }
+
+ private:
+  Subject subject_;
+  uint64_t inside_ = 0;
+  std::optional<uint64_t> stray_;
+};
+
+std::vector<Capture> plant_stray_data(const Event& event, const Limits& /*limits*/, double size) {
+  Synthetic made(event, 1, 0, abi::sample::kAddr);
+  made.steady(100, 1,
+              [&](uint64_t i, uint64_t time) {
+                made.sample(time).sample.addr = real(i + 1) <= size ? 0 : 0x1000;
+              })
+      .work = {.caused = 100, .ranges = {{"data", 0x1000, 0x2000}}};
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType data_address_check() {
+  return {
+      .name = "data-address",
+      .hurts = "memory profiles, such as those of perf mem",
+      .invariant = "The data addresses in samples are the ones that the workload touched.",
+      .source = "perf_event_open(2), PERF_SAMPLE_ADDR.",
+      .shapes = {"wrong-data-address"},
+      .limits = {least_records()},
+      .understands = any_program_and_period(),
+      .lacks =
+          [](const Model& model) {
+            const Attr& attr = model.attr();
+            return unless(
+                attr.samples(abi::sample::kAddr) && attr.sample_period == 1 &&
+                    model.has_fixed_period() && model.runs(&WorkloadType::names_data),
+                "'sample: addr' and 'period: 1', over the workload page-faults or writes");
+          },
+      .make = make_check<DataAddress>,
+      .faults = {{"change data addresses", "samples", 1, 1, {Kind::kSoftware}, plant_stray_data}}};
+}
+
+}  // namespace pmucheck

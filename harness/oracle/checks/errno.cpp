@@ -1,0 +1,84 @@
+// Each call of the step `try` ends with the errno that the case gives for it.
+
+#include <cerrno>
+
+#include "oracle/examine/mismatches.h"
+#include "oracle/examine/synthetic.h"
+#include "scenario/tries.h"
+
+namespace pmucheck {
+namespace {
+
+class Errno final : public Check {
+ public:
+  explicit Errno(const Subject& subject) : model_(subject.model) {}
+
+  Finding finish(const Seen& /*seen*/) override {
+    Mismatches found;
+    uint64_t judged = 0;
+    uint64_t forbidden = 0;
+    for (const Step& step : model_.steps()) {
+      if (!step.attempt) continue;
+      const auto& [text, due, error, reached] = *step.attempt;
+      const bool is_right = reached && contains(due, errno_name(error));
+      // What a user may do, and how much memory they may lock, is the machine's to say.
+      if (!is_right && (error == EACCES || error == EPERM)) {
+        ++forbidden;
+        continue;
+      }
+      ++judged;
+      const char* shape = contains(due, "none") || !reached ? "refused" : "wrong-errno";
+      found.unless(is_right, error == 0 ? "accepted" : shape, "step {} ({}) {}{}, and must {}",
+                   step.index + 1, text, reached ? "" : "cannot be prepared, which ",
+                   error == 0 ? "succeeds" : "gives " + errno_name(error),
+                   due == Strings{"none"} ? "succeed" : "give " + join(due, " or "));
+    }
+    const JsonValue metrics = {
+        {"calls", judged}, {"forbidden", forbidden}, {"wrong", found.total()}};
+    if (found.total() > 0) return violated(found.examples(), metrics);
+    if (judged == 0)
+      return undecided("this user can make none of the calls", "run as root", metrics);
+    return holds(
+        fmt::format(
+            "{} calls end as they must{}", judged,
+            forbidden > 0
+                ? fmt::format("; this user and perf_event_paranoid rule out {} more", forbidden)
+                : ""),
+        metrics);
+  }
+
+ private:
+  const Model& model_;
+};
+
+std::vector<Capture> plant_acceptance(const Event& event, const Limits& /*limits*/, double size) {
+  Synthetic made(event, 0);
+  made.work(0, 1000, 1000);
+  made.act(op::Try{"open", {{"reserved_1", 1}}, "EINVAL"}).error = size > 0 ? 0 : EINVAL;
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType errno_check() {
+  return {.name = "errno",
+          .hurts = "tools that probe the kernel for features",
+          .invariant =
+              "What is invalid is refused, with the errno that tools go by, and what is valid is "
+              "accepted.",
+          .source = "perf_event_open(2), ERRORS. perf probes for features by these errnos.",
+          .shapes = {"accepted", "refused", "wrong-errno"},
+          .understands = {passive_operations() | operations<op::Try, op::Replug>()},
+          .lacks =
+              [](const Model& model) {
+                return unless(
+                    std::ranges::any_of(model.steps(),
+                                        [](const Step& step) { return step.attempt.has_value(); }),
+                    "a step 'try'");
+              },
+          .make = make_check<Errno>,
+          .needs_samples = false,
+          .faults = {{"accept invalid calls", "calls", 1, 1, all_kinds(), plant_acceptance}}};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "oracle/examine/mismatches.h"
+
+namespace pmucheck {
+
+/// Holds the count and the times that were read after each step against the known work. Gives the
+/// number of events that were due.
+uint64_t judge_readings(const Subject& subject, const std::string& event, Mismatches& found);
+
+}  // namespace pmucheck

@@ -1,0 +1,112 @@
+// Self-monitoring: perf_event_mmap_page, and on x86 rdpmc, against read(2).
+
+#include "oracle/examine/mismatches.h"
+#include "oracle/examine/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class MappedPage final : public Check {
+ public:
+  explicit MappedPage(const Subject& subject) : subject_(subject) {}
+
+  Finding finish(const Seen& /*seen*/) override {
+    for (const Step& step : subject_.model.steps()) {
+      if (step.page == nullptr) continue;
+      judge_header(*step.page);
+      // A PMU's driver need keep the page fresh only for a task that can read its counter.
+      // That of an event which has never had one is kept by the core.
+      const bool waits = step.reading.enabled > 0 && step.reading.running == 0;
+      if (subject_.kind() != Kind::kHardware || step.page->by_pmc || waits)
+        judge_values(step, *step.page, waits);
+    }
+    const JsonValue metrics = {{"reads", reads_}};
+    if (found_.total() > 0) return violated(found_.examples(), metrics);
+    if (reads_ == 0) {
+      return undecided(subject_.kind() == Kind::kHardware
+                           ? "the task may not read the PMU itself"
+                           : "the event had counted nothing when its page was read",
+                       "read the page after a workload; on x86, allow rdpmc", metrics);
+    }
+    return holds("each read of the page lies between the read(2) before it and the one after",
+                 metrics);
+  }
+
+ private:
+  void judge_header(const Page& page) {
+    constexpr uint64_t kDeprecatedBits = 3, kBit0IsDeprecated = 2, kLeastSize = 72;
+    const auto require = [&](bool sound, const char* field, uint64_t value) {
+      found_.unless(sound, "wrong-header", "the page's {} is {}", field, value);
+    };
+    require(page.compat_version == 0, "compat_version", page.compat_version);
+    require((page.capabilities & kDeprecatedBits) == kBit0IsDeprecated, "capabilities",
+            page.capabilities);
+    require(page.size >= kLeastSize && page.size <= page.page_size, "size", page.size);
+    require(page.data_offset == page.page_size, "data_offset", page.data_offset);
+    require(page.data_size == subject_.run().ring_bytes, "data_size", page.data_size);
+    require(page.index == 0 || subject_.kind() == Kind::kHardware, "index", page.index);
+  }
+
+  void judge_values(const Step& step, const Page& page, bool waits) {
+    const Reading before = subject_.model.reading_before(step);
+    const auto require_between = [&](const char* shape, const char* field, uint64_t value,
+                                     uint64_t Reading::* read) {
+      found_.unless(value >= before.*read && value <= step.reading.*read, shape,
+                    "in {}, the page's {} is {}; read(2) gives {} before and {} after",
+                    step.description, field, grouped(value), grouped(before.*read),
+                    grouped(step.reading.*read));
+    };
+    require_between("wrong-count", "count", page.count, &Reading::value);
+    // The times are written at a schedule-in, which a disabled event does not have.
+    if (step.in_force.enabled) {
+      require_between(waits ? "stale-while-waiting" : "wrong-time", "time_enabled", page.enabled,
+                      &Reading::enabled);
+      require_between("wrong-time", "time_running", page.running, &Reading::running);
+    }
+    reads_ += (waits ? before.enabled : before.value) > 0 ? 1 : 0;
+  }
+
+  Subject subject_;
+  Mismatches found_;
+  uint64_t reads_ = 0;
+};
+
+std::vector<Capture> plant_stale_page(const Event& event, const Limits& /*limits*/, double size) {
+  Synthetic made(event, 0);
+  made.work(0, 1000, 1000);
+  made.act(op::ReadPage{}).page = {.count = 1000 - whole(size),
+                                   .by_pmc = true,
+                                   .enabled = 1000,
+                                   .running = 1000,
+                                   .capabilities = 2,
+                                   .size = 96,
+                                   .data_offset = 4096,
+                                   .page_size = 4096};
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType mapped_page_check() {
+  return {
+      .name = "mapped-page",
+      .hurts = "programs that read their own counters",
+      .invariant = "What a task reads of its own event in the mapped page is what read(2) gives.",
+      .source = "perf_event_open(2), \"MMAP layout\".",
+      .shapes = {"wrong-header", "wrong-count", "wrong-time", "stale-while-waiting"},
+      .understands = {passive_operations() | operations<op::ReadPage, op::Reset>(),
+                      "the page is written only while the event is scheduled"},
+      .lacks =
+          [](const Model& model) {
+            // No other PMU of the kernel's own writes the page at a schedule-in.
+            return unless(model.first_step_outside(~operations<op::ReadPage>()) != nullptr &&
+                              (model.attr().type == abi::type::kSoftware ||
+                               kind_of(model.attr()) == Kind::kHardware),
+                          "the step read-page, and no tracepoint, probe or breakpoint");
+          },
+      .make = make_check<MappedPage>,
+      .needs_samples = false,
+      .faults = {{"leave the page's count behind", "events", 1, 1, all_kinds(), plant_stale_page}}};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,157 @@
+// Every task that must block is seen blocking.
+
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "oracle/examine/check.h"
+#include "oracle/examine/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class OffcpuMinimum final : public Check {
+ public:
+  explicit OffcpuMinimum(const Subject& subject)
+      : model_(subject.model),
+        run_(subject.run()),
+        from_samples_(is_offcpu_event(run_.events[model_.event()])) {}
+
+  void on_switch(const Switch& change) override {
+    if (!change.out || from_samples_) return;
+    if (change.preempted) {
+      ++preemptions_;
+    } else {
+      ++blocks_[change.tid];
+    }
+  }
+  void on_sample(const Sample& sample) override {
+    if (from_samples_) ++blocks_[sample.tid];
+  }
+  void on_comm(const Comm& comm) override {
+    // A built-in workload names its workers itself, and its name outlives it in the task.
+    if (run_.is_of_a_case() && !model_.step_at(comm.time).execs) return;
+    if (contains(run_.blocking_tasks, comm.name)) named_.insert(comm.tid);
+  }
+  void on_task(const Task& task) override {
+    if (!task.exits && !run_.blocking_tasks.empty()) parents_[task.tid] = task.parent_tid;
+  }
+
+  Finding finish(const Seen& seen) override {
+    const std::set<uint32_t> workers = must_block();
+    uint64_t total = 0;
+    for (const auto& [tid, count] : blocks_) total += count;
+    std::vector<uint32_t> missing;
+    for (const uint32_t tid : workers) {
+      if (!blocks_.contains(tid)) missing.push_back(tid);
+    }
+    const JsonValue metrics = {{"blocks", total},
+                               {"minimum", workers.size()},
+                               {"tasks_blocking", blocks_.size()},
+                               {"tasks_missing", missing.size()},
+                               {"preemptions", preemptions_},
+                               {"lost", seen.lost}};
+    if (workers.empty()) {
+      return undecided(
+          "no task is known to have to block",
+          run_.is_of_a_case()
+              ? "run sched-messaging, or the command 'perf bench sched messaging'"
+              : "record sched-messaging from its start, as in 'perf record --switch-events "
+                "-e dummy -- pmucheck workload sched-messaging'",
+          metrics);
+    }
+    const std::string totals = fmt::format("{} blocks in all, of a minimum of {}", grouped(total),
+                                           grouped(workers.size()));
+    if (missing.empty()) {
+      return holds(
+          fmt::format("each of {} workers is seen blocking; {}", grouped(workers.size()), totals),
+          metrics);
+    }
+    const std::string observed = fmt::format("{} of {} workers never seen blocking (first: tid {})",
+                                             missing.size(), grouped(workers.size()), missing[0]);
+    if (!from_samples_ && !model_.follows_children()) {
+      return undecided(observed + ", but the event is not inherited, so that proves nothing",
+                       run_.is_of_a_case() ? "add 'scope: inherit'"
+                                           : "record without --no-inherit and --per-thread",
+                       metrics);
+    }
+    if (seen.lost > 0) {
+      return undecided(fmt::format("{}, but {} records were lost, so that proves nothing", observed,
+                                   grouped(seen.lost)),
+                       "give the rings more room: raise 'ulimit -l', or perf's -m", metrics);
+    }
+    return violated(total == 0 ? "no-blocks" : "block-missing",
+                    fmt::format("{}, where none is allowed; {}", observed, totals), metrics);
+  }
+
+ private:
+  /// Live, the workload names its workers. In a recording they are the tasks that bear or inherit
+  /// a known name, but for the one that starts the others.
+  [[nodiscard]] std::set<uint32_t> must_block() const {
+    std::set<uint32_t> workers = named_;
+    std::set<uint32_t> starters;
+    for (const auto& [child, parent] : parents_) {
+      if (!named_.contains(parent)) continue;
+      workers.insert(child);
+      starters.insert(parent);
+    }
+    for (const uint32_t tid : starters) workers.erase(tid);
+    if (starters.empty() && workers.size() == 1) workers.clear();  // it started none
+    for (const Step& step : model_.steps()) {
+      if (step.is_sampled())
+        workers.insert(step.work->must_block.begin(), step.work->must_block.end());
+    }
+    return workers;
+  }
+
+  const Model& model_;
+  const Run& run_;
+  bool from_samples_;
+  std::unordered_map<uint32_t, uint64_t> blocks_;
+  uint64_t preemptions_ = 0;
+  std::set<uint32_t> named_;
+  std::map<uint32_t, uint32_t> parents_;
+};
+
+std::vector<Capture> plant_hidden_blocks(const Event& event, const Limits& /*limits*/,
+                                         double size) {
+  Synthetic made(event, 1, abi::flag::kContextSwitch | abi::flag::kInherit);
+  std::vector<uint32_t> workers;
+  for (uint32_t tid = 1; tid <= 400; ++tid) {
+    workers.push_back(tid);
+    made.add(Switch{Synthetic::at(tid, tid), true, tid <= size});
+  }
+  made.work(0, 1000, 0).work.emplace().must_block = workers;
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType offcpu_minimum_check() {
+  return {.name = "offcpu-minimum",
+          .hurts = "off-CPU and scheduling profiles",
+          .invariant = "Every task that must block is seen blocking. A preemption is not a block.",
+          .source =
+              "perf_event_open(2), PERF_RECORD_SWITCH and "
+              "PERF_RECORD_MISC_SWITCH_OUT_PREEMPT.",
+          .shapes = {"block-missing", "no-blocks"},
+          .limits = {},
+          .understands = any_program_and_period(),
+          .lacks =
+              [](const Model& model) {
+                const Attr& attr = model.attr();
+                const bool switches = attr.has(abi::flag::kContextSwitch) &&
+                                      attr.has(abi::flag::kSampleIdAll) &&
+                                      attr.samples(abi::sample::kTid);
+                return unless(
+                    switches || is_offcpu_event(model.run().events[model.event()]),
+                    "switch records (--switch-events) or --off-cpu, over sched-messaging");
+              },
+          .make = make_check<OffcpuMinimum>,
+          .needs_samples = false,
+          .recording_id = "offcpu.minimum",
+          .least_effects = {{"tasks_missing", 1}},
+          .faults = {{"hide blocks", "tasks", 1, 1, {Kind::kSoftware}, plant_hidden_blocks}}};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,229 @@
+// Every check, on synthetic evidence.
+
+#include "oracle/checks/registry.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "base/json.h"
+#include "oracle/checks/testing.h"
+
+namespace pmucheck {
+namespace {
+
+TEST(EveryCheck, HoldsOnSoundEvidenceAndNamesTheShapeOfEachGrossFault) {
+  for (const CheckType& check : all_checks()) {
+    const Limits limits = tight_limits(check);
+    for (const Fault& fault : check.faults) {
+      for (const Kind kind : fault.kinds) {
+        SCOPED_TRACE(check.name + ": " + fault.name + " on " + kind_name(kind));
+        const Finding sound = examine(check, limits, fault.plant(synthetic_event(kind), limits, 0));
+        EXPECT_EQ(sound.outcome, Outcome::kHolds) << sound.reason;
+        const Finding broken =
+            examine(check, limits, fault.plant(synthetic_event(kind), limits, fault.gross));
+        EXPECT_EQ(broken.outcome, Outcome::kViolated) << broken.reason;
+        EXPECT_THAT(check.shapes, testing::Contains(broken.shape));
+      }
+    }
+  }
+}
+
+TEST(EveryCheck, NeverPassesAGrossFaultHoweverOftenTheWorkloadWasPreempted) {
+  for (const CheckType& check : all_checks()) {
+    Limits limits = tight_limits(check);
+    limits.set("slack_per_switch", {0});
+    limits.set("longest_stall", {50e6});
+    for (const Fault& fault : check.faults) {
+      for (const Kind kind : fault.kinds) {
+        for (const uint64_t preemptions : {10, 1000, 100'000}) {
+          std::vector<Capture> trial = fault.plant(synthetic_event(kind), limits, fault.gross);
+          for (Mark& mark : trial[0].run.marks) {
+            if (mark.work) mark.work->preemptions = preemptions;
+          }
+          EXPECT_NE(examine(check, limits, trial).outcome, Outcome::kHolds)
+              << check.name << ": " << fault.name << " on " << kind_name(kind);
+        }
+      }
+    }
+  }
+}
+
+TEST(EveryCheck, NeverPassesWithoutRecords) {
+  for (const CheckType& check : all_checks()) {
+    // These read no record.
+    if (contains({"clock-time", "errno", "multiplexing", "mapped-page"}, check.name)) continue;
+    const Limits limits = tight_limits(check);
+    const Fault& fault = check.faults.at(0);
+    std::vector<Capture> trial = fault.plant(synthetic_event(fault.kinds[0]), limits, 0);
+    trial[0].replay = [](Sink&) {};
+    if (!trial[0].run.marks.empty()) trial[0].run.marks.back().readings[0].lost = 0;
+    EXPECT_NE(examine(check, limits, trial).outcome, Outcome::kHolds) << check.name;
+  }
+}
+
+TEST(Examiner, AnEventThatNeverSamplesFailsUnlessThePmuWasBusy) {
+  Synthetic made(synthetic_event(Kind::kHardware), 1000, abi::flag::kFreq, abi::sample::kPeriod);
+  Mark& mark = made.work(0, 1000, 1'000'000);
+  EXPECT_EQ(found("period-outlier", made).shape, "silent");
+  mark.readings[0].running = 0;
+  EXPECT_THAT(found("period-outlier", made).reason, testing::HasSubstr("the PMU is busy"));
+}
+
+TEST(PeriodWeight, TellsAPeriodThatBelongsToTheNextSample) {
+  Synthetic made(synthetic_event(Kind::kSoftware), 1000, abi::flag::kFreq, abi::sample::kPeriod);
+  for (const auto& [value, period] :
+       std::vector<std::pair<uint64_t, uint64_t>>{{1, 1}, {2, 30}, {32, 500}, {532, 400}}) {
+    Synthetic::Made& sample = made.sample(value);
+    sample.counts = {{value}};
+    sample.sample.period = period;
+  }
+  EXPECT_EQ(found("period-weight", made).shape, "period-is-next");
+}
+
+TEST(SampleCount, AStallExcusesAClockOnlyAsFarAsItExplains) {
+  const auto outcome = [](uint64_t samples, uint64_t periods_stalled) {
+    Synthetic made(synthetic_event(Kind::kClock), 1000);
+    Mark& mark = made.steady(1000, 1000, [&](uint64_t i, uint64_t time) {
+      if (i < samples) made.sample(time);
+    });
+    mark.work->turn_time.back() -= periods_stalled * 1000;
+    return found("sample-count", made).outcome;
+  };
+  EXPECT_EQ(outcome(800, 200), Outcome::kHolds);
+  EXPECT_EQ(outcome(800, 20), Outcome::kViolated);
+  EXPECT_EQ(outcome(200, 800), Outcome::kUndecided);
+}
+
+TEST(SampleCount, AThrottleOfUnknownCostIsNotJudged) {
+  Synthetic made(synthetic_event(Kind::kHardware), 1000);
+  made.steady(1000, 1000, [&](uint64_t i, uint64_t time) {
+    if (i == 0) made.throttled(time, time + 1);
+    if (i % 11 != 10) made.sample(time);
+  });
+  EXPECT_EQ(found("sample-count", made).shape, "unexplained-shortfall");
+  EXPECT_EQ(found("sample-count", made, {{"throttle_margin", HUGE_VAL}}).outcome,
+            Outcome::kUndecided);
+}
+
+TEST(SampleCount, ADeadReferenceMakesNoPlateau) {
+  Synthetic made(synthetic_event(Kind::kSoftware), 1);
+  made.steady(100, 1, [&](uint64_t, uint64_t time) { made.sample(time); });
+  made.run().reference = Reading{};
+  const Finding finding = found("sample-count", made);
+  EXPECT_EQ(finding.outcome, Outcome::kViolated);
+  EXPECT_EQ(finding.metrics.json()["plateau"], nullptr);
+}
+
+TEST(Throttling, AnUnknownRateLimitIsNoLimitOfZero) {
+  Synthetic made(synthetic_event(Kind::kClock), 1000);
+  made.steady(100, 1000, [&](uint64_t, uint64_t time) { made.sample(time); });
+  EXPECT_EQ(found("throttling", made).outcome, Outcome::kUndecided);
+}
+
+TEST(ClockTime, TimeThatMayHaveBeenStolenInAPreemptionIsNoViolation) {
+  const auto outcome = [](uint64_t count, uint64_t preemptions) {
+    Synthetic made(synthetic_event(Kind::kClock), 0);
+    made.work(0, 170'000, count).work = {
+        .cpu_time = 122'000, .preemptions = preemptions, .waited = 38'000};
+    return found("clock-time", made).outcome;
+  };
+  EXPECT_EQ(outcome(125'000, 21), Outcome::kHolds);
+  EXPECT_EQ(outcome(156'000, 21), Outcome::kUndecided);
+  EXPECT_EQ(outcome(156'000, 0), Outcome::kViolated);
+  EXPECT_EQ(outcome(200'000, 21), Outcome::kViolated);
+}
+
+TEST(ClockTime, ABusyCpuDoesNotHideATaskClockThatPassesItsTimeEnabled) {
+  Event event = synthetic_event(Kind::kClock);
+  event.attr.config = abi::software::kTaskClock;
+  Synthetic made(event, 0);
+  Mark& mark = made.work(0, 243'000, 134'000);
+  mark.work = {.cpu_time = 120'000, .preemptions = 30, .waited = 122'000};
+  mark.readings[0].enabled = 120'000;
+  EXPECT_EQ(found("clock-time", made).shape, "clock-ahead");
+}
+
+TEST(SignalCount, AFaultInTheHandlerOfARearmedEventIsNotOwed) {
+  Synthetic made(synthetic_event(Kind::kSoftware), 1);
+  made.run().signal = Signal::kRearm;
+  made.steady(210, 1,
+              [&](uint64_t i, uint64_t time) {
+                if (i < 200) made.sample(time);
+              })
+      .work = {.caused = 200};
+  made.act(op::End{}, 200);
+  EXPECT_EQ(found("signal-count", made).outcome, Outcome::kHolds);
+}
+
+TEST(CallChain, TheFirstFrameMayRepeatAtTimesButNotAsARule) {
+  const auto shape = [](uint64_t doubled) {
+    Event event = synthetic_event(Kind::kClock);
+    event.attr.flags = abi::flag::kExcludeUser;
+    Synthetic made(event, 1000);
+    made.steady(100, 1000, [&](uint64_t i, uint64_t time) {
+      Synthetic::Made& sample = made.sample(time);
+      sample.sample.misc = abi::misc::kKernel;
+      sample.callchain = {0, i < doubled ? 0U : 8U};
+    });
+    return found("call-chain", made).shape;
+  };
+  EXPECT_EQ(shape(2), "");
+  EXPECT_EQ(shape(100), "first-frame-twice");
+}
+
+TEST(CallChain, AFunctionWithoutAFrameMayHideItsCallerButNoMore) {
+  const auto shape = [](std::vector<uint64_t> chain_of_inner) {
+    Synthetic made(synthetic_event(Kind::kClock), 1000);
+    made.steady(100, 1000,
+                [&](uint64_t i, uint64_t time) {
+                  Synthetic::Made& sample = made.sample(time);
+                  sample.callchain = i < 80 ? std::vector<uint64_t>{0x4000} : chain_of_inner;
+                  sample.sample.ip = sample.callchain[0];
+                })
+        .work->ranges = synthetic_functions();
+    return found("call-chain", made).shape;
+  };
+  EXPECT_EQ(shape({0x3000, 0x1010}), "");
+  EXPECT_EQ(shape({0x3000}), "callers-missing");
+}
+
+TEST(LossAccounting, LossesAfterTheDrainNeedNoRecord) {
+  Synthetic made(synthetic_event(Kind::kSoftware), 1);
+  made.work(0, 1000, 1000).readings[0].lost = 999;
+  made.sample(1);
+  made.act(op::Drain{});
+  made.add(Lost{Synthetic::at(1002), 999});
+  made.sample(1002);
+  made.work(1002, 2000, 2000).readings[0].lost = 1998;
+  EXPECT_EQ(found("loss-accounting", made).outcome, Outcome::kHolds);
+}
+
+TEST(SampleOrigin, AChildKeepsTheCpuThatItWasForkedOn) {
+  const auto shape = [](uint32_t tid) {
+    Synthetic made(synthetic_event(Kind::kSoftware), 1000, abi::flag::kInherit);
+    made.run().cpus = {0, 1};
+    made.act(op::Migrate{}, 0);
+    made.steady(1, 1000, [](uint64_t, uint64_t) {}).work->tasks = {7};
+    made.act(op::Migrate{}, 1);
+    made.steady(20, 1000, [&](uint64_t, uint64_t time) { made.sample(time, tid); });
+    return found("sample-origin", made).shape;
+  };
+  EXPECT_EQ(shape(7), "");
+  EXPECT_EQ(shape(Synthetic::kPid), "wrong-cpu");
+}
+
+TEST(Examiner, OnlyAPmuMayRefuseAFixedPeriod) {
+  const auto outcome = [](Kind kind) {
+    Synthetic made(synthetic_event(kind), 1000);
+    made.act(op::SetPeriod{2}).error = EINVAL;
+    made.steady(20, 1000, [&](uint64_t, uint64_t time) { made.sample(time); });
+    return found("continuity", made).outcome;
+  };
+  EXPECT_EQ(outcome(Kind::kHardware), Outcome::kUndecided);
+  EXPECT_EQ(outcome(Kind::kSoftware), Outcome::kViolated);
+}
+
+}  // namespace
+}  // namespace pmucheck

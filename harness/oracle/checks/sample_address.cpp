@@ -1,0 +1,87 @@
+// A user-mode sample lies in the workload's code, and no sample is of an excluded mode.
+
+#include <cmath>
+
+#include "oracle/examine/mismatches.h"
+#include "oracle/examine/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class SampleAddress final : public Check {
+ public:
+  explicit SampleAddress(const Subject& subject) : subject_(subject) {}
+
+  void on_sample(const Sample& sample) override {
+    const bool user = (sample.misc & abi::misc::kModeMask) == abi::misc::kUser;
+    const auto holds_it = [&](const AddressRange& range) { return range.holds(sample.ip); };
+    if (subject_.attr().has(user ? abi::flag::kExcludeUser : abi::flag::kExcludeKernel)) {
+      mismatches_.add("excluded-mode", [&] {
+        return fmt::format("{:#x} is in {} mode, which is excluded", sample.ip,
+                           user ? "user" : "kernel");
+      });
+    } else if (user && std::ranges::none_of(subject_.run().code, holds_it)) {
+      mismatches_.add("outside-code", [&] {
+        return fmt::format("{:#x} is in no executable mapping of the workload", sample.ip);
+      });
+    }
+  }
+
+  Finding finish(const Seen& seen) override {
+    const JsonValue metrics = {{"samples", seen.samples}, {"wrong", mismatches_.total()}};
+    if (subject_.run().code.empty())
+      return undecided("the workload's mappings are unknown", "mount /proc", metrics);
+    const uint64_t allowed = whole(std::ceil(subject_.limits["wrong_share"] * real(seen.samples)));
+    if (mismatches_.total() > allowed)
+      return violated(mismatches_.beyond(allowed, seen.samples, "samples"), metrics);
+    if (are_few(subject_, seen.samples)) return too_few(seen.samples, "samples", metrics);
+    return holds(
+        fmt::format(
+            "{} of {} samples are of an excluded mode or outside the workload's code; {} allowed",
+            mismatches_.total(), grouped(seen.samples), allowed),
+        metrics);
+  }
+
+ private:
+  Subject subject_;
+  Mismatches mismatches_;
+};
+
+std::vector<Capture> plant_in_addresses(const Event& event, double astray, double in_kernel) {
+  Synthetic made(event, 1000);
+  made.run().code = synthetic_functions();
+  made.steady(1000, 1000, [&](uint64_t i, uint64_t time) {
+    Sample& sample = made.sample(time).sample;
+    sample.ip = is_hit(astray, i) ? 0 : synthetic_functions()[0].begin;
+    if (is_hit(in_kernel, i)) sample.misc = abi::misc::kKernel;
+  });
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType sample_address_check() {
+  return {.name = "sample-address",
+          .hurts = "profiles by function",
+          .invariant =
+              "A user-mode sample lies in the workload's code, and but for skid no sample is of an "
+              "excluded mode.",
+          .source = "perf_event_open(2), PERF_SAMPLE_IP, exclude_user and exclude_kernel.",
+          .shapes = {"outside-code", "excluded-mode"},
+          .limits = {{"wrong_share", LimitSpec::Unit::kShare,
+                      "share of the samples that skid may carry across"},
+                     least_records()},
+          .understands = built_in_workloads(),
+          .lacks = [](const Model& model) { return unless(!model.run().system_wide, "a task"); },
+          .make = make_check<SampleAddress>,
+          .faults = {{"move samples out of the code", "share", 1e-3, 0.2, all_kinds(),
+                      [](const Event& event, const Limits&, double size) {
+                        return plant_in_addresses(event, size, 0);
+                      }},
+                     {"leak kernel samples", "share", 1e-3, 0.2, all_kinds(),
+                      [](const Event& event, const Limits&, double size) {
+                        return plant_in_addresses(event, 0, size);
+                      }}}};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,98 @@
+// A sample's pid, tid and CPU are the workload's, and its time moves forward.
+
+#include "oracle/examine/instances.h"
+#include "oracle/examine/mismatches.h"
+#include "oracle/examine/synthetic.h"
+
+namespace pmucheck {
+namespace {
+
+class SampleOrigin final : public Check {
+ public:
+  explicit SampleOrigin(const Subject& subject)
+      : subject_(subject),
+        model_(subject.model),
+        run_(subject.run()),
+        last_time_(subject.attr(), false),
+        time_slack_(whole(subject.limits["time_slack"])) {}
+
+  void on_sample(const Sample& sample) override {
+    const auto cpus = model_.cpus_of(sample.tid, sample.time);
+    const uint64_t before = std::exchange(last_time_.of(sample), sample.time);
+    const uint64_t end = model_.steps().back().end;
+    if (!cpus || (sample.pid != run_.pid && sample.pid != sample.tid)) {
+      mismatches_.add("wrong-task", [&] {
+        return fmt::format("pid {} and tid {}, though the workload is {}", sample.pid, sample.tid,
+                           run_.pid);
+      });
+    } else if (sample.time + time_slack_ < before) {
+      mismatches_.add("time-goes-back",
+                      [&] { return fmt::format("time {} after {}", sample.time, before); });
+    } else if (sample.time + time_slack_ < run_.started || sample.time > end + time_slack_) {
+      mismatches_.add("time-outside-run", [&] {
+        return fmt::format("time {} in a run from {} to {}", sample.time, run_.started, end);
+      });
+    } else if (std::ranges::count(*cpus, sample.cpu) == 0) {
+      mismatches_.add("wrong-cpu", [&] {
+        return fmt::format("CPU {}, though the workload was confined to {}", sample.cpu,
+                           list_text({cpus->begin(), cpus->end()}));
+      });
+    }
+  }
+
+  Finding finish(const Seen& seen) override {
+    const JsonValue metrics = {{"samples", seen.samples}, {"wrong", mismatches_.total()}};
+    if (mismatches_.total() > 0)
+      return violated(mismatches_.beyond(0, seen.samples, "samples"), metrics);
+    if (are_few(subject_, seen.samples)) return too_few(seen.samples, "samples", metrics);
+    return holds(
+        fmt::format(
+            "all {} samples have the workload's pid, tid and CPU, and times that move forward",
+            grouped(seen.samples)),
+        metrics);
+  }
+
+ private:
+  Subject subject_;
+  const Model& model_;
+  const Run& run_;
+  Instances<uint64_t> last_time_;
+  uint64_t time_slack_;
+  Mismatches mismatches_;
+};
+
+std::vector<Capture> plant_in_origin(const Event& event, uint64_t strangers, uint64_t time_back) {
+  Synthetic made(event, 1'000'000);
+  made.steady(100, 1'000'000, [&](uint64_t i, uint64_t time) {
+    made.sample(time, Synthetic::kPid + (i < strangers ? 1 : 0));
+    if (i == 50) made.sample(time - time_back);
+  });
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType sample_origin_check() {
+  return {
+      .name = "sample-origin",
+      .hurts = "profiles by thread, CPU or time",
+      .invariant = "A sample's pid, tid and CPU are the workload's, and its time moves forward.",
+      .source =
+          "perf_event_open(2), PERF_SAMPLE_TID, PERF_SAMPLE_CPU, PERF_SAMPLE_TIME and use_clockid.",
+      .shapes = {"wrong-task", "wrong-cpu", "time-goes-back", "time-outside-run"},
+      .limits = {{"time_slack", LimitSpec::Unit::kNanoseconds, "how far the time may step back"},
+                 least_records()},
+      .understands = built_in_workloads(),
+      .lacks = [](const Model& model) { return unless(!model.run().system_wide, "a task"); },
+      .make = make_check<SampleOrigin>,
+      .faults = {{"give samples to another task", "samples", 1, 1, all_kinds(),
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_origin(event, whole(size), 0);
+                  }},
+                 {"turn the time back", "ns", 1, 100'000, all_kinds(),
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_origin(event, 0, whole(size));
+                  }}}};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,106 @@
+// poll(2) reports a ring when, and only when, a wake-up has come due since it last did.
+
+#include "oracle/examine/mismatches.h"
+#include "oracle/examine/synthetic.h"
+#include "oracle/examine/watermarks.h"
+
+namespace pmucheck {
+namespace {
+
+class Wakeup final : public Check {
+ public:
+  explicit Wakeup(const Subject& subject)
+      : subject_(subject), written_(subject.model.steps().size()) {}
+
+  void on_sample(const Sample& sample) override {
+    ++written_[subject_.model.step_at(sample.time).index].samples;
+    on_side_band(sample);
+  }
+  void on_side_band(const Origin& record) override {
+    written_[subject_.model.step_at(record.time).index].bytes += record.size;
+  }
+
+  Finding finish(const Seen& seen) override {
+    const Attr& attr = subject_.attr();
+    const bool by_bytes = attr.has(abi::flag::kWatermark);
+    Written sum;
+    Mismatches mismatches;
+    uint64_t polls = 0;
+    uint64_t woken = 0;
+    uint64_t reported = 0;
+    for (const Step& step : subject_.model.steps()) {
+      sum = {sum.samples + written_[step.index].samples, sum.bytes + written_[step.index].bytes};
+      if (!step.woke) continue;
+      const uint64_t due =
+          by_bytes ? watermarks_passed(attr, sum.bytes) : sum.samples / std::max(attr.wakeup, 1U);
+      const bool should = due > reported;
+      reported = due;
+      ++polls;
+      woken += should ? 1 : 0;
+      if (should == *step.woke) continue;
+      mismatches.add(should ? "no-wakeup" : "early-wakeup", [&] {
+        return fmt::format("{} {} after {} samples in {} bytes, with a wake-up every {} {}",
+                           step.name, should ? "timed out" : "woke", grouped(sum.samples),
+                           grouped(sum.bytes), attr.wakeup, by_bytes ? "bytes" : "samples");
+      });
+    }
+    const JsonValue metrics = {{"polls", polls},
+                               {"due_to_wake", woken},
+                               {"wrong", mismatches.total()},
+                               {"samples", seen.samples}};
+    if (mismatches.total() > 0) return violated(mismatches.beyond(0, polls, "polls"), metrics);
+    if (woken == 0) return too_few(seen.samples, "samples", metrics);
+    return holds(
+        fmt::format("of {} polls, the {} with a wake-up due woke, and no other", polls, woken),
+        metrics);
+  }
+
+ private:
+  struct Written {
+    uint64_t samples = 0;
+    uint64_t bytes = 0;
+  };
+  Subject subject_;
+  std::vector<Written> written_;
+};
+
+std::vector<Capture> plant_missed_wakeups(const Event& event, const Limits& /*limits*/,
+                                          double size) {
+  Synthetic made(event, 1000);
+  made.run().events[0].attr.wakeup = 10;
+  for (uint64_t round = 1; round <= 10; ++round) {
+    made.steady(10, 1000, [&](uint64_t, uint64_t time) { made.sample(time); });
+    made.act(op::Poll{}, real(round) <= size ? 0 : 1);
+  }
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType wakeup_check() {
+  return {
+      .name = "wakeup",
+      .hurts = "tools that poll their ring, and lose records",
+      .invariant =
+          "poll(2) reports a ring when, and only when, a wake-up has come due since it last did.",
+      .source =
+          "perf_event_open(2), wakeup_events and wakeup_watermark; poll(2): POLLRDNORM is "
+          "equivalent to POLLIN.",
+      .shapes = {"no-wakeup", "early-wakeup"},
+      .understands = any_program_and_period(),
+      .lacks =
+          [](const Model& model) {
+            const bool polls = std::ranges::any_of(
+                model.steps(), [](const Step& step) { return step.woke.has_value(); });
+            // A switch record can be written while the runner polls.
+            return unless(model.attr().wakeup > 0 && model.run().events.size() == 1 && polls &&
+                              !model.attr().has(abi::flag::kContextSwitch) &&
+                              !model.follows_children(),
+                          "one event on one task with a 'period', 'wakeup_events' or 'watermark', "
+                          "and poll steps");
+          },
+      .make = make_check<Wakeup>,
+      .faults = {{"miss wake-ups", "polls", 1, 1, all_kinds(), plant_missed_wakeups}}};
+}
+
+}  // namespace pmucheck

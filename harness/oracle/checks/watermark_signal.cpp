@@ -1,0 +1,76 @@
+// A ring that passes its watermark signals its owner, also when no sample filled it.
+
+#include "oracle/examine/mismatches.h"
+#include "oracle/examine/synthetic.h"
+#include "oracle/examine/watermarks.h"
+
+namespace pmucheck {
+namespace {
+
+class WatermarkSignal final : public Check {
+ public:
+  explicit WatermarkSignal(const Subject& subject) : subject_(subject) {}
+
+  void on_side_band(const Origin& record) override { bytes_ += record.size; }
+
+  Finding finish(const Seen& /*seen*/) override {
+    const uint64_t signals = subject_.model.signals();
+    const uint64_t due = watermarks_passed(subject_.attr(), bytes_);
+    const uint64_t slack = whole(subject_.limits["slack"]);
+    const JsonValue metrics = {{"signals", signals}, {"expected", due}, {"bytes", bytes_}};
+    const std::string reason =
+        fmt::format("{} signals for {} watermarks that switch records passed ({} apart allowed)",
+                    signals, due, slack);
+    if (distance(signals, due) > slack)
+      return violated(signals == 0 ? "no-signal" : "signals-differ", reason, metrics);
+    return due <= slack ? too_few(due, "watermarks", metrics) : holds(reason, metrics);
+  }
+
+ private:
+  Subject subject_;
+  uint64_t bytes_ = 0;
+};
+
+std::vector<Capture> plant_unsignalled_watermarks(const Event& event, const Limits& /*limits*/,
+                                                  double size) {
+  Synthetic made(event, 1, abi::flag::kContextSwitch | abi::flag::kWatermark);
+  Attr& attr = made.run().events[0].attr;
+  attr.wakeup = 10 * Synthetic::kRecordSize;
+  made.steady(201, 1000, [&](uint64_t i, uint64_t time) {
+    made.add(Switch{Synthetic::at(time), i % 2 == 0});
+  });
+  made.act(op::End{}, 20 - whole(20 * size));
+  return {made.capture()};
+}
+
+}  // namespace
+
+CheckType watermark_signal_check() {
+  return {
+      .name = "watermark-signal",
+      .hurts = "tools that wait for a signal to read their ring",
+      .invariant =
+          "A ring that passes its watermark signals its owner, also when no sample filled it.",
+      .source =
+          "perf_event_open(2), wakeup_watermark and \"Overflow handling\": notifications are "
+          "captured by "
+          "poll(2) or by a signal.",
+      .shapes = {"no-signal", "signals-differ"},
+      .limits = {{"slack", LimitSpec::Unit::kCount,
+                  "by how many signals and watermarks may differ"}},
+      .understands = any_program_and_period(),
+      .lacks =
+          [](const Model& model) {
+            const Attr& attr = model.attr();
+            return unless(
+                attr.is_software(abi::software::kDummy) && attr.has(abi::flag::kWatermark) &&
+                    attr.has(abi::flag::kContextSwitch) && model.run().signal == Signal::kOverflow,
+                "the event dummy with 'switches', a 'watermark' and 'signal: overflow'");
+          },
+      .make = make_check<WatermarkSignal>,
+      .needs_samples = false,
+      .faults = {
+          {"drop signals", "share", 0.05, 0.25, {Kind::kSoftware}, plant_unsignalled_watermarks}}};
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,113 @@
+#include "oracle/examine/stalls.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pmucheck {
+
+namespace {
+
+/// The time in iterations that took no longer than `longest` says for their workload.
+std::optional<uint64_t> time_in_iterations(std::span<const Step> steps,
+                                           const std::function<uint64_t(const Work&)>& longest) {
+  std::optional<uint64_t> seen;
+  for (const Step& step : steps) {
+    if (!step.is_sampled()) continue;
+    const std::vector<uint64_t>& times = step.work->turn_time;
+    if (times.empty()) return std::nullopt;
+    const uint64_t most = longest(*step.work);
+    seen = seen.value_or(0);
+    for (size_t n = 0; n < times.size() && std::exp2(n) <= real(most); ++n) *seen += times[n];
+  }
+  return seen;
+}
+
+}  // namespace
+
+std::optional<uint64_t> time_seen_running(std::span<const Step> steps, uint64_t period) {
+  return time_in_iterations(steps, [&](const Work&) { return period; });
+}
+
+std::optional<uint64_t> time_seen_sampled(const Subject& subject, std::span<const Step> steps,
+                                          uint64_t period) {
+  if (subject.attr().has(abi::flag::kExcludeUser)) return std::nullopt;
+  if (!subject.attr().has(abi::flag::kExcludeKernel)) return time_seen_running(steps, period);
+  return time_in_iterations(steps, [&](const Work& work) {
+    const double least = subject.limits["usual_iteration"] * real(work.cpu_time);
+    const auto usual =
+        std::ranges::find_if(work.turn_time, [&](uint64_t time) { return real(time) >= least; });
+    const double length = std::exp2(usual - work.turn_time.begin());
+    return std::min(period, whole(length * subject.limits["interrupted_iteration"]));
+  });
+}
+
+uint64_t timer_period(const Attr& attr) {
+  const uint64_t asked = std::max<uint64_t>(attr.sample_period, 1);
+  return attr.has(abi::flag::kFreq) ? 1'000'000'000 / asked : asked;
+}
+
+uint64_t expiries_in_stalls(const Subject& subject, uint64_t stalled, uint64_t period) {
+  const double expiries = real(stalled) / real(period);
+  return whole(std::ceil(expiries + (subject.limits["stall_sigmas"] * std::sqrt(expiries))));
+}
+
+uint64_t expiries_phase_locked(const Subject& subject, std::span<const Step> steps, uint64_t count,
+                               uint64_t period) {
+  const uint64_t tick = subject.run().tick;
+  if (subject.kind() != Kind::kClock || !subject.attr().has(abi::flag::kExcludeKernel) ||
+      tick == 0 || period == 0)
+    return 0;
+  const auto running = time_seen_sampled(subject, steps, period);
+  const uint64_t in_handler = running ? whole(share(above(count, *running), count) * real(tick))
+                                      : whole(subject.limits["tick_handler_time"]);
+  const uint64_t due = count / period;
+  uint64_t longest = 0;
+  // Every `apart`th timer comes back to the same place in a tick, but for `slip`.
+  // The phases repeat after `tick` periods at the latest.
+  for (uint64_t apart = 1; in_handler > 0 && apart <= tick && apart * longest < due; ++apart) {
+    const uint64_t phase = apart * period % tick;
+    const uint64_t slip = std::min(phase, tick - phase);
+    if (slip >= in_handler) continue;
+    const uint64_t returns = (due + apart - 1) / apart;
+    longest = std::max(longest, slip == 0 ? returns : std::min(returns, 1 + (in_handler / slip)));
+  }
+  return longest;
+}
+
+bool tick_can_silence(const Subject& subject, uint64_t count) {
+  const uint64_t period = timer_period(subject.attr());
+  const uint64_t lost = expiries_phase_locked(subject, subject.model.steps(), count, period);
+  return lost > 0 && lost >= count / period;
+}
+
+Finding maybe_phase_locked(const std::string& reason, const JsonValue& metrics) {
+  return undecided("the timer may be phase-locked to the kernel's tick: " + reason,
+                   "sample kernel mode too, or use a period that is not round, such as 982_000",
+                   metrics);
+}
+
+std::vector<LimitSpec> stall_limits() {
+  using enum LimitSpec::Unit;
+  return {{"stall_sigmas",
+           kCount,
+           "standard errors of a clock's expiries that fall into stalls",
+           {},
+           false},
+          {"usual_iteration",
+           kShare,
+           "a spin's usual iteration is the shortest kind that takes this much of its time",
+           {},
+           false},
+          {"interrupted_iteration",
+           kCount,
+           "one that is over this many times as long may have entered the kernel",
+           {},
+           false},
+          {"tick_handler_time",
+           kNanoseconds,
+           "the time that a tick takes, where no workload watched",
+           {},
+           false}};
+}
+
+}  // namespace pmucheck

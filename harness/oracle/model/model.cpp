@@ -1,0 +1,229 @@
+#include "oracle/model/model.h"
+
+#include "abi/records/fields.h"
+#include "scenario/tries.h"
+
+namespace pmucheck {
+namespace {
+
+uint64_t rise_to(uint64_t now, uint64_t& before) {
+  const uint64_t rise = now - std::min(now, before);
+  before = now;
+  return rise;
+}
+
+bool enabled_after_exec(const Attr& attr, bool enabled) {
+  for (const AttrBit& bit : kAttrBits) {
+    if (attr.has(bit.mask)) enabled = bit.enabled_after_exec.value_or(enabled);
+  }
+  return enabled;
+}
+
+}  // namespace
+
+Model::Model(const Run& run, size_t event)
+    : run_(run),
+      event_(event),
+      at_open_{.watched = attr().config1, .period = attr().sample_period} {
+  uint64_t own = 0;
+  uint64_t reference = 0;
+  std::string after;
+  for (const Mark& mark : run.marks) {
+    Step step{.index = steps_.size(),
+              .begin = mark.begin,
+              .end = mark.end,
+              .name = name_of(mark.operation),
+              .in_force = steps_.empty() ? at_open_ : steps_.back().in_force,
+              .work = mark.work ? &*mark.work : nullptr};
+    if (event < mark.readings.size()) step.reading = mark.readings[event];
+    step.counted = rise_to(step.reading.value, own);
+    step.counted_by_reference = rise_to(mark.reference.value_or(Reading{}).value, reference);
+    if (!steps_.empty() && steps_.back().work != nullptr && step.in_force.overflows_left > 0 &&
+        step.in_force.enabled) {
+      step.in_force.overflows_left = 0;
+      toggle(0, false, false, step.in_force);
+    }
+    apply(mark, step);
+    step.description =
+        fmt::format("step {} ({}{}{})", step.index + 1, step.name, after,
+                    step.in_force.cpu ? fmt::format(", on CPU {}", *step.in_force.cpu) : "");
+    after = mark.work ? "" : " after " + step.name;
+    if (mark.work) {
+      for (const uint32_t child : mark.work->tasks) step_of_child_[child] = step.index;
+      tasks_started_ += mark.work->tasks.size();
+    }
+    steps_.push_back(std::move(step));
+  }
+}
+
+bool Model::reaches(size_t target, bool group, size_t event) const {
+  return event == target || (group && target < run_.events.size() &&
+                             run_.events[event].leader == run_.events[target].leader);
+}
+
+void Model::toggle(size_t target, bool group, bool on, InForce& in_force) const {
+  if (reaches(target, group, event_)) in_force.itself_on = on;
+  if (reaches(target, group, run_.events[event_].leader)) in_force.leader_on = on;
+  in_force.enabled = in_force.itself_on && in_force.leader_on;
+}
+
+void Model::apply(const Mark& mark, Step& step) {
+  if (mark.error != 0 && !std::holds_alternative<op::Try>(mark.operation)) {
+    // A PMU has a least period, and a frequency a limit. Nothing else here may be refused.
+    const bool permitted = std::holds_alternative<op::SetPeriod>(mark.operation) &&
+                           (kind_of(attr()) == Kind::kHardware || !has_fixed_period());
+    const std::string text = fmt::format("the kernel refuses step {} ({}): {}", step.index + 1,
+                                         step.name, errno_text(mark.error));
+    if (!refusal_ || refusal_->permitted) refusal_ = {text, permitted};
+    return;
+  }
+  InForce& in_force = step.in_force;
+  const size_t leader = run_.events[event_].leader;
+  std::visit(
+      Overloads{
+          [&](const op::Work& work) {
+            const WorkloadType* type = find_workload(work.workload.name);
+            step.delegates = type != nullptr && type->delegates;
+            has_lasting_child_ = has_lasting_child_ || work.workload["outlives"] != 0;
+          },
+          [&](const op::Exec&) {
+            const bool before = in_force.enabled;
+            // An exec acts on the task's own events, and not on a CPU's.
+            if (!run_.system_wide)
+              toggle(event_, false, enabled_after_exec(attr(), in_force.itself_on), in_force);
+            step.toggled_by_exec = in_force.enabled != before;
+            step.execs = true;
+            step.killed_by_overflow = mark.result != 0;
+          },
+          [&](op::Enable) { toggle(leader, false, true, in_force); },
+          [&](op::Disable) { toggle(leader, false, false, in_force); },
+          [&](op::Toggle call) { toggle(call.event, call.group != 0, call.on, in_force); },
+          [&](op::ToggleOwned call) { toggle(event_, true, call.on, in_force); },
+          [&](op::Reset call) { step.resets = reaches(call.event, call.group != 0, event_); },
+          [&](op::Refresh call) {
+            in_force.overflows_left += call.overflows;
+            toggle(0, false, true, in_force);
+          },
+          [&](const op::SetFilter& set) { in_force.filtered_out = event_ == 0 && set.passes == 0; },
+          [&](op::PauseOutput pause) { in_force.paused = pause.paused; },
+          [&](op::SetOutput output) {
+            if (output.event == event_) in_force.detached = !output.attached;
+          },
+          [&](op::MoveBreakpoint move) {
+            if (event_ == 0) in_force.watched = move.address;
+            toggle(0, false, true, in_force);
+          },
+          [&](const op::JoinCgroup& join) { in_force.outside_cgroup = join.place == "outside"; },
+          [&](op::Replug) {
+            in_force.replugged = static_cast<uint32_t>(mark.result);
+            in_force.cpu.reset();
+          },
+          [&](op::ReadPage) { step.page = mark.page ? &*mark.page : nullptr; },
+          [&](op::Exit) {
+            step.exit = {(mark.result & op::Exit::kHungUpBefore) != 0,
+                         (mark.result & op::Exit::kHungUpAfter) != 0,
+                         has_lasting_child_ && follows(false)};
+          },
+          [&](const op::Try& call) {
+            step.attempt = {description_of(call), errnos_of(call), mark.error, mark.result == 0};
+          },
+          [&](op::SetPeriod change) {
+            if (event_ != 0) return;
+            in_force.period = change.period;
+            ++in_force.period_changes;
+          },
+          [&](op::Migrate) {
+            in_force.cpu = static_cast<uint32_t>(mark.result);
+            step.migrates = true;
+          },
+          [&](op::Drain) { step.drains = true; },
+          [&](op::Poll) { step.woke = mark.result != 0; },
+          [](op::Read) {},
+          [&](op::End) { signals_ = mark.result; }},
+      mark.operation);
+}
+
+const AddressRange* Model::range_at(uint64_t time, uint64_t address) const {
+  const Work* work = steps_.empty() ? nullptr : step_at(time).work;
+  if (work == nullptr) return nullptr;
+  const auto found = std::ranges::find_if(
+      work->ranges, [&](const AddressRange& range) { return range.holds(address); });
+  return found == work->ranges.end() ? nullptr : &*found;
+}
+
+const Step* Model::first_step_outside(Operations kinds) const {
+  const bool takes_toggles = (kinds & operations<op::Disable>()).any();
+  for (const Step& step : steps_) {
+    if (!kinds[run_.marks[step.index].operation.index()] ||
+        (step.toggled_by_exec && !takes_toggles))
+      return &step;
+  }
+  return nullptr;
+}
+
+bool Model::runs(bool WorkloadType::* trait) const {
+  return std::ranges::any_of(run_.marks, [&](const Mark& mark) {
+    const WorkloadType* type = find_workload(name_of(mark.operation));
+    return type != nullptr && type->*trait;
+  });
+}
+
+bool Model::has_fixed_period() const {
+  return attr().sample_period > 0 && !attr().has(abi::flag::kFreq);
+}
+
+uint64_t Model::longest_period() const {
+  uint64_t longest = at_open_.period;
+  for (const Step& step : steps_) longest = std::max(longest, step.in_force.period);
+  return longest;
+}
+
+// A group is inherited as a whole, as its leader asks.
+bool Model::follows_children() const {
+  return run_.events[run_.events[event_].leader].attr.has(abi::flag::kInherit) || run_.system_wide;
+}
+
+bool Model::follows(bool thread) const {
+  return follows_children() &&
+         (thread || !run_.events[run_.events[event_].leader].attr.has(abi::flag::kInheritThread));
+}
+
+std::optional<uint32_t> Model::process_of(uint32_t tid) const {
+  if (tid == run_.pid) return tid;
+  const auto child = step_of_child_.find(tid);
+  if (child == step_of_child_.end() || !steps_[child->second].delegates) return std::nullopt;
+  return steps_[child->second].work->tasks_are_threads ? run_.pid : tid;
+}
+
+bool Model::writes_side_band() const {
+  return attr().has(bits_with(kAttrBits, &AttrBit::adds_records));
+}
+
+std::optional<std::span<const uint32_t>> Model::cpus_of(uint32_t tid, uint64_t time) const {
+  // A child keeps the CPUs that its parent had at the fork.
+  const auto child = step_of_child_.find(tid);
+  if (tid != run_.pid && child == step_of_child_.end()) return std::nullopt;
+  const Step& step = tid == run_.pid ? step_at(time) : steps_[child->second];
+  if (step.migrates || !step.in_force.cpu) return run_.cpus;
+  return std::span(&*step.in_force.cpu, 1);
+}
+
+std::optional<uint64_t> Model::events_due() const {
+  std::optional<uint64_t> sum;
+  for (const Step& step : steps_) {
+    if (const auto due = step.events_due()) sum = sum.value_or(0) + *due;
+  }
+  return sum;
+}
+
+uint64_t Model::total(uint64_t Work::* field) const {
+  uint64_t sum = 0;
+  for (const Step& step : steps_) sum += step.is_sampled() ? step.work->*field : 0;
+  return sum;
+}
+
+uint64_t Model::sampled_steps() const {
+  return static_cast<uint64_t>(std::ranges::count_if(steps_, &Step::is_sampled));
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,82 @@
+#include "report/compare/differences.h"
+
+#include <algorithm>
+#include <map>
+
+#include "report/compare/change.h"
+#include "report/wording.h"
+
+namespace pmucheck {
+namespace {
+
+std::vector<Difference> setting_differences(const Report& before, const Report& after) {
+  std::map<std::string, Difference> by_name;
+  for (const auto& [name, value] : setting_of(before)) by_name[name].before = value;
+  for (const auto& [name, value] : setting_of(after)) by_name[name].after = value;
+  std::vector<Difference> differences;
+  for (const auto& [name, values] : by_name) {
+    if (values.before != values.after) differences.push_back({name, values.before, values.after});
+  }
+  return differences;
+}
+
+/// A profile can change under the same name, so the limits themselves are compared.
+std::vector<Difference> limit_differences(const Report& before, const Report& after) {
+  const auto old_results = results_by_id(before);
+  std::map<std::array<std::string, 3>, Difference> distinct;
+  for (const Result& result : after.results) {
+    const auto old = old_results.find(result.id);
+    if (old == old_results.end()) continue;
+    for (const auto& [name, limit] : result.limits) {
+      const auto old_limit = old->second->limits.find(name);
+      if (old_limit == old->second->limits.end() || old_limit->second.value == limit.value)
+        continue;
+      const Difference difference = {fmt::format("limit {} of {}", name, result.check),
+                                     value_text(old_limit->second.value.json()),
+                                     value_text(limit.value.json())};
+      distinct[{difference.what, difference.before, difference.after}] = difference;
+    }
+  }
+  std::vector<Difference> differences;
+  differences.reserve(distinct.size());
+  for (const auto& [key, difference] : distinct) differences.push_back(difference);
+  return differences;
+}
+
+bool share_a_judged_case(const Report& before, const Report& after) {
+  const auto old_results = results_by_id(before);
+  return std::ranges::any_of(after.results, [&](const Result& result) {
+    return was_judged(&result) && was_judged(find_result(old_results, result.id));
+  });
+}
+
+}  // namespace
+
+std::vector<Difference> differences_between(const Report& before, const Report& after) {
+  std::vector<Difference> differences = setting_differences(before, after);
+  for (const Difference& limit : limit_differences(before, after)) differences.push_back(limit);
+  return differences;
+}
+
+Strings doubts_between(const Report& before, const Report& after) {
+  const Strings weighty = {"architecture", "CPU", "CPUs", "hypervisor", "modelled", "profile"};
+  Strings unlike;
+  for (const Difference& difference : setting_differences(before, after)) {
+    if (contains(weighty, difference.what)) unlike.push_back(difference.what);
+  }
+  if (!limit_differences(before, after).empty()) unlike.emplace_back("limits");
+
+  Strings doubts;
+  if (!unlike.empty()) {
+    doubts.push_back(
+        fmt::format("they differ in {}, so a change may not be the kernel's", join(unlike, ", ")));
+  }
+  if (machine_name(before) != machine_name(after) &&
+      (!unlike.empty() || (!before.label.empty() && !after.label.empty())))
+    doubts.emplace_back("they are of different machines, which 'pmucheck history' keeps apart");
+  if (!share_a_judged_case(before, after)) doubts.emplace_back("no case was judged in both");
+  if (!before.complete) doubts.emplace_back("the earlier run was cut short");
+  return doubts;
+}
+
+}  // namespace pmucheck

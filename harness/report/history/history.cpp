@@ -1,0 +1,194 @@
+#include "report/history/history.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "report/history/drift.h"
+
+namespace pmucheck {
+namespace {
+
+struct Sighting {
+  const PastRun* run;
+  const CaseOutcome* outcome;
+};
+/// Of one case on one machine, the oldest first.
+using Sightings = std::vector<Sighting>;
+
+bool on_one_kernel(const PastRun& left, const PastRun& right) {
+  return left.kernel == right.kernel && left.kernel_build == right.kernel_build;
+}
+
+/// As `compare` has it: a violation where there was none, or one of another shape.
+bool is_worse(const CaseOutcome& before, const CaseOutcome& after) {
+  if (!after.is_bad() || !before.is_bad()) return after.is_bad();
+  if (before.shapes->empty() || after.shapes->empty())
+    return before.status == Status::kXfail && after.status == Status::kFail;
+  return before.shapes != after.shapes &&
+         !std::ranges::all_of(split(trim(*after.shapes), ' '), [&](const std::string& shape) {
+           return contains(split(*before.shapes, ' '), shape);
+         });
+}
+
+class Chronicler {
+ public:
+  explicit Chronicler(MachineHistory& machine) : machine_(machine) {}
+
+  void follow(const std::string& id, const Sightings& all) {
+    Sightings judged;
+    std::ranges::copy_if(all, std::back_inserter(judged),
+                         [](const Sighting& each) { return each.outcome->judged; });
+    if (judged.empty()) return;
+    const PastRun* latest = &machine_.runs->back();
+    const bool is_lost = judged.back().run != latest;
+    if (is_lost) {
+      const bool was_run = all.back().run == latest;
+      const char* absence =
+          latest->complete ? "the run does not have this case" : "the run was cut short before it";
+      add({Episode::Kind::kLostCoverage, judged.back().run, judged.back().run + 1}, id,
+          (was_run ? *all.back().outcome->reason : absence) +
+              (judged.back().outcome->is_bad() ? "; when last judged, it was violated" : ""),
+          false);
+    }
+    follow_faults(id, judged, is_lost);
+    if (!is_lost) follow_figure(id, judged);
+  }
+
+ private:
+  void follow_faults(const std::string& id, const Sightings& judged, bool is_lost) {
+    const Sighting* good = judged.data();
+    const Sighting* bad = nullptr;  // the first since `good`
+    std::optional<Episode> gone;
+    const CaseOutcome* last_gone = nullptr;
+    for (const Sighting& each : std::span(judged).subspan(1)) {
+      if (is_worse(*good->outcome, *each.outcome)) {
+        if (bad == nullptr) bad = &each;
+        continue;
+      }
+      if (bad != nullptr) {
+        const Sighting& last_bad = (&each)[-1];
+        const bool by_chance = on_one_kernel(*good->run, *bad->run) ||
+                               on_one_kernel(*last_bad.run, *each.run) ||
+                               (gone && gone->kind == Episode::Kind::kFlake);
+        gone = Episode{by_chance ? Episode::Kind::kFlake : Episode::Kind::kFixed, good->run,
+                       bad->run, each.run, gone ? gone->times + 1 : 1};
+        last_gone = last_bad.outcome;
+      } else if (!gone && judged[0].outcome->status == Status::kFail && !each.outcome->is_bad()) {
+        gone = Episode{
+            on_one_kernel(*good->run, *each.run) ? Episode::Kind::kFlake : Episode::Kind::kFixed,
+            nullptr, judged[0].run, each.run, 1};
+        last_gone = judged[0].outcome;
+      }
+      good = &each;
+      bad = nullptr;
+    }
+    const CaseOutcome& last = *judged.back().outcome;
+    if (bad != nullptr && !is_lost) {
+      add({Episode::Kind::kRegression, good->run, bad->run}, id,
+          *last.reason +
+              (gone ? "; it has come and gone " + counted(gone->times, "time") + " before" : ""),
+          last.known);
+    } else if (gone) {
+      add(*gone, id, *last_gone->reason, last_gone->known);
+    } else if (last.status == Status::kFail && !is_lost) {
+      add({Episode::Kind::kNeverGood, nullptr, judged[0].run}, id, *last.reason, last.known);
+    }
+  }
+
+  void follow_figure(const std::string& id, const Sightings& judged) {
+    const CaseOutcome& last = *judged.back().outcome;
+    if (last.limit <= 0) return;
+    Drift drift{id, *last.gauge, {}, last.limit};
+    std::vector<double> used;
+    for (const Sighting& each : judged) {
+      if (each.outcome->limit <= 0) continue;
+      drift.figures.push_back(each.outcome->figure);
+      used.push_back(std::abs(each.outcome->figure - drift.gauge.ideal) / drift.limit);
+    }
+    if (drifts(used)) machine_.drifts.push_back(std::move(drift));
+  }
+
+  void add(const Episode& alike, const std::string& id, const std::string& reason, bool known) {
+    std::vector<Episode>& episodes = machine_.episodes;
+    const auto [place, is_new] = places_.emplace(
+        std::tuple(alike.kind, alike.before, alike.first, alike.after), episodes.size());
+    Episode& episode = is_new ? episodes.emplace_back(alike) : episodes[place->second];
+    episode.cases.push_back(id);
+    episode.reasons.push_back(reason);
+    episode.times = std::max(episode.times, alike.times);
+    episode.known = episode.known && known;
+  }
+
+  MachineHistory& machine_;
+  std::map<std::tuple<Episode::Kind, const PastRun*, const PastRun*, const PastRun*>, size_t>
+      places_;
+};
+
+/// The commit that a release such as 6.16.0-12-g0123abcd names; else empty.
+std::string commit_of(const std::string& release) {
+  constexpr size_t kLeastDigits = 7;
+  const size_t at = release.rfind("-g");
+  if (at == std::string::npos) return "";
+  const std::string rest = release.substr(at + 2);
+  const std::string digits = rest.substr(0, rest.find_first_not_of("0123456789abcdef"));
+  return digits.size() >= kLeastDigits ? digits : "";
+}
+
+std::string upstream_of(const std::string& release) {
+  return release.substr(0, release.find_first_not_of("0123456789."));
+}
+
+}  // namespace
+
+size_t History::count(Episode::Kind kind) const {
+  size_t total = 0;
+  for (const MachineHistory& machine : machines)
+    total += static_cast<size_t>(std::ranges::count(machine.episodes, kind, &Episode::kind));
+  return total;
+}
+
+size_t History::count_drifts() const {
+  size_t total = 0;
+  for (const MachineHistory& machine : machines) total += machine.drifts.size();
+  return total;
+}
+
+History history_of(const Strings& files, const Gauges& gauges) {
+  History history{std::make_unique<RunSet>(files, gauges)};
+  for (const auto& [name, runs] : history.runs->by_machine()) {
+    std::vector<const std::string*> ids;
+    std::unordered_map<const std::string*, Sightings> by_id;
+    for (const PastRun& run : runs) {
+      for (const CaseOutcome& outcome : run.outcomes) {
+        Sightings& sightings = by_id[outcome.id];
+        if (sightings.empty()) ids.push_back(outcome.id);
+        sightings.push_back({&run, &outcome});
+      }
+    }
+    Chronicler chronicler(history.machines.emplace_back(MachineHistory{name, &runs}));
+    for (const std::string* id : ids) chronicler.follow(*id, by_id[id]);
+  }
+  return history;
+}
+
+std::string bisect_command(const Episode& regression) {
+  const PastRun& good = *regression.before;
+  const PastRun& bad = *regression.first;
+  if (on_one_kernel(good, bad) || bad.of_recordings) return "";
+  std::error_code ignored;
+  Strings words = {std::filesystem::exists("scripts/lab", ignored) ? "scripts/lab" : "pmucheck-lab",
+                   "bisect", regression.cases[0], "--arch", bad.arch};
+  // The lab has upstream's releases as packages. Any other build takes the tree that it came from.
+  const bool by_tree = upstream_of(good.kernel) == upstream_of(bad.kernel) ||
+                       !commit_of(good.kernel).empty() || !commit_of(bad.kernel).empty();
+  const auto name = [&](const std::string& release) {
+    if (!by_tree) return upstream_of(release);
+    return commit_of(release).empty() ? release : commit_of(release);
+  };
+  if (by_tree) words.insert(words.end(), {"--tree", "linux"});
+  words.insert(words.end(),
+               {"--good", name(good.kernel), "--bad", name(bad.kernel), "--out", "bisection"});
+  return shell_line(words);
+}
+
+}  // namespace pmucheck

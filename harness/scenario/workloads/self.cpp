@@ -1,0 +1,118 @@
+#include "scenario/workloads/self.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <cstring>
+#include <span>
+
+#include "base/mapping.h"
+
+namespace pmucheck {
+namespace {
+
+dl_phdr_info loaded_program() {
+  dl_phdr_info program{};
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t /*size*/, void* first) {
+        *static_cast<dl_phdr_info*>(first) = *info;
+        return 1;
+      },
+      &program);
+  return program;
+}
+
+}  // namespace
+
+uint32_t own_tid() { return static_cast<uint32_t>(syscall(SYS_gettid)); }
+
+uint64_t faults_of(int who) {
+  rusage used{};
+  getrusage(who, &used);
+  return static_cast<uint64_t>(used.ru_minflt + used.ru_majflt);
+}
+
+uint64_t offset_in_program(const void* address) {
+  const dl_phdr_info program = loaded_program();
+  const uintptr_t linked = reinterpret_cast<uintptr_t>(address) - program.dlpi_addr;
+  for (const auto& segment : std::span(program.dlpi_phdr, program.dlpi_phnum)) {
+    if (segment.p_type == PT_LOAD && linked - segment.p_vaddr < segment.p_filesz)
+      return linked - segment.p_vaddr + segment.p_offset;
+  }
+  return 0;
+}
+
+std::vector<uint8_t> own_build_id() {
+  const dl_phdr_info program = loaded_program();
+  for (const auto& segment : std::span(program.dlpi_phdr, program.dlpi_phnum)) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+    const auto* notes = reinterpret_cast<const uint8_t*>(program.dlpi_addr + segment.p_vaddr);
+    const auto padded = [](size_t size) { return (size + 3) / 4 * 4; };
+    ElfW(Nhdr) note{};
+    for (size_t at = 0; segment.p_type == PT_NOTE && at + sizeof note <= segment.p_memsz;) {
+      std::memcpy(&note, notes + at, sizeof note);
+      at += sizeof note + padded(note.n_namesz);
+      if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof "GNU")
+        return {notes + at, notes + at + note.n_descsz};
+      at += padded(note.n_descsz);
+    }
+  }
+  return {};
+}
+
+uint64_t mapped_bytes_from(uint64_t address) {
+  uint64_t reached = address;
+  for (const std::string& line : split(read_kernel_file("/proc/self/maps").value_or(""), '\n')) {
+    const Strings ends = split(split(line, ' ')[0], '-');
+    const uint64_t end = parse_integer("0x" + ends.back()).value_or(0);
+    if (parse_integer("0x" + ends[0]) <= reached && reached < end) reached = end;
+  }
+  return reached == address ? UINT64_MAX : reached - address;
+}
+
+uint64_t physical_address(const void* address) {
+  constexpr uint64_t kFrameMask = (1ULL << 55) - 1, kPresent = 1ULL << 63;
+  const auto number = reinterpret_cast<uintptr_t>(address);
+  const Fd map(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC));
+  uint64_t entry = 0;
+  if (pread(map.get(), &entry, sizeof entry,
+            static_cast<off_t>(number / page_size() * sizeof entry)) <= 0 ||
+      (entry & kPresent) == 0 || (entry & kFrameMask) == 0)
+    return 0;
+  return ((entry & kFrameMask) * page_size()) + (number % page_size());
+}
+
+std::optional<Path> own_cgroup() {
+  std::optional<std::string> own;
+  for (const std::string& line : split(read_kernel_file("/proc/self/cgroup").value_or(""), '\n')) {
+    const Strings parts = split(line, ':');
+    if (line.starts_with("0::/")) own = line.substr(4);
+    if (parts.size() > 2 && contains(split(parts[1], ','), "perf_event")) return std::nullopt;
+  }
+  for (const std::string& line :
+       split(read_kernel_file("/proc/self/mountinfo").value_or(""), '\n')) {
+    // The mount's root and its place are the fourth and the fifth word.
+    const Strings words = split(line, ' ');
+    if (own && line.find(" - cgroup2 ") != std::string::npos && words[3] == "/" &&
+        !own->starts_with(".."))
+      return Path(words[4]) / *own;
+  }
+  return std::nullopt;
+}
+
+bool is_in_first_pid_namespace() {
+  constexpr uint64_t kFirst = 0xeffffffc;
+  const uint64_t inode = inode_of("/proc/self/ns/pid");
+  return inode == kFirst || (inode == 0 && inode_of("/proc/self/ns") != 0);
+}
+
+uint64_t inode_of(const Path& path) {
+  struct stat file{};
+  return stat(path.c_str(), &file) == 0 ? file.st_ino : 0;
+}
+
+}  // namespace pmucheck

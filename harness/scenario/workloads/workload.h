@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "abi/records/event.h"
+#include "base/text.h"
+#include "scenario/workloads/account.h"
+
+namespace pmucheck {
+
+/// The address that the workload `writes` writes to, for breakpoints to watch.
+constexpr uintptr_t kWatchedAddress = 0x70000000;
+/// The tracepoint of the system call that the workload `syscalls` makes.
+constexpr const char* kCalledTracepoint = "syscalls:sys_enter_getppid";
+
+/// The function that the workload `calls` calls, for uprobes to watch.
+uint64_t probed_function();
+
+struct Parameter {
+  std::string name;
+  uint64_t usual;
+  uint64_t most;
+  std::string about;
+};
+
+/// A workload with its arguments.
+struct Workload {
+  std::string name;
+  std::map<std::string, uint64_t> values{};  // those that were given
+  Strings command{};                         // a foreign program, for the workload `command`
+  std::vector<Workload> inner{};  // what each task that it starts does, or what `command` runs
+
+  [[nodiscard]] bool takes(const std::string& parameter) const;
+  /// The given value, or the parameter's usual one.
+  [[nodiscard]] uint64_t operator[](const std::string& parameter) const;
+  /// The command line that runs it alone.
+  [[nodiscard]] Strings command_line() const;
+  bool operator==(const Workload&) const = default;
+};
+
+struct WorkloadType {
+  std::string name;
+  std::string about;
+  std::vector<Parameter> parameters;
+  void (*run)(const Workload& workload, Account& account);
+  Source source = Source::kNothing;  // of what Account::caused counts
+  bool starts_tasks = false;
+  bool names_functions = false;  // in Work::ranges
+  bool names_data = false;
+  bool sleeps = false;
+  bool delegates = false;  // its tasks run Workload::inner
+  bool sets_landmark = false;
+  bool announces = false;  // in Work::notices
+};
+
+const std::vector<WorkloadType>& all_workloads();
+Strings workload_names();
+/// Null if there is none of that name.
+const WorkloadType* find_workload(const std::string& name);
+
+/// For a workload that delegates.
+Workload work_of_each_task(const Workload& workload);
+/// What it has done, given the Account::caused that it ended with.
+Known known_of(const Workload& workload, uint64_t caused);
+/// What the event counts, if a workload can cause a known number of that.
+Source source_of(const Event& event);
+/// Whether the event counts that work, one for one.
+bool counts(const Event& event, const Known& known);
+
+/// Runs a workload in this thread, and adds to its account what it used of the CPU.
+void run_workload(const Workload& workload, Account& account);
+/// Runs the least of a workload, so that its code and stack are in memory when it counts.
+void rehearse_workload(const Workload& workload, Account& account);
+
+}  // namespace pmucheck

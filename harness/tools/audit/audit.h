@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "live/runner/plan.h"
+#include "verdict/profiles/profile.h"
+
+namespace pmucheck {
+
+/// How small a planted fault one check still catches under one set of limits.
+struct AuditRow {
+  const CheckType* check = nullptr;
+  const Fault* fault = nullptr;
+  Kind kind = Kind::kHardware;
+  Strings cases;  // that are judged by these limits
+  std::optional<double> smallest;
+  std::string trouble;  // why the audit fails; empty if it passes
+};
+
+/// Plants each fault of `check` in synthetic evidence of one kind of event.
+std::vector<AuditRow> audit_limits(const CheckType& check, Kind kind, const Limits& limits);
+/// The same for every set of limits that `profile` gives to a case of `plan`.
+std::vector<AuditRow> audit_profile(const Profile& profile, const std::vector<Planned>& plan);
+
+std::string size_text(const Fault& fault, double size);
+
+}  // namespace pmucheck

@@ -1,0 +1,179 @@
+#include "tools/explore/explorer.h"
+
+#include "cases/case_text.h"
+#include "live/host/interrupt.h"
+#include "oracle/checks/registry.h"
+#include "oracle/examine/examiner.h"
+#include "report/events_json.h"
+#include "scenario/perf_line.h"
+#include "tools/explore/shrink.h"
+
+namespace pmucheck {
+namespace {
+
+constexpr const char* kHarnessTrouble = "error";
+
+/// An error is followed up as a mismatch is, so that its scenario is not lost.
+std::string shape_of(const Result& result) {
+  return result.status == Status::kError ? kHarnessTrouble : result.shape;
+}
+
+bool is_known(const Result& result) {
+  return result.known_issue && result.known_issue->state == "shows";
+}
+
+JsonValue counts_json(const std::map<std::string, uint64_t>& counts) {
+  return std::map<std::string, JsonValue>(counts.begin(), counts.end());
+}
+
+}  // namespace
+
+std::string Explorer::Symptom::id() const {
+  return fmt::format("explore.{}.{}{}", check->name, shape, known ? ".known" : "");
+}
+
+/// Every check of a run sees a common shape, so one of them stands for all.
+std::string Explorer::Symptom::kind() const {
+  return contains(common_shapes(), shape) ? shape + (known ? ".known" : "") : id();
+}
+
+Explorer::Explorer(const Host& host, const Judge& judge, uint64_t seed)
+    : host_(host),
+      judge_(judge),
+      palette_(host, allowed_cpus()),
+      generator_(palette_, seed),
+      seed_(seed) {}
+
+std::vector<std::pair<const CheckType*, Result>> Explorer::run(const Planned& plan,
+                                                               bool by_every_check) {
+  throw_if_interrupted();
+  const Draft& draft = plan.of.recipe.draft;
+  on_scenario(case_text(kRunningId, plan.of, draft), plan.of.check->name);
+  std::vector<const CheckType*> checks = {plan.of.check};
+  // A reference is part of the run, so a case of a check that has none would not repeat it.
+  for (const CheckType* other : explored_checks()) {
+    if (by_every_check && other != plan.of.check && other->needs_reference == draft.reference &&
+        palette_.planned(draft, *other))
+      checks.push_back(other);
+  }
+  const Run outline = outline_of(plan);
+  Grounds common{.traits = traits_of(outline, 0, kRunningId)};
+  Trial trial;
+  log_.take();
+  try {
+    trial = run_trial(plan.of.recipe, plan.events, plan.cpus, host_);
+    common.facts.events = events_json(trial.traces[0].run.events);
+  } catch (const Unavailable& obstacle) {
+    common.obstacle = undecided(obstacle.what(), obstacle.remedy());
+  } catch (const std::runtime_error& error) {
+    common.trouble = undecided(error.what(), "");
+  }
+  common.facts.kernel_log = log_.take();
+  std::vector<std::pair<const CheckType*, Result>> results;
+  for (const CheckType* check : checks) {
+    if (!judge_.profile.skip_for(*check, outline.events[0], kRunningId).empty()) continue;
+    Grounds grounds = common;
+    grounds.facts.id = kRunningId;
+    grounds.facts.check = check->name;
+    grounds.limits = judge_.profile.limits_for(*check, outline.events[0], kRunningId);
+    if (!trial.traces.empty())
+      grounds.trials = {examine(*check, grounds.limits, captures_of(trial.traces))};
+    results.emplace_back(check, judge_.decide(grounds));
+    // An error and a warning of the kernel are the run's, and not one check's.
+    if (trial.traces.empty() || results.back().second.shape == "kernel-warning") break;
+  }
+  return results;
+}
+
+bool Explorer::is_unsound_here(const Planned& plan) const {
+  const auto skips = [&](const CheckType& check) {
+    return !judge_.profile.skip_for(check, plan.events[0], kRunningId).empty();
+  };
+  return skips(*plan.of.check) ||
+         (plan.of.recipe.draft.signal != Signal::kNone && skips(*find_check("signal-count")));
+}
+
+void Explorer::step() {
+  const Planned plan = generator_.next();
+  if (is_unsound_here(plan)) return;
+  ++scenarios_;
+  const auto results = run(plan, true);
+  bool judged = false;
+  for (const auto& [check, result] : results) {
+    if (is_judged(result.status)) ++judged_by_[check->name];
+    judged = judged || is_judged(result.status);
+    const Symptom symptom{check, shape_of(result), is_known(result)};
+    if (symptom.shape.empty()) continue;
+    ++sightings_[symptom.id()];
+    if (!confirmed_.contains(symptom.kind())) follow_up(symptom, plan, result);
+  }
+  if (judged) {
+    ++judged_;
+    pairs_.add(plan.of.recipe.draft);
+  } else if (!results.empty()) {
+    ++unjudged_[results[0].second.remedy];
+  }
+}
+
+std::optional<Result> Explorer::shown(const Symptom& symptom, const Draft& draft, int tries) {
+  const std::optional<Planned> plan = palette_.planned(draft, *symptom.check);
+  for (; plan && tries > 0; --tries) {
+    for (const auto& [check, result] : run(*plan, false)) {
+      if (shape_of(result) == symptom.shape && is_known(result) == symptom.known) return result;
+    }
+  }
+  return std::nullopt;
+}
+
+void Explorer::follow_up(const Symptom& symptom, const Planned& plan, Result first) {
+  constexpr int kRepeats = 5;
+  Draft draft = plan.of.recipe.draft;
+  Result result = std::move(first);
+  // The kernel gives most of its warnings once, and a known fault has its case already.
+  if (symptom.shape == "kernel-warning" || symptom.known) {
+    confirmed_.insert(symptom.kind());
+  } else if (shown(symptom, draft, kRepeats)) {
+    confirmed_.insert(symptom.kind());
+    draft = shrink(draft, [&](const Draft& less) {
+      // Twice, so that a fault which shows every time is not traded for one that seldom does.
+      const auto again = shown(symptom, less, 1) ? shown(symptom, less, 1) : std::nullopt;
+      if (again) result = *again;
+      return again.has_value();
+    });
+  } else {
+    result =
+        judge_.decide({.facts = {.check = result.check, .events = result.events},
+                       .obstacle = undecided(fmt::format("seen once, and not in {} more runs: {}",
+                                                         kRepeats, result.reason),
+                                             "run its case file with --trials 1000")});
+  }
+  result.id = symptom.id();
+  result.perf_record = perf_line(draft);
+  result.metrics = result.metrics.with(
+      {{"operations", uint64_t{draft.operations.size()}}, {"scenario", scenarios_}});
+  on_discovery(
+      {result,
+       fmt::format("# Scenario {} of seed {}: {}\n{}", scenarios_, seed_, printable(result.reason),
+                   case_text(result.id, {.check = symptom.check}, draft)),
+       palette_.planned(draft, *symptom.check).value_or(plan)});
+}
+
+Result Explorer::summary() const {
+  const JsonValue metrics = {{"seed", seed_},
+                             {"scenarios", scenarios_},
+                             {"judged", judged_},
+                             {"judged_by", counts_json(judged_by_)},
+                             {"not_judged", counts_json(unjudged_)},
+                             {"sightings", counts_json(sightings_)},
+                             {"pairs", pairs_.pairs()},
+                             {"tried_together", pairs_.json()}};
+  const std::string reason = fmt::format(
+      "seed {}: {} of {} scenarios were judged, with {} pairs of {} features", seed_,
+      grouped(judged_), grouped(scenarios_), grouped(pairs_.pairs()), pairs_.features());
+  return judge_.decide(
+      {.facts = {"explore.scenarios", explored_checks()[0]->name},
+       .trials = {judged_ > 0 ? holds(reason, metrics)
+                              : undecided(reason, "give it more --seconds", metrics)}});
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+
+#include "live/runner/runner.h"
+#include "tools/explore/features.h"
+#include "tools/explore/generator.h"
+
+namespace pmucheck {
+
+/// The id of the scenario that is running.
+constexpr const char* kRunningId = "explore.running";
+
+/// A mismatch, in the least scenario that was found to show it.
+struct Discovery {
+  Result result;  // a skip, if it did not show a second time
+  std::string case_file;
+  Planned plan;
+};
+
+/// Runs random scenarios, and holds each trace against every check that can judge it.
+class Explorer {
+ public:
+  /// Throws Unavailable if no event opens.
+  Explorer(const Host& host, const Judge& judge, uint64_t seed);
+
+  /// Is given each scenario's case file and check before it runs, which the machine may not
+  /// outlive.
+  std::function<void(const std::string& case_file, const std::string& check)> on_scenario;
+  /// One of an id that was given before takes its place.
+  std::function<void(const Discovery&)> on_discovery;
+
+  /// Runs one scenario, and shrinks what is new in it. Throws Interrupted.
+  void step();
+
+  [[nodiscard]] uint64_t scenarios() const { return scenarios_; }
+  /// What was tried, as a result that passes if any scenario was judged.
+  [[nodiscard]] Result summary() const;
+  [[nodiscard]] const Strings& absent_events() const { return palette_.absent(); }
+
+ private:
+  /// A shape of one check, and whether a known issue describes it in this scenario.
+  struct Symptom {
+    const CheckType* check;
+    std::string shape;
+    bool known;
+
+    [[nodiscard]] std::string id() const;
+    [[nodiscard]] std::string kind() const;
+  };
+
+  /// By every check that can judge it, or by its own alone.
+  std::vector<std::pair<const CheckType*, Result>> run(const Planned& plan, bool by_every_check);
+  /// Whether the profile rules out its check, or signals from its event.
+  [[nodiscard]] bool is_unsound_here(const Planned& plan) const;
+  std::optional<Result> shown(const Symptom& symptom, const Draft& draft, int tries);
+  void follow_up(const Symptom& symptom, const Planned& plan, Result first);
+
+  const Host& host_;
+  const Judge& judge_;
+  Palette palette_;
+  Generator generator_;
+  KernelLog log_;
+  uint64_t seed_;
+  uint64_t scenarios_ = 0;
+  uint64_t judged_ = 0;
+  std::map<std::string, uint64_t> judged_by_;
+  std::map<std::string, uint64_t> unjudged_;   // by remedy
+  std::map<std::string, uint64_t> sightings_;  // by id
+  std::set<std::string> confirmed_;            // by kind
+  FeaturePairs pairs_;
+};
+
+}  // namespace pmucheck

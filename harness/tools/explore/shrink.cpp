@@ -1,0 +1,110 @@
+#include "tools/explore/shrink.h"
+
+#include "abi/records/fields.h"
+
+namespace pmucheck {
+namespace {
+
+using Change = std::function<void(Draft&)>;
+
+/// Each may be applied to a draft that the earlier ones have changed.
+std::vector<Change> plainer_settings(const Draft& draft) {
+  const Draft usual;
+  const auto reset = [&](auto member) -> Change {
+    return [member, value = usual.*member](Draft& each) { each.*member = value; };
+  };
+  std::vector<Change> changes = {reset(&Draft::flags),
+                                 reset(&Draft::sample_fields),
+                                 reset(&Draft::raw_attr),
+                                 reset(&Draft::signal),
+                                 reset(&Draft::read_format),
+                                 reset(&Draft::scope),
+                                 reset(&Draft::overwrites),
+                                 reset(&Draft::watermark),
+                                 reset(&Draft::wakeup_events),
+                                 reset(&Draft::ring_pages),
+                                 reset(&Draft::drains),
+                                 reset(&Draft::period),
+                                 [](Draft& each) {
+                                   if (each.events.size() > 1) each.events.pop_back();
+                                 },
+                                 [](Draft& each) {
+                                   if (each.events.size() < 3 || each.events[2].leader == 1) return;
+                                   each.events.erase(each.events.begin() + 1);
+                                   each.events[1].leader =
+                                       std::min<size_t>(each.events[1].leader, 1);
+                                 },
+                                 [](Draft& each) { std::erase(each.events[0].modifiers, 'D'); },
+                                 [](Draft& each) {
+                                   // Without it the members would sample too, at a period that may
+                                   // not suit them.
+                                   if (each.events.size() == 1)
+                                     std::erase(each.events[0].modifiers, 'S');
+                                 }};
+  for (uint64_t bit = 1; bit != 0; bit <<= 1) {
+    if ((draft.flags & bit) != 0) changes.emplace_back([bit](Draft& each) { each.flags &= ~bit; });
+    if ((draft.sample_fields & bit) != 0)
+      changes.emplace_back([bit](Draft& each) { each.sample_fields &= ~bit; });
+  }
+  return changes;
+}
+
+/// Only a count is lessened: a shorter time or gap would change what can be expected.
+void halve(Workload& workload) {
+  for (const char* name : {"count", "children", "threads"}) {
+    if (workload.values.contains(name)) workload.values[name] = (workload.values[name] + 1) / 2;
+  }
+}
+
+class Shrinker {
+ public:
+  Shrinker(Draft draft, const std::function<bool(const Draft&)>& still_shows)
+      : draft_(std::move(draft)), still_shows_(still_shows) {}
+
+  Draft run() {
+    for (Draft before; before != draft_;) {
+      before = draft_;
+      drop_operations();
+      for (const Change& change : plainer_settings(draft_)) keep_if_it_shows(change);
+    }
+    for (size_t i = 0; i < draft_.operations.size(); ++i) {
+      if (!std::holds_alternative<op::Work>(draft_.operations[i])) continue;
+      for (const bool inner : {false, true}) {
+        while (keep_if_it_shows([&](Draft& each) {
+          Workload& workload = *workload_of(each.operations[i]);
+          halve(inner && !workload.inner.empty() ? workload.inner[0] : workload);
+        })) {
+        }
+      }
+    }
+    return draft_;
+  }
+
+ private:
+  bool keep_if_it_shows(const Change& change) {
+    Draft changed = draft_;
+    change(changed);
+    if (changed == draft_ || !still_shows_(changed)) return false;
+    draft_ = std::move(changed);
+    return true;
+  }
+
+  /// From the end, since nothing after a fault can have caused it.
+  void drop_operations() {
+    for (auto end = std::ssize(draft_.operations); end > 0; --end) {
+      keep_if_it_shows(
+          [&](Draft& each) { each.operations.erase(each.operations.begin() + end - 1); });
+    }
+  }
+
+  Draft draft_;
+  const std::function<bool(const Draft&)>& still_shows_;
+};
+
+}  // namespace
+
+Draft shrink(Draft draft, const std::function<bool(const Draft&)>& still_shows) {
+  return Shrinker(std::move(draft), still_shows).run();
+}
+
+}  // namespace pmucheck

@@ -1,0 +1,46 @@
+#include "tools/explore/shrink.h"
+
+#include <gtest/gtest.h>
+
+#include "tools/explore/features.h"
+
+namespace pmucheck {
+namespace {
+
+op::Work faults(uint64_t count) { return {{"page-faults", {{"count", count}}}}; }
+
+TEST(Shrink, KeepsOnlyWhatThePredicateNeeds) {
+  const Draft busy{.events = parse_events("{page-faults:SuD,minor-faults:u,task-clock:u}"),
+                   .period = 7,
+                   .flags = abi::flag::kComm | abi::flag::kMmap,
+                   .sample_fields = abi::sample::kAddr | abi::sample::kRaw,
+                   .scope = Scope::kInherit,
+                   .ring_pages = 2,
+                   .operations = {faults(9), op::Disable{}, op::Reset{}, faults(400), op::Migrate{},
+                                  op::Enable{}}};
+  const Draft least = shrink(busy, [](const Draft& draft) {
+    const auto reset = std::ranges::find(draft.operations, Operation(op::Reset{}));
+    return (draft.flags & abi::flag::kComm) != 0 && draft.scope == Scope::kInherit &&
+           std::any_of(reset, draft.operations.end(), [](const Operation& each) {
+             return workload_of(each) != nullptr && (*workload_of(each))["count"] >= 100;
+           });
+  });
+  EXPECT_EQ(least, (Draft{.events = parse_events("page-faults:u"),
+                          .flags = abi::flag::kComm,
+                          .scope = Scope::kInherit,
+                          .operations = {op::Reset{}, faults(100)}}));
+}
+
+TEST(FeaturePairs, CountsEachPairOnce) {
+  FeaturePairs pairs;
+  Draft draft{.events = parse_events("page-faults:u"), .period = 1, .operations = {faults(1)}};
+  pairs.add(draft);
+  pairs.add(draft);
+  EXPECT_EQ(pairs.pairs(), 3);  // of the event, the scope and the step
+  draft.operations = {op::Reset{}};
+  pairs.add(draft);
+  EXPECT_EQ(pairs.pairs(), 5);
+}
+
+}  // namespace
+}  // namespace pmucheck

@@ -1,0 +1,119 @@
+#include "tools/reproduce/program.h"
+
+#include <deque>
+
+#include "oracle/checks/registry.h"
+#include "tools/reproduce/c_text.h"
+#include "tools/reproduce/expectations.h"
+#include "tools/reproduce/parts.h"
+#include "tools/reproduce/prediction.h"
+#include "tools/reproduce/setup.h"
+#include "tools/reproduce/steps.h"
+
+namespace pmucheck {
+namespace {
+
+void require_printable(const Planned& planned) {
+  const Draft& draft = planned.of.recipe.draft;
+  const auto refuse_if = [](bool has, const std::string& what) {
+    if (has) throw NotReproducible(what);
+  };
+  refuse_if(draft.scope == Scope::kCgroup, "'scope: cgroup'");
+  refuse_if(draft.rivals > 0, "'rivals'");
+  refuse_if(draft.overwrites, "'overwrite'");
+  refuse_if(draft.frequency > 0, "a 'frequency'");
+  refuse_if(draft.raw_attr.contains("read_format"), "a read format in 'raw_attr'");
+  refuse_if(draft.signal != Signal::kNone && draft.has<op::Exec>(), "a 'signal' across a command");
+  for (size_t i = 0; i < draft.events.size(); ++i) {
+    const Event& event = planned.events[i];
+    const bool is_looked_up =
+        event.attr.type == abi::type::kTracepoint &&
+        (!event.attr.probe.empty() || draft.events[i].name.find(':') != std::string::npos);
+    const bool stands_in =
+        planned.obstacle && event.attr.config == std::hash<std::string>()(draft.events[i].text);
+    refuse_if(stands_in && !is_looked_up,
+              fmt::format("{} on a machine that cannot encode it", event.name));
+  }
+}
+
+std::string head_text(const Case& each, const Expectations& expectations) {
+  const std::string text = fmt::format(
+      "{}: {} This program holds {}. Build it with \"cc -O2\". It exits with 1 if the fault shows, "
+      "0 if it "
+      "does not, and 125 if it cannot tell.",
+      each.id, each.about.empty() ? each.check->invariant : each.about, expectations.summary);
+  return "/*\n" + wrapped(split(c_comment(text), ' '), " * ", 100) + " */\n";
+}
+
+std::string constants_text(const Run& run, const Expectations& expectations,
+                           const std::string& main_text) {
+  const uint64_t gap = gap_of(run);
+
+  std::string text =
+      fmt::format("enum {{ EVENTS = {}, MOST_CPUS = 4, ANY = -1{} }};\n", run.events.size(),
+                  gap > 0 ? fmt::format(", GAP_NS = {}", gap * 1000) : "");
+  if (main_text.find("cpu_ns") != std::string::npos) {
+    text +=
+        "#define NS(time) (time.tv_sec * 1000000000L + time.tv_usec * 1000)\n"
+        "#define CPU_NS(usage) (NS(usage.ru_utime) + NS(usage.ru_stime))\n";
+  }
+  return text + read_macros(run, expectations.reads_losses);
+}
+
+}  // namespace
+
+std::string program_text(const Planned& planned, const Profile& profile) {
+  const Case& each = planned.of;
+  const Draft& draft = each.recipe.draft;
+  Run run = predicted_run({draft, planned.events, {0, 1}});
+  // What is due of exact events is said in the limits of known-work, whichever check asks.
+  Limits limits = profile.limits_for(*find_check("known-work"), run.events[0], each.id);
+  const Limits own = profile.limits_for(*each.check, run.events[0], each.id);
+  for (const auto& [name, limit] : own.all()) limits.set(name, limit);
+  std::deque<Model> models;
+  std::vector<Subject> events;
+  events.reserve(run.events.size());
+  for (size_t i = 0; i < run.events.size(); ++i)
+    events.push_back({models.emplace_back(run, i), limits});
+  const Expectations expectations = expectations_of(*each.check, events[0]);
+  require_printable(planned);
+  for (Event& event : run.events)
+    event.attr.read_format = read_format_of(draft, expectations.reads_losses);
+
+  std::string text =
+      draft.has<op::Exec>() ? "int main(int argc, char **argv) {\n" : "int main(void) {\n";
+  text += setup_text(each, run);
+  const auto add = [&](const Strings& statements) {
+    for (const std::string& statement : statements) text += "\t" + statement + "\n";
+  };
+  size_t migrations = 0;
+  add(draft.signal == Signal::kRearm
+          ? Strings{"job->fd = fd[0][0], control(0, PERF_EVENT_IOC_REFRESH, 1);"}
+          : statements_of(op::Enable{}, run, migrations));
+  text += "\n";
+  for (size_t i = 0; i < run.marks.size(); ++i) {
+    add(statements_of(run.marks[i].operation, run, migrations));
+    add(expectations.after(events, i));
+  }
+  if (draft.expects_throttling)
+    add({"if (!throttles && !failed) errx(125, \"the event was never throttled\");"});
+  text += "\treturn failed;\n}\n";
+  const Attr& first = run.events[0].attr;
+  const ProgramTraits traits = {
+      .drains = draft.drains,
+      .signals_each_fault = (draft.signal == Signal::kOverflow || draft.signal == Signal::kRearm) &&
+                            first.is_software(abi::software::kPageFaults) &&
+                            first.sample_period == 1};
+  return head_text(each, expectations) +
+         with_its_parts(constants_text(run, expectations, text), text, traits);
+}
+
+bool has_program(const Planned& planned, const Profile& profile) {
+  try {
+    return !program_text(planned, profile).empty();
+  } catch (const NotReproducible&) {
+    return false;
+  }
+}
+
+}  // namespace pmucheck

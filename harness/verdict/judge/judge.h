@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "oracle/examine/check.h"
+#include "report/compare/baseline.h"
+#include "report/report.h"
+#include "verdict/profiles/profile.h"
+
+namespace pmucheck {
+
+/// What became of a case, or of a question to a recording.
+struct Grounds {
+  Result facts;  // the id, the check, the events, the kernel's log and all else that is no verdict
+  std::vector<Finding> trials{};
+  Limits limits{};  // that they were reached with
+  Traits traits{};
+  std::optional<Finding> obstacle{};  // undecided: why there is no trial
+  std::optional<Finding> trouble{};   // undecided: why the harness could not go on
+};
+
+/// Turns grounds into results.
+struct Judge {
+  Machine machine;
+  Profile profile;
+  std::vector<KnownIssue> known_issues;  // beside those of the profile
+  bool strict = false;
+  Strings required;   // globs of ids that may not skip
+  std::string today;  // YYYY-MM-DD, against which known issues expire
+
+  /// One violated trial violates the case, and only if every shape is known is that an xfail.
+  [[nodiscard]] Result decide(const Grounds& grounds, const Baseline* baseline = nullptr) const;
+  /// The known issues that cover a case on this machine.
+  [[nodiscard]] std::vector<const KnownIssue*> issues_for(const Grounds& grounds) const;
+};
+
+}  // namespace pmucheck

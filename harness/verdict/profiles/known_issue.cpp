@@ -1,0 +1,151 @@
+#include "verdict/profiles/known_issue.h"
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <span>
+
+#include "base/embedded.h"
+#include "oracle/checks/registry.h"
+#include "oracle/examine/examiner.h"
+
+namespace pmucheck {
+namespace {
+
+/// Upstream's three numbers, and then a vendor's, as in 5.14.0-427.13.1.el9_4.
+/// Signed, since on a big-endian machine libstdc++ 12 orders vectors of unsigned numbers by a
+/// memcmp that is given their length in elements.
+using Release = std::vector<int64_t>;
+constexpr size_t kUpstreamNumbers = 3;
+
+Release leading_numbers(const char*& at, const char* end) {
+  Release numbers;
+  for (unsigned number = 0;; ++at) {
+    const auto [next, error] = std::from_chars(at, end, number);
+    if (error != std::errc()) break;
+    numbers.push_back(number);
+    at = next;
+    if (at == end || *at != '.') break;
+  }
+  return numbers;
+}
+
+Release release_of(const std::string& text) {
+  const char* at = text.data();
+  const char* end = at + text.size();
+  Release release = leading_numbers(at, end);
+  release.resize(kUpstreamNumbers);
+  if (at != end && *at == '-') {
+    ++at;
+    std::ranges::copy(leading_numbers(at, end), std::back_inserter(release));
+  }
+  return release;
+}
+
+/// A fix in a stable series says nothing of other series, nor one in a vendor's minor release.
+bool in_one_series(const Release& fix, const Release& kernel) {
+  const size_t numbers = fix.size() > kUpstreamNumbers ? kUpstreamNumbers + 1 : 2;
+  return kernel.size() >= numbers &&
+         std::ranges::equal(std::span(fix).first(numbers), std::span(kernel).first(numbers));
+}
+
+std::string release_text(const Node& node) {
+  const Strings halves = split(node.text(), '-');
+  const Strings parts = split(halves[0], '.');
+  const auto is_number = [](const std::string& part) { return parse_integer(part).has_value(); };
+  if (parts.size() < 2 || parts.size() > 3 || !std::ranges::all_of(parts, is_number) ||
+      (halves.size() > 1 && release_of(node.text()).size() == kUpstreamNumbers)) {
+    node.reject(fmt::format(
+        "'{}' is not a release; write it as 6.16, 6.12.40 or 5.14.0-427.13.1.el9_4", node.text()));
+  }
+  return node.text();
+}
+
+std::string date_text(const Node& node) {
+  const Strings parts = split(node.text(), '-');
+  const auto part = [&](size_t i) {
+    return static_cast<unsigned>(parse_integer(parts[i]).value_or(0));
+  };
+  using namespace std::chrono;
+  if (parts.size() != 3 || parts[0].size() != 4 || parts[1].size() != 2 || parts[2].size() != 2 ||
+      !(year(static_cast<int>(part(0))) / month(part(1)) / day(part(2))).ok()) {
+    node.reject(fmt::format("'{}' is not a date; write it as YYYY-MM-DD", node.text()));
+  }
+  return node.text();
+}
+
+/// Of these checks, or of all if there is none.
+Strings shapes_of(const Strings& checks) {
+  Strings shapes = common_shapes();
+  for (const CheckType& check : all_checks()) {
+    if (checks.empty() || contains(checks, check.name))
+      shapes.insert(shapes.end(), check.shapes.begin(), check.shapes.end());
+  }
+  return shapes;
+}
+
+}  // namespace
+
+bool KnownIssue::covers(const std::string& id, const std::string& check,
+                        const Traits& traits) const {
+  return (checks.empty() || contains(checks, check)) && (cases.empty() || selects_any(cases, id)) &&
+         meets(traits, when);
+}
+
+bool KnownIssue::is_expected_in(const std::string& id) const {
+  return selects_any(shown_by, id) || (!cases.empty() && !occasional);
+}
+
+bool KnownIssue::is_ruled_out_in(const std::string& release) const {
+  const Release kernel = release_of(release);
+  if (kernel == Release(kUpstreamNumbers)) return false;
+  if (!since.empty() && kernel < release_of(since)) return true;
+  Release newest{};
+  for (const std::string& text : fixed_in) {
+    const Release fix = release_of(text);
+    newest = std::max(newest, fix);
+    if (in_one_series(fix, kernel) && kernel >= fix) return true;
+  }
+  return !fixed_in.empty() && kernel >= newest;
+}
+
+std::vector<KnownIssue> parse_known_issues(const Node& list) {
+  std::vector<KnownIssue> issues;
+  for (const Node& node : list.list()) {
+    node.allow_keys({"check", "case", "when", "shown_by", "shape", "about", "source", "since",
+                     "fixed_in", "match", "ticket", "expires", "occasional"});
+    KnownIssue issue{.about = node.text_or_empty("about"),
+                     .source = node.at("source").text(),
+                     .ticket = node.text_or_empty("ticket"),
+                     .from = node.place()};
+    if (const Node* checks = node.find("check")) {
+      for (const Node& check : checks->list()) issue.checks.push_back(check.word(check_names()));
+    }
+    if (const Node* cases = node.find("case")) issue.cases = cases->texts();
+    if (issue.checks.empty() && issue.cases.empty())
+      node.reject("the issue covers nothing; add 'check' or 'case'");
+    issue.when = parse_conditions(node.find("when"), traits_of(Run{.events = {{}}}, 0, ""));
+    if (const Node* cases = node.find("shown_by")) issue.shown_by = cases->texts();
+    if (const Node* since = node.find("since")) issue.since = release_text(*since);
+    if (const Node* fixes = node.find("fixed_in")) {
+      for (const Node& fix : fixes->list()) issue.fixed_in.push_back(release_text(fix));
+    }
+    if (const Node* match = node.find("match")) issue.match = MachineMatch(*match);
+    if (const Node* expires = node.find("expires")) issue.expires = date_text(*expires);
+    if (const Node* occasional = node.find("occasional")) issue.occasional = occasional->flag();
+    for (const Node& shape : node.at("shape").list()) {
+      KnownIssue& one = issues.emplace_back(issue);
+      one.shape = shape.word(shapes_of(issue.checks));
+      if (one.about.empty()) one.about = one.shape;
+    }
+  }
+  return issues;
+}
+
+std::vector<KnownIssue> load_known_issues(const std::string& file) {
+  constexpr const char* kBuiltIn = "arch/known-issues.yaml";
+  return parse_known_issues(file.empty() ? Node::parse(embedded_files().at(kBuiltIn), kBuiltIn)
+                                         : Node::read(file));
+}
+
+}  // namespace pmucheck
