@@ -4,9 +4,9 @@
 # headers are reachable only through a link in its own include folder, so code that includes a
 # module which it does not depend on fails to build.
 #
-# With CMAKE_UNITY_BUILD the sources of all modules are merged into about one unit for each CPU.
-# Most of the compiler's time goes to the templates of the standard library, which it then
-# instantiates only a few times.
+# With CMAKE_UNITY_BUILD the sources of all modules are merged into four units. Most of the
+# compiler's time goes to the templates of the standard library, which it then instantiates only
+# four times. The units are the same on every machine, so names that clash do so in CI too.
 
 add_custom_target(unit_tests)
 enable_testing()
@@ -29,6 +29,7 @@ endif()
 if(CMAKE_UNITY_BUILD)
   add_library(merged STATIC)
   target_include_directories(merged PUBLIC ${PROJECT_SOURCE_DIR}/harness)
+  target_link_libraries(merged PUBLIC dep::all embedded Threads::Threads)
 else()
   pmucheck_precompile(library_headers "")
 endif()
@@ -43,40 +44,40 @@ function(pmucheck_sources out)
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 
-# pmucheck_compile(KIND SOURCE...) gives sources the options in ${KIND}_options.
-function(pmucheck_compile kind)
+# pmucheck_compile(UNIT SOURCE...) puts sources in a unit, whose options are in ${UNIT}_options.
+function(pmucheck_compile unit)
   if(CMAKE_UNITY_BUILD)
-    if(NOT TARGET ${kind})
-      add_library(${kind} OBJECT)
-      target_include_directories(${kind} PRIVATE ${PROJECT_SOURCE_DIR}/harness)
-      target_link_libraries(${kind} PRIVATE dep::all)
-      target_compile_options(${kind} PRIVATE ${${kind}_options})
-      target_link_libraries(merged PRIVATE ${kind})
+    if(NOT TARGET ${unit})
+      add_library(${unit} OBJECT)
+      target_include_directories(${unit} PRIVATE ${PROJECT_SOURCE_DIR}/harness)
+      target_link_libraries(${unit} PRIVATE dep::all)
+      target_compile_options(${unit} PRIVATE ${${unit}_options})
+      target_link_libraries(merged PRIVATE ${unit})
     endif()
-    target_sources(${kind} PRIVATE ${ARGN})
+    target_sources(${unit} PRIVATE ${ARGN})
   else()
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${${kind}_options}")
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${${unit}_options}")
   endif()
 endfunction()
 
-# pmucheck_module(NAME USES TARGET... [TESTS_USE TARGET...] [HOT PATH...] [MEASURED PATH...]) makes
-# the folder harness/NAME a library, and its *_test.cpp files the program NAME_test. Its sources
-# are of the kind `cold`, but for those that HOT and MEASURED name.
-function(pmucheck_module name)
+# pmucheck_module(NAME UNIT USES TARGET... [TESTS_USE TARGET...] [HOT PATH...] [MEASURED PATH...])
+# makes the folder harness/NAME a library, and its *_test.cpp files the program NAME_test. Its
+# sources go to UNIT, but for those that HOT and MEASURED put in the units of those names.
+function(pmucheck_module name cold_unit)
   cmake_parse_arguments(ARG "" "" "USES;TESTS_USE;HOT;MEASURED" ${ARGN})
   set(folder ${PROJECT_SOURCE_DIR}/harness/${name})
   pmucheck_sources(sources ${name}/)
   set(cold ${sources})
-  foreach(kind measured hot)
-    string(TOUPPER ARG_${kind} paths)
+  foreach(unit measured hot)
+    string(TOUPPER ARG_${unit} paths)
     if(${paths})
       list(TRANSFORM ${paths} PREPEND ${name}/)
       pmucheck_sources(some ${${paths}})
       list(REMOVE_ITEM cold ${some})
-      pmucheck_compile(${kind} ${some})
+      pmucheck_compile(${unit} ${some})
     endif()
   endforeach()
-  pmucheck_compile(cold ${cold})
+  pmucheck_compile(${cold_unit} ${cold})
 
   if(CMAKE_UNITY_BUILD)
     add_library(${name} INTERFACE)
@@ -104,17 +105,6 @@ function(pmucheck_module name)
   endif()
 endfunction()
 
-# Splits the cold sources of a unity build into one unit for each CPU. With more units the first
-# build takes longer, and one after an edit is over sooner.
-function(pmucheck_share_out)
-  cmake_host_system_information(RESULT cpus QUERY NUMBER_OF_LOGICAL_CORES)
-  set(PMUCHECK_UNITS ${cpus} CACHE STRING "How many units the cold sources are merged into")
-  get_target_property(sources cold SOURCES)
-  list(LENGTH sources count)
-  math(EXPR each "${count} / ${PMUCHECK_UNITS} + 1")
-  set_target_properties(cold PROPERTIES UNITY_BUILD_BATCH_SIZE ${each})
-endfunction()
-
 # pmucheck_sanitized_copy(NAME MAIN MODULE...) links the program of a plain build once more, with
 # these modules alone under ASan and UBSan. The linker then takes nothing from their usual libraries.
 function(pmucheck_sanitized_copy name main)
@@ -133,7 +123,7 @@ function(pmucheck_sanitized_copy name main)
   target_link_options(${name} PRIVATE ${flags})
 endfunction()
 
-# pmucheck_embed(TARGET GLOB...) builds files into TARGET, for base/embedded.h to give out.
+# pmucheck_embed(TARGET GLOB...) builds files into the library TARGET, for base/embedded.h to give out.
 function(pmucheck_embed target)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
   file(GLOB files CONFIGURE_DEPENDS ${ARGN})
@@ -144,9 +134,7 @@ function(pmucheck_embed target)
             -DVERSION=${PROJECT_VERSION} -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
     DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake ${PROJECT_SOURCE_DIR}/CMakeLists.txt
     VERBATIM)
-  if(CMAKE_UNITY_BUILD)
-    set(target merged)
-  endif()
-  target_sources(${target} PRIVATE ${output})
-  set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  add_library(${target} STATIC ${output})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/harness)
 endfunction()

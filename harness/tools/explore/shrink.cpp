@@ -5,42 +5,41 @@
 namespace pmucheck {
 namespace {
 
-using Change = std::function<void(Draft&)>;
+using Simplification = std::function<void(Draft&)>;
 
 /// Each may be applied to a draft that the earlier ones have changed.
-std::vector<Change> plainer_settings(const Draft& draft) {
+std::vector<Simplification> plainer_settings(const Draft& draft) {
   const Draft usual;
-  const auto reset = [&](auto member) -> Change {
+  const auto reset = [&](auto member) -> Simplification {
     return [member, value = usual.*member](Draft& each) { each.*member = value; };
   };
-  std::vector<Change> changes = {reset(&Draft::flags),
-                                 reset(&Draft::sample_fields),
-                                 reset(&Draft::raw_attr),
-                                 reset(&Draft::signal),
-                                 reset(&Draft::read_format),
-                                 reset(&Draft::scope),
-                                 reset(&Draft::overwrites),
-                                 reset(&Draft::watermark),
-                                 reset(&Draft::wakeup_events),
-                                 reset(&Draft::ring_pages),
-                                 reset(&Draft::drains),
-                                 reset(&Draft::period),
-                                 [](Draft& each) {
-                                   if (each.events.size() > 1) each.events.pop_back();
-                                 },
-                                 [](Draft& each) {
-                                   if (each.events.size() < 3 || each.events[2].leader == 1) return;
-                                   each.events.erase(each.events.begin() + 1);
-                                   each.events[1].leader =
-                                       std::min<size_t>(each.events[1].leader, 1);
-                                 },
-                                 [](Draft& each) { std::erase(each.events[0].modifiers, 'D'); },
-                                 [](Draft& each) {
-                                   // Without it the members would sample too, at a period that may
-                                   // not suit them.
-                                   if (each.events.size() == 1)
-                                     std::erase(each.events[0].modifiers, 'S');
-                                 }};
+  std::vector<Simplification> changes = {
+      reset(&Draft::flags),
+      reset(&Draft::sample_fields),
+      reset(&Draft::raw_attr),
+      reset(&Draft::signal),
+      reset(&Draft::read_format),
+      reset(&Draft::scope),
+      reset(&Draft::overwrites),
+      reset(&Draft::watermark),
+      reset(&Draft::wakeup_events),
+      reset(&Draft::ring_pages),
+      reset(&Draft::drains),
+      reset(&Draft::period),
+      [](Draft& each) {
+        if (each.events.size() > 1) each.events.pop_back();
+      },
+      [](Draft& each) {
+        if (each.events.size() < 3 || each.events[2].leader == 1) return;
+        each.events.erase(each.events.begin() + 1);
+        each.events[1].leader = std::min<size_t>(each.events[1].leader, 1);
+      },
+      [](Draft& each) { std::erase(each.events[0].modifiers, 'D'); },
+      [](Draft& each) {
+        // Without it the members would sample too, at a period that may
+        // not suit them.
+        if (each.events.size() == 1) std::erase(each.events[0].modifiers, 'S');
+      }};
   for (uint64_t bit = 1; bit != 0; bit <<= 1) {
     if ((draft.flags & bit) != 0) changes.emplace_back([bit](Draft& each) { each.flags &= ~bit; });
     if ((draft.sample_fields & bit) != 0)
@@ -65,7 +64,7 @@ class Shrinker {
     for (Draft before; before != draft_;) {
       before = draft_;
       drop_operations();
-      for (const Change& change : plainer_settings(draft_)) keep_if_it_shows(change);
+      for (const Simplification& change : plainer_settings(draft_)) keep_if_it_shows(change);
     }
     for (size_t i = 0; i < draft_.operations.size(); ++i) {
       if (!std::holds_alternative<op::Work>(draft_.operations[i])) continue;
@@ -81,7 +80,7 @@ class Shrinker {
   }
 
  private:
-  bool keep_if_it_shows(const Change& change) {
+  bool keep_if_it_shows(const Simplification& change) {
     Draft changed = draft_;
     change(changed);
     if (changed == draft_ || !still_shows_(changed)) return false;
