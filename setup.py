@@ -36,7 +36,7 @@ class BuildProgram(Command):  # type: ignore[misc]
         except (OSError, subprocess.CalledProcessError) as error:
             raise ExecError(
                 f"the program did not build ({error}); "
-                "install the compiler and libraries that docs/install.md lists"
+                "install the compiler and libraries that docs/guide/install.md lists"
             ) from error
         self.mkpath(self.build_dir)
         shutil.copy(BUILD / "pmucheck", self.build_dir)

@@ -3,7 +3,7 @@
   when: {kind: software}
   shape: period-is-next
   about: A software event's PERIOD is the period just armed, not the one that elapsed.
-  source: docs/findings.md, "PERIOD of software events"
+  source: docs/results/findings.md, "PERIOD of software events"
   shown_by: [frequency.weight, frequency.forks]
 # At a steady pace the error stays within the tolerance, so no case has to show it.
 - check: period-weight
@@ -23,7 +23,7 @@
   shape: member-runs-while-throttled
   match: {arch: [ppc64le, ppc64]}
   about: POWER's driver does not stop a member that only counts, so it runs on while its group is throttled.
-  source: docs/findings.md, "Throttled groups on POWER"
+  source: docs/results/findings.md, "Throttled groups on POWER"
   shown_by: group.throttled
 - &forgets-time
   check: clock-time
@@ -40,7 +40,7 @@
   when: {event: task-clock, throttling: true}
   shape: clock-ahead
   about: Each unthrottle makes task-clock count again the time since its context was last updated.
-  source: docs/findings.md, "Throttled task-clock"
+  source: docs/results/findings.md, "Throttled task-clock"
   shown_by: [clock.throttled, group.throttled]
 - {<<: *counted-again, check: group-agreement, shape: apart-after-throttle, fixed_in: "6.16"}  # then both err alike
 - &stays-stopped
@@ -59,7 +59,7 @@
   when: {inherit: true}
   shape: lost-count-drops
   about: A group read gives the lost count of the last child, which is always 0.
-  source: docs/findings.md, "Lost count after a fork"
+  source: docs/results/findings.md, "Lost count after a fork"
   shown_by: loss.after-fork
 - check: signal-count
   when: {signal: sigtrap}
@@ -73,29 +73,29 @@
   when: {pmu: uprobe, attr: enable_on_exec}
   shape: [silent, count-short, samples-short, wrong-signals]
   about: A uprobe with enable_on_exec sets no breakpoint before the exec, so it counts nothing if an ioctl enables it.
-  source: docs/findings.md, "A uprobe that waits for an exec"
+  source: docs/results/findings.md, "A uprobe that waits for an exec"
 - check: [known-work, loss-monotonic, loss-accounting, signal-count, group-agreement, clock-time, sample-content, side-band,
           sample-origin, data-address, wakeup, overwrite, mapped-page, switch-count, switch-pairs]
   when: {sample: regs_intr, stack_dump: ["64???", "65???"]}
   shape: malformed
   about: The stack dump leaves no room for REGS_INTR, so the size of the largest samples wraps around.
-  source: docs/findings.md, "The size of a sample wraps"
+  source: docs/results/findings.md, "The size of a sample wraps"
 - check: mapped-page
   when: {shares_ring: true}
   shape: [wrong-count, wrong-time]
   about: An event that is redirected to another's ring writes its own count and times into that one's page.
-  source: docs/findings.md, "A shared ring's page"
+  source: docs/results/findings.md, "A shared ring's page"
 - check: [known-work, signal-count]
   when: {inherit: true, signal: overflow}
   shape: signals-extra
   about: An overflow in a child that also wakes the ring sends two signals.
-  source: from commit fd20bb51ed39; docs/findings.md, "Two signals for a child's overflow"
+  source: from commit fd20bb51ed39; docs/results/findings.md, "Two signals for a child's overflow"
   since: "6.10"
 - check: side-band
   when: {cpu_wide: true, records: [namespaces, cgroup, namespaces+cgroup]}
   shape: record-missing
   about: A CPU's event that asks only for NAMESPACES or CGROUP records is on no list of side-band events, and gets none.
-  source: docs/findings.md, "Namespaces and cgroups alone"
+  source: docs/results/findings.md, "Namespaces and cgroups alone"
 - check: watermark-signal
   shape: no-signal
   about: Only an overflow sends a signal, and a watermark does not.
@@ -138,7 +138,7 @@
 - case: multiplex.cgroup.*
   shape: wrong-time
   about: A rotation does not update the cgroup's time, so time_running goes to the events that run at the next update.
-  source: from commit bd2756811766; docs/findings.md, "Running time of multiplexed cgroup events"
+  source: from commit bd2756811766; docs/results/findings.md, "Running time of multiplexed cgroup events"
   since: "6.2"
   fixed_in: "7.3.8"
   occasional: true
@@ -186,5 +186,5 @@
   shape: [step-excess, member-stuck, losses-overcounted, count-short]
   match: {arch: x86_64, modelled: "?*"}
   about: Of two breakpoints on one address, QEMU fires only the first.
-  source: docs/findings.md, "Faults of the emulators"
+  source: docs/results/findings.md, "Faults of the emulators"
   shown_by: "*"

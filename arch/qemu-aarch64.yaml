@@ -5,19 +5,19 @@ known_issues:
   - case: period.sweep.instructions
     shape: unexplained-shortfall
     about: QEMU counts instructions exactly, but raises their overflow late, at the guest's next timer.
-    source: docs/findings.md, "Faults of the emulators"
+    source: docs/results/findings.md, "Faults of the emulators"
   - case: frequency.forks.cycles
     shape: periods-differ
     match: {cpus: ["[2-9]", "??*"]}
     about: QEMU runs its CPUs in turn, and a counter runs on while its CPU waits with an overflow pending.
-    source: docs/findings.md, "Faults of the emulators"
+    source: docs/results/findings.md, "Faults of the emulators"
     occasional: true
   - check: known-work
     when: {event: instructions}
     shape: count-excess
     match: {cpus: ["[2-9]", "??*"]}
     about: QEMU runs its CPUs in turn, and each one's counter takes in the instructions of the others.
-    source: docs/findings.md, "Faults of the emulators"
+    source: docs/results/findings.md, "Faults of the emulators"
 rules:
   # Their verdicts would follow the guest's timers, and differ between two runs of one kernel.
   - check: [continuity, period-weight, period-outlier, frequency-rate, loss-accounting, loss-monotonic,

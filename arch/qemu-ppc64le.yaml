@@ -6,7 +6,7 @@ known_issues:
     case: branch.empty.*
     shape: some-empty
     about: QEMU samples in the kernel too, where its branch stacks can still be empty.
-    source: docs/findings.md, "Faults of the emulators"
+    source: docs/results/findings.md, "Faults of the emulators"
     occasional: true
   - <<: *emulator
     case: branch.edges.ind_call

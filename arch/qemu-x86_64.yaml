@@ -6,11 +6,11 @@ known_issues:
     when: {pmu: breakpoint, events: ["[2-9]"]}
     shape: [count-short, samples-short, totals-differ]
     about: Of two breakpoints on one address, QEMU fires only the first.
-    source: docs/findings.md, "Faults of the emulators"
+    source: docs/results/findings.md, "Faults of the emulators"
   # The second breakpoint is a case's member or its reference.
   - check: [continuity, group-agreement, loss-accounting, sample-count]
     when: {pmu: breakpoint}
     shape: [step-excess, member-stuck, losses-overcounted, count-short]
     shown_by: "*"
     about: Of two breakpoints on one address, QEMU fires only the first.
-    source: docs/findings.md, "Faults of the emulators"
+    source: docs/results/findings.md, "Faults of the emulators"

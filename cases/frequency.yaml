@@ -7,7 +7,7 @@
       - instructions
       - {name: cpu-clock, workload: {name: spin, ms: 150}}
       - {name: task-clock, workload: {name: spin, ms: 150}}
-      # The gap fixes the pace, and with it the overshoot of the ramp: see docs/findings.md.
+      # The gap fixes the pace, and with it the overshoot of the ramp: see docs/results/findings.md.
       - {name: page-faults, workload: &faults {name: page-faults, ms: 150, gap: 5}}
       - {name: breakpoint, workload: &writes {name: writes, ms: 150, gap: 5}}
       - {name: tracepoint, workload: &calls {name: syscalls, ms: 150, gap: 5}}

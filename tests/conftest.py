@@ -1,4 +1,4 @@
-"""What the end-to-end tests share: the program under test, and ways to write its input."""
+"""What the end-to-end tests share: the program, the lab, and ways to write their input."""
 
 import json
 import os
@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+from .support import ROOT
+from .support.runs import LAB, PASSING_CASE
 
 
 class Program:
@@ -60,3 +61,27 @@ def write(tmp_path):
         path.write_text(textwrap.dedent(text).lstrip("\n"))
         return path
     return write_file
+
+
+@pytest.fixture
+def scripted_cases(write):
+    """Writes cases own.NAME. One with a line of shell runs it as its workload; the others pass."""
+    def write_cases(**scripts):
+        cases = []
+        for name, script in scripts.items():
+            cases.append({**PASSING_CASE, "id": f"own.{name}"})
+            if script:
+                cases[-1]["workload"] = {"name": "command", "command": ["sh", "-c", script]}
+        return write("own/cases.yaml", json.dumps(cases)).parent
+    return write_cases
+
+
+@pytest.fixture
+def lab(tmp_path):
+    def run(*arguments, status, **environment):
+        done = subprocess.run([LAB, *map(str, arguments)], cwd=tmp_path, capture_output=True,
+                              text=True, env={**os.environ, **environment}, timeout=1800)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+    return run

@@ -6,7 +6,7 @@
 
 namespace pmucheck {
 
-/// As docs/compare.md describes it.
+/// As docs/guide/compare.md describes it.
 std::string comparison_json(const Comparison& comparison);
 
 }  // namespace pmucheck

@@ -8,7 +8,7 @@ void require_applicable(const Draft& draft, const std::vector<Event>& events) {
   const bool one_task = draft.scope == Scope::kTask && !first.has(abi::flag::kInherit);
   if (draft.overwrites && !samples)
     throw InputError("'overwrite' needs a 'period' or a 'frequency'");
-  // See docs/findings.md, "Inherited probes".
+  // See docs/results/findings.md, "Inherited probes".
   for (const Event& event : events) {
     if (!event.attr.probe.empty() && events[event.leader].attr.has(abi::flag::kInherit))
       throw InputError("an inherited probe makes each fork of its task fail; use another 'scope'");

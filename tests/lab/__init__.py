@@ -1,1 +1,1 @@
-"""Tests of the lab and the pytest driver."""
+"""Tests of the lab and the pytest driver that boot no guest."""

@@ -1,57 +1,17 @@
-"""Ways to run the lab and the pytest driver as a user does, and an sshd on loopback."""
+"""A way to run the pytest driver as a user does, and an sshd on loopback."""
 
 import getpass
-import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-LAB = ROOT / "scripts/lab"
-
-PASSING_CASE = {"about": "A test.", "events": "page-faults:u", "period": 10,
-                "workload": {"name": "page-faults", "count": 2000}, "check": "sample-count"}
-OUTLIER_CASE = {"about": "A test.", "events": "page-faults:u", "frequency": 500,
-                "workload": {"name": "page-faults", "count": 2000}, "check": "period-outlier"}
-
-
-def outlier_profile(largest_share):
-    """With a share of 0 OUTLIER_CASE is violated on any kernel, and with 1 it holds."""
-    limits = {"largest_share": largest_share, "least_samples": 1}
-    rule = {"check": "period-outlier", "set": limits, "basis": "measured", "why": "A test."}
-    return {"about": "A test.", "extends": "generic", "rules": [rule]}
-
-
-def report_in(folder):
-    return json.loads((folder / "report.json").read_text())
-
-
-def statuses(report):
-    return {result["id"]: result["status"] for result in report["results"]}
-
-
-def wait_until(condition, what):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, f"waited in vain for {what}"
-        time.sleep(0.05)
-
-
-@pytest.fixture
-def lab(tmp_path):
-    def run(*arguments, status, **environment):
-        done = subprocess.run([LAB, *map(str, arguments)], cwd=tmp_path, capture_output=True,
-                              text=True, env={**os.environ, **environment}, timeout=1800)
-        assert done.returncode == status, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr
-        return done
-    return run
+from ..support import ROOT
+from ..support.runs import wait_until
 
 
 @pytest.fixture
@@ -66,19 +26,6 @@ def driver(tmp_path, pmucheck):
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout + done.stderr
     return run
-
-
-@pytest.fixture
-def scripted_cases(write):
-    """Writes cases own.NAME. One with a line of shell runs it as its workload; the others pass."""
-    def write_cases(**scripts):
-        cases = []
-        for name, script in scripts.items():
-            cases.append({**PASSING_CASE, "id": f"own.{name}"})
-            if script:
-                cases[-1]["workload"] = {"name": "command", "command": ["sh", "-c", script]}
-        return write("own/cases.yaml", json.dumps(cases)).parent
-    return write_cases
 
 
 class Sshd:

@@ -12,7 +12,7 @@ from pmucheck.faults import CORE, parse_faults, planted_faults
 from pmucheck.planting import planted, table
 from pmucheck.testkernel import Variant
 
-from .conftest import ROOT
+from ..support import ROOT
 
 SOURCE = """\
 /* A comment

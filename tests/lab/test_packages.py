@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from .conftest import ROOT
+from ..support import ROOT
 
 STAND_INS = """
 dpkg-query() { [[ $4 == cmake ]] && echo installed; }

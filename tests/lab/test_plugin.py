@@ -10,7 +10,8 @@ import pytest
 
 from pmucheck.batch import listed_id
 
-from .conftest import OUTLIER_CASE, PASSING_CASE, ROOT, outlier_profile, report_in, statuses
+from ..support import ROOT
+from ..support.runs import OUTLIER_CASE, PASSING_CASE, outlier_profile, report_in, statuses
 
 
 @pytest.fixture

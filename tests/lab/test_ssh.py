@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from .conftest import LAB, OUTLIER_CASE, outlier_profile, report_in, statuses, wait_until
+from ..support.runs import LAB, OUTLIER_CASE, outlier_profile, report_in, statuses, wait_until
 from .test_bisect import make_history
 
 pytestmark = pytest.mark.sshd

@@ -5,8 +5,9 @@
 namespace pmucheck {
 
 struct ProgramTraits {
-  bool drains = false;              // each job ends with its rings empty
-  bool signals_each_fault = false;  // see "A signal for each page fault" in docs/findings.md
+  bool drains = false;  // each job ends with its rings empty
+  // See "A signal for each page fault" in docs/results/findings.md.
+  bool signals_each_fault = false;
 };
 
 /// Puts the includes, variables and functions that `main_text` uses in front of it.

@@ -1,0 +1,1 @@
+"""The end-to-end tests, in folders by what a test needs."""

@@ -1,0 +1,1 @@
+"""Tests that need only the program: its arguments, its manual and its installation."""

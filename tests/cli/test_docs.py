@@ -1,0 +1,42 @@
+"""The commands and examples of the README and the manual work as they are written."""
+
+import os
+import re
+
+import pytest
+
+from ..support import ROOT
+from ..support.manual import blocks, readme_commands, run_in
+
+
+def test_readme_commands(tmp_path):
+    if not (ROOT / "build/pmucheck").exists():
+        pytest.skip("they would build pmucheck a second time; scripts/test runs them")
+    for folder in ("scripts", "build"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    commands = readme_commands("scripts/run")
+    assert len(commands) >= 5
+    for command in commands:
+        assert run_in(tmp_path, command)
+    assert (tmp_path / "changes.html").exists()
+
+
+def test_manual_examples(pmucheck, write, tmp_path):
+    write("mine/faults.yaml", blocks("docs/reference/cases.md", "yaml")[0])
+    profile, issues = blocks("docs/reference/profiles.md", "yaml")
+    report = pmucheck.report(
+        "run", "--cases", "mine", "mine.*.page-faults", "frequency.outlier.cpu-clock", "--profile",
+        write("strict.yaml", profile), "--known-issues", write("issues.yaml", issues), cwd=tmp_path)
+    assert [result["status"] for result in report["results"]] == ["pass", "pass"]
+    assert report["results"][0]["limits"]["largest_share"]["value"] == 0.05
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", ROOT / "fixtures/README.md", *ROOT.glob("docs/**/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert os.path.exists(target), f"{page}: {path}"
+            if anchor:
+                headings = re.findall("^#+ (.*)", target.read_text().lower(), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-")
+                                  for each in headings], f"{page}: {anchor}"

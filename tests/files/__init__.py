@@ -1,0 +1,1 @@
+"""Tests that judge saved recordings and evidence."""

@@ -1,0 +1,1 @@
+"""Tests that boot QEMU guests."""

@@ -1,0 +1,65 @@
+"""Exploring in guests, and its findings as cases and as C."""
+
+import subprocess
+
+import pytest
+
+from pmucheck.architectures import ARCHITECTURES
+from pmucheck.guest import Guest, GuestOptions
+from pmucheck.job import Job
+from pmucheck.run import Run
+
+from ..support.runs import report_in, statuses
+
+# Each of five faults of released kernels, with a release that has it and one that has not.
+FAULTS = [("group.throttled.cycles", "6.12", "6.16.3"),
+          ("clock.count.cpu-clock", "6.16.3", "6.12"),
+          ("refresh.rearm.tracepoint", "6.16.12", "6.16.3"),
+          ("loss.after-fork.page-faults", "6.12", None),
+          ("clock.throttled.task-clock", "6.12", None)]
+
+
+class Program(Job):
+    def command(self, journal):
+        return ("(echo 2000 >/proc/sys/kernel/perf_event_max_sample_rate; reproducer) "
+                ">../stdout 2>../stderr")
+
+
+def status_in_guest(pmucheck, case, folder, arch, kernel, options=GuestOptions()):
+    folder.mkdir(exist_ok=True)
+    pmucheck("reproduce", case, "--profile", f"qemu-{arch}", "--c", folder / "r.c", status=0)
+    subprocess.run([f"{ARCHITECTURES[arch].triplet}-gcc", "-O2", "-Wall", "-Werror", "-static",
+                    "-o", folder / "r", folder / "r.c"], check=True)
+    run = Run(Guest(ARCHITECTURES[arch], kernel, options), ["probe"], folder)
+    run.job = Program(["probe"], {"reproducer": folder / "r"})
+    assert not list(run.results())
+    print(case, kernel, run.stdout.decode(), run.stderr)
+    return run.status
+
+
+@pytest.mark.guest
+def test_a_planted_fault_is_found_shrunk_replayed_and_printed_as_c(lab, pmucheck, tmp_path):
+    guest = ["run", "--arch", "s390x", "--kernel", "test"]
+    explore = ["--", "explore", "--seed", "1", "--seconds", "5"]
+    lab(*guest, "--out", "sound", *explore, status=0)
+    assert report_in(tmp_path / "sound")["results"][-1]["metrics"]["judged"] > 50
+
+    fault = "reset-ignored"
+    lab(*guest, "--with", fault, "--out", "broken", *explore, status=1)
+    id = "explore.known-work.not-reset"
+    (found,) = (each for each in report_in(tmp_path / "broken")["results"] if each["id"] == id)
+    assert found["status"] == "fail" and found["metrics"]["operations"] <= 2
+    case = tmp_path / f"broken/findings/{id}.yaml"
+    lab(*guest, "--with", fault, "--out", "again", "--", "run", "--cases", case, id, status=1)
+    assert statuses(report_in(tmp_path / "again")) == {id: "fail"}
+    for switches, status in (((fault,), 1), ((), 0)):
+        assert status_in_guest(pmucheck, case, tmp_path / "c", "s390x", "test",
+                               GuestOptions(switches=switches)) == status
+
+
+@pytest.mark.all_kernels
+@pytest.mark.parametrize("case, broken, sound", FAULTS)
+def test_a_program_shows_the_fault_of_a_released_kernel(pmucheck, tmp_path, case, broken, sound):
+    assert status_in_guest(pmucheck, case, tmp_path, "aarch64", broken) == 1
+    if sound:
+        assert status_in_guest(pmucheck, case, tmp_path, "aarch64", sound) == 0

@@ -1,0 +1,1 @@
+"""Tests that sample on this machine's kernel."""

@@ -1,0 +1,1 @@
+"""Tests of what is made from a report: formats, comparisons and histories."""

@@ -1,0 +1,1 @@
+"""Tests on the files that earlier releases saved."""
