@@ -20,7 +20,7 @@ foreach(name METADATA entry_points.txt pmucheck-lab)
 endforeach()
 file(INSTALL "${source}/scripts/pmucheck" DESTINATION "${site}" PATTERN __pycache__ EXCLUDE
      PATTERN interface.json EXCLUDE)
-file(INSTALL "${source}/harness/interface.json" DESTINATION "${site}/pmucheck")
+file(INSTALL "${source}/harness/interface.json" DESTINATION "${site}/pmucheck/job")
 # pytest finds the plugin by these.
 file(INSTALL "${scratch}/METADATA" "${scratch}/entry_points.txt"
      DESTINATION "${site}/pmucheck-${version}.dist-info")

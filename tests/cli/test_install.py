@@ -18,6 +18,11 @@ def output(*command, **options):
     return subprocess.check_output(command, text=True, timeout=300, **options)
 
 
+def files_of_package(site):
+    return {path.relative_to(site) for path in (site / "pmucheck").rglob("*")
+            if path.is_file() and "__pycache__" not in path.parts}
+
+
 def commands_and_flags(pmucheck):
     listing = pmucheck("--help", status=0).stdout.split("Subcommands:")[1]
     for command in re.findall(r"^  ([a-z]+) ", listing, re.MULTILINE):
@@ -54,7 +59,8 @@ def test_the_installation_works_from_another_folder(prefix, tmp_path):
     environment = {"PATH": f"{prefix}/bin:{os.environ['PATH']}", "PYTHONPATH": str(site)}
     loaded = output(sys.executable, "-m", "pytest", "-VV", cwd=tmp_path, env=environment,
                     stderr=subprocess.STDOUT)
-    assert f"at {site}/pmucheck/plugin.py" in loaded
+    assert f"at {site}/pmucheck/plugin/__init__.py" in loaded
+    assert files_of_package(site) == files_of_package(ROOT / "scripts")
 
 
 def test_pip_installs_the_program_beside_the_plugin(pmucheck, tmp_path):
@@ -73,7 +79,9 @@ def test_pip_installs_the_program_beside_the_plugin(pmucheck, tmp_path):
            "--no-deps", "--target", target, clone, env={"PATH": f"{tools}:{os.environ['PATH']}"})
     shutil.rmtree(clone)
     assert output(target / "bin/pmucheck", "--version").startswith("pmucheck ")
-    assert (target / "pmucheck/plugin.py").exists()
+    assert files_of_package(target) == files_of_package(ROOT / "scripts")
+    assert "kernels" in output(target / "bin/pmucheck-lab", "--help",
+                               env={"PYTHONPATH": str(target)})
 
 
 def test_cmake_and_pip_install_the_same_package(pmucheck):

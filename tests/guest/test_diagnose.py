@@ -9,10 +9,10 @@ from pathlib import Path, PurePosixPath
 
 import pytest
 
-from pmucheck.architectures import ARCHITECTURES
-from pmucheck.guest import Guest, GuestOptions
-from pmucheck.job import Job
-from pmucheck.run import Run
+from pmucheck.base.architectures import ARCHITECTURES
+from pmucheck.job.plan import Job
+from pmucheck.job.run import Run
+from pmucheck.targets.guest import Guest, GuestOptions
 
 PERF = "/usr/bin/perf"
 pytestmark = pytest.mark.all_kernels

@@ -4,10 +4,11 @@ import subprocess
 
 import pytest
 
-from pmucheck.architectures import ARCHITECTURES
-from pmucheck.guest import Guest, GuestOptions
-from pmucheck.job import Job
-from pmucheck.run import Run
+from pmucheck.base.architectures import ARCHITECTURES
+from pmucheck.cli.guests import guest_of
+from pmucheck.job.plan import Job
+from pmucheck.job.run import Run
+from pmucheck.testkernel.guest import KernelOptions
 
 from ..support.runs import report_in, statuses
 
@@ -25,12 +26,13 @@ class Program(Job):
                 ">../stdout 2>../stderr")
 
 
-def status_in_guest(pmucheck, case, folder, arch, kernel, options=GuestOptions()):
+def status_in_guest(pmucheck, case, folder, arch, kernel, switches=()):
     folder.mkdir(exist_ok=True)
     pmucheck("reproduce", case, "--profile", f"qemu-{arch}", "--c", folder / "r.c", status=0)
     subprocess.run([f"{ARCHITECTURES[arch].triplet}-gcc", "-O2", "-Wall", "-Werror", "-static",
                     "-o", folder / "r", folder / "r.c"], check=True)
-    run = Run(Guest(ARCHITECTURES[arch], kernel, options), ["probe"], folder)
+    guest = guest_of(ARCHITECTURES[arch], kernel, kernel_options=KernelOptions(switches=switches))
+    run = Run(guest, ["probe"], folder)
     run.job = Program(["probe"], {"reproducer": folder / "r"})
     assert not list(run.results())
     print(case, kernel, run.stdout.decode(), run.stderr)
@@ -53,8 +55,7 @@ def test_a_planted_fault_is_found_shrunk_replayed_and_printed_as_c(lab, pmucheck
     lab(*guest, "--with", fault, "--out", "again", "--", "run", "--cases", case, id, status=1)
     assert statuses(report_in(tmp_path / "again")) == {id: "fail"}
     for switches, status in (((fault,), 1), ((), 0)):
-        assert status_in_guest(pmucheck, case, tmp_path / "c", "s390x", "test",
-                               GuestOptions(switches=switches)) == status
+        assert status_in_guest(pmucheck, case, tmp_path / "c", "s390x", "test", switches) == status
 
 
 @pytest.mark.all_kernels

@@ -7,8 +7,8 @@ import textwrap
 
 import pytest
 
-from pmucheck.architectures import ARCHITECTURES
-from pmucheck.qemu import qemu_command
+from pmucheck.base.architectures import ARCHITECTURES
+from pmucheck.targets.qemu import qemu_command
 
 from ..support.runs import report_in, statuses
 
@@ -104,7 +104,7 @@ def test_a_tuned_sysctl_is_restored_after_a_signal_and_after_a_kill(lab, write, 
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_a_fetched_qemu_needs_no_firmware_of_the_host(name, monkeypatch):
     arch = ARCHITECTURES[name]
-    monkeypatch.setattr("pmucheck.qemu.shutil.which", lambda program, which=shutil.which:
+    monkeypatch.setattr("shutil.which", lambda program, which=shutil.which:
                         None if program == arch.qemu else which(program))
     command = qemu_command(arch)
     done = subprocess.run([*command, *arch.machine.split(), "-nodefaults", "-display", "none", "-S",

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from pmucheck.architectures import ARCHITECTURES
-from pmucheck.archive import Archive, base_suite
-from pmucheck.guest import Guest
-from pmucheck.job import Job
-from pmucheck.run import Run
+from pmucheck.base.architectures import ARCHITECTURES
+from pmucheck.images.archive import Archive, base_suite
+from pmucheck.job.plan import Job
+from pmucheck.job.run import Run
+from pmucheck.testkernel.guest import GuestOnTestKernel
 
 INSTRUCTIONS = 100_000_000
 NS_EACH = 4
@@ -51,7 +51,7 @@ def libraries_of(program, root, found):
                                   pytest.param("x86_64", marks=pytest.mark.all_kernels)])
 def test_perf_measures_known_work(name, tmp_path):
     arch = ARCHITECTURES[name]
-    run = Run(Guest(arch, "test"), ["probe"], tmp_path)
+    run = Run(GuestOnTestKernel(arch), ["probe"], tmp_path)
     run.target.image()
     root = Archive(base_suite(), arch.debian).unpacked("perf", ["linux-perf"], closure=True)
     perf, work = root / "usr/bin/perf", tmp_path / "known_work"

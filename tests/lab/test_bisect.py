@@ -4,11 +4,11 @@ import subprocess
 
 import pytest
 
-from pmucheck.bisect_git import run_git_bisect
-from pmucheck.bisect_packages import narrow
-from pmucheck.bisect_steps import BAD, GOOD, SKIP, Outcome, Step, Steps, clean_runs_needed, settle
-from pmucheck.errors import KernelError, LabError, UsageError
-from pmucheck.shell import Local
+from pmucheck.base.errors import KernelError, LabError, UsageError
+from pmucheck.bisect.git import run_git_bisect
+from pmucheck.bisect.packages import narrow
+from pmucheck.bisect.steps import BAD, GOOD, SKIP, Outcome, Step, Steps, clean_runs_needed, settle
+from pmucheck.targets.local import Local
 
 # Capital B is a run whose trials all show the violation, small b one where only some do.
 OUTCOMES = {"g": Outcome(GOOD, ""), "B": Outcome(BAD, ""), "b": Outcome(BAD, "", steady=False),

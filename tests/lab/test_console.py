@@ -6,8 +6,8 @@ import json
 
 import pytest
 
-from pmucheck.console import BOOTED, FILES_BEGIN, FILES_END, Console
-from pmucheck.errors import LabError
+from pmucheck.base.errors import LabError
+from pmucheck.targets.console import BOOTED, FILES_BEGIN, FILES_END, Console
 
 RESULT = {"event": "result", "result": {"id": "a", "kernel_log": ["[    1.000000] quoted"]}}
 WARNING = "[   12.345678] WARNING: CPU: 0 PID: 1 at kernel/events/core.c:1"

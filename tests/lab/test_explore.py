@@ -2,8 +2,9 @@
 
 import json
 
-from pmucheck.errors import Stopped
-from pmucheck.run import Run, Target
+from pmucheck.base.errors import Stopped
+from pmucheck.job.run import Run
+from pmucheck.job.target import Target
 
 
 def test_it_runs_only_on_a_machine_that_is_said_to_be_disposable(pmucheck, tmp_path):

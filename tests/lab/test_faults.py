@@ -5,12 +5,12 @@ from collections import Counter
 
 import pytest
 
-from pmucheck import conditions, mutations
-from pmucheck.csource import code_only, compiled_lines, functions
-from pmucheck.errors import KernelError, LabError, UsageError
-from pmucheck.faults import CORE, parse_faults, planted_faults
-from pmucheck.planting import planted, table
-from pmucheck.testkernel import Variant
+from pmucheck.base.errors import KernelError, LabError, UsageError
+from pmucheck.testkernel import conditions, mutations
+from pmucheck.testkernel.csource import code_only, compiled_lines, functions
+from pmucheck.testkernel.faults import CORE, parse_faults, planted_faults
+from pmucheck.testkernel.image import Variant
+from pmucheck.testkernel.planting import planted, table
 
 from ..support import ROOT
 

@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from pmucheck.errors import LabError, UsageError
-from pmucheck.job import PACK, plan_job, unpack
-from pmucheck.run import Run
-from pmucheck.shell import Local
+from pmucheck.base.errors import LabError, UsageError
+from pmucheck.job.plan import PACK, plan_job, unpack
+from pmucheck.job.run import Run
+from pmucheck.targets.local import Local
 
 DEFAULTS = {"run": [["--profile", "qemu-s390x"], ["--tune-system"]], "explore": [["--disposable"]]}
 

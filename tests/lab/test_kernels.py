@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from pmucheck.architectures import ARCHITECTURES, architecture_of, is_static
-from pmucheck.errors import LabError
-from pmucheck.kernels import kernel_image, kernel_packages
-from pmucheck.qemu import qemu_command
-from pmucheck.static import content_hash, mirror_tree, read_tree
+from pmucheck.base.architectures import ARCHITECTURES, architecture_of, is_static
+from pmucheck.base.errors import LabError
+from pmucheck.base.trees import content_hash, mirror_tree, read_tree
+from pmucheck.images.kernels import kernel_image, kernel_packages
+from pmucheck.targets.qemu import qemu_command
 
 ARM64_IMAGE = bytes(0x38) + b"ARMd" + bytes(100)
 

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pmucheck.batch import listed_id
+from pmucheck.plugin.batch import listed_id
 
 from ..support import ROOT
 from ..support.runs import OUTLIER_CASE, PASSING_CASE, outlier_profile, report_in, statuses

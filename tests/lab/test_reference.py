@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pmucheck.reference import reference_text
+from pmucheck.job.reference import reference_text
 
 REFERENCES = sorted((Path(__file__).resolve().parents[2] / "reports/reference").glob("*.json"))
 

@@ -2,15 +2,15 @@
 
 import pytest
 
-from pmucheck import coverage, scoresheet
-from pmucheck.bench import Baseline, globs_and_options
-from pmucheck.errors import KernelError, UsageError
-from pmucheck.faults import Fault, planted_faults
-from pmucheck.hits import Hits, parse_hits
-from pmucheck.score import matching, sample
-from pmucheck.scoresheet import Sheet, resumed
-from pmucheck.scoring import (CAUGHT, MISSED, NEVER_REACHED, STOPS_BOOT, Outcome, explored, outcome,
-                              plan)
+from pmucheck.base.errors import KernelError, UsageError
+from pmucheck.score import coverage
+from pmucheck.score.arguments import globs_and_options
+from pmucheck.score.catching import (CAUGHT, MISSED, NEVER_REACHED, STOPS_BOOT, Baseline, Outcome,
+                                     explored, outcome, plan)
+from pmucheck.score.selection import matching, sample
+from pmucheck.score.sheet import Sheet, load, resumed, table
+from pmucheck.testkernel.faults import Fault, planted_faults
+from pmucheck.testkernel.hits import Hits, parse_hits
 
 FAULT, OTHER = Fault("a-fault", "It shows.", (), "area"), Fault("other", "So too.", (), "area")
 SUBJECT = {"arch": "aarch64", "pmucheck": "1", "kernel": "2"}
@@ -123,7 +123,7 @@ def earlier(tmp_path):
     sheet.add(FAULT, Outcome(CAUGHT, "a", 1, "why"))
     sheet.add(OTHER, Outcome(MISSED, blunted={"b": "skip"}))
     sheet.save(tmp_path, [FAULT, OTHER])
-    assert scoresheet.load(tmp_path) == sheet
+    assert load(tmp_path) == sheet
     return sheet
 
 
@@ -144,7 +144,7 @@ def test_a_catch_that_is_carried_over_is_marked_and_needs_its_case(earlier):
     assert not sheet.baselines
     sheet.baselines = {1: baseline("a")}
     sheet.drop_baseless_catches()
-    assert "1 of them carried over" in scoresheet.table(sheet, [FAULT])
+    assert "1 of them carried over" in table(sheet, [FAULT])
     sheet.baselines = {1: baseline("a", a="fail")}
     sheet.drop_baseless_catches()
     assert not sheet.faults
@@ -152,7 +152,7 @@ def test_a_catch_that_is_carried_over_is_marked_and_needs_its_case(earlier):
 
 def test_the_table_tells_catches_misses_and_false_alarms(earlier):
     earlier.baselines[2] = baseline("a", c="fail")
-    assert scoresheet.table(earlier, [FAULT, OTHER]).splitlines() == [
+    assert table(earlier, [FAULT, OTHER]).splitlines() == [
         "Caught:", "  a-fault  a", "Missed, though reached:", "  other    So too.",
         "           b (skip)", "False alarms:", "  c on 2 CPU: why",
         "Caught 1 of 2 (50.0%); false alarms: 1"]
@@ -161,7 +161,7 @@ def test_the_table_tells_catches_misses_and_false_alarms(earlier):
 def test_a_damaged_score_is_not_overwritten(tmp_path):
     (tmp_path / "score.json").write_text("[]")
     with pytest.raises(UsageError, match="is no score"):
-        scoresheet.load(tmp_path)
+        load(tmp_path)
 
 
 def test_faults_are_chosen_by_name_area_and_seed():

@@ -2,9 +2,9 @@
 
 import pytest
 
-from pmucheck import conditions
-from pmucheck.errors import KernelError, LabError, UsageError
-from pmucheck.hooks import hooked, parse_hooks
+from pmucheck.base.errors import KernelError, LabError, UsageError
+from pmucheck.testkernel import conditions
+from pmucheck.testkernel.hooks import hooked, parse_hooks
 
 SOURCE = """\
 int ask(int what, char *answer);

@@ -1,0 +1,129 @@
+"""Bisects a kernel git tree with `git bisect run`, in a clone that shares the tree's objects."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import subprocess
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from ..base.cache import cache_path, cached_folder, locked
+from ..base.errors import LabError, UsageError
+from ..base.host import last_lines, need_program, output_of, say
+from ..base.process import started
+from ..images.kbuild import Recipe
+from ..job.target import Target
+from ..targets.guest import Guest, GuestOptions
+from .reboot import Rebooter
+from .steps import BAD, GOOD, SKIP, Finding, Prepare, Steps
+
+# What git runs at each step only asks the lab for the status. If the lab has gone, 255 stops git.
+ASK = "@@pmucheck step"
+STEP_SCRIPT = f'echo {ASK}; read -r status || exit 255; exit "$status"'
+GIT_SECONDS = 3600
+NAME_LENGTH = 12
+
+
+def git(folder: Path, *args: str) -> str:
+    return output_of(["git", "-C", folder, *args], f"'git {args[0]}' failed in {folder}").strip()
+
+
+class Tree:
+    """The user's tree, the lab's clone of it, and how a commit becomes a running kernel."""
+
+    def __init__(
+        self, path: Path, recipe: Recipe, guest: GuestOptions, machine: Rebooter | None
+    ) -> None:
+        need_program("git")
+        try:
+            self.origin = Path(git(path, "rev-parse", "--absolute-git-dir"))
+        except LabError as error:
+            raise UsageError(f"--tree {path} is not a git tree; clone the kernel there") from error
+        self.recipe = recipe
+        self._guest = guest
+        self._machine = machine
+        key = hashlib.sha256(f"{self.origin}\0{recipe.command}".encode()).hexdigest()[:16]
+        self.workspace = cache_path("bisect", f"{recipe.arch.name}-{key}")
+        self.source = self.workspace / "source"
+
+    def commit(self, name: str) -> str:
+        try:
+            return git(self.origin, "rev-parse", "--verify", "--end-of-options", name + "^{commit}")
+        except LabError as error:
+            raise UsageError(f"'{name}' is no commit of {self.origin}; see 'git log'") from error
+
+    def clone(self) -> None:
+        def fill(folder: Path) -> None:
+            git(folder, "clone", "-q", "--shared", "--no-checkout", str(self.origin), ".")
+
+        cached_folder(self.source, fill)
+        # The workspace is locked, so this can only be left from a lab that was killed.
+        (self.source / ".git" / "index.lock").unlink(missing_ok=True)
+
+    def title(self, commit: str) -> str:
+        subject = git(self.source, "log", "-1", "--format=%s", commit)
+        return f'{commit[:NAME_LENGTH]} ("{subject}")'
+
+    def prepare(self, commit: str) -> Prepare:
+        def build(folder: Path) -> Callable[[], Target]:
+            say(f"Building {self.title(commit)}")
+            git(self.source, "checkout", "-q", "--force", "--detach", commit)
+            tag = f"-g{commit[:NAME_LENGTH]}"
+            kernel = self.recipe.build(self.source, tag, folder / "build.log")
+            if self._machine:
+                return partial(self._machine.running, kernel, folder / "install.log")
+            if not kernel.image.is_file():
+                raise UsageError(f"the build made no {kernel.image}; name its image with --image")
+            return lambda: Guest(self.recipe.arch, str(kernel.image), self._guest)
+
+        return build
+
+
+def run_git_bisect(source: Path, old: str, new: str, status_of: Callable[[str], int]) -> list[str]:
+    """The first new commit, or all that may be it. `status_of` answers as for `git bisect run`."""
+    # With --no-checkout a step that was judged before costs nothing, so resuming is replaying.
+    terms = ["--term-old=old", "--term-new=new"]
+    said = [git(source, "bisect", "start", "--no-checkout", *terms, new, old, "--")]
+    command = ["git", "-C", str(source), "bisect", "run", "sh", "-c", STEP_SCRIPT]
+    with started(command, GIT_SECONDS, subprocess.STDOUT, grace=10) as lines:
+        assert lines.process.stdin
+        for line in lines:
+            if line == ASK:
+                status = status_of(git(source, "rev-parse", "BISECT_HEAD"))
+                lines.process.stdin.write(b"%d\n" % status)
+                lines.process.stdin.flush()
+                lines.progress()
+            else:
+                said.append(line)
+    if lines.process.returncode == 0:
+        return [git(source, "rev-parse", "refs/bisect/new")]
+    suspects = [line for line in said if re.fullmatch(r"[0-9a-f]{40,64}", line)]
+    if not suspects:
+        raise LabError("git bisect gave up:\n" + last_lines("\n".join(said)))
+    return suspects
+
+
+def bisect_tree(tree: Tree, steps: Steps, good: str, bad: str) -> Finding:
+    good, bad = tree.commit(good), tree.commit(bad)
+    if good == bad:
+        raise UsageError("--good and --bad are the same commit; give two")
+    is_fix = git(tree.origin, "rev-list", "--count", f"{good}..{bad}") == "0"
+    statuses = {GOOD: int(is_fix), BAD: int(not is_fix), SKIP: 125}
+
+    def status_of(commit: str) -> int:
+        return statuses[steps.judge(commit[:NAME_LENGTH], tree.prepare(commit)).verdict]
+
+    tree.recipe.install_tools()
+    with locked(tree.workspace):
+        tree.clone()
+        steps.check_end(good[:NAME_LENGTH], tree.prepare(good), GOOD)
+        steps.check_end(bad[:NAME_LENGTH], tree.prepare(bad), BAD)
+        old, new = (bad, good) if is_fix else (good, bad)
+        suspects = run_git_bisect(tree.source, old, new, status_of)
+        titles = [tree.title(commit) for commit in suspects]
+    text = f"{steps.case} was {'fixed' if is_fix else 'broken'} by "
+    if len(titles) > 1:
+        text += "one of these, which skipped commits keep from being told apart:\n  "
+    return Finding(is_fix, suspects, text + "\n  ".join(titles))

@@ -1,0 +1,1 @@
+"""The command line of scripts/lab, with one command in each file."""

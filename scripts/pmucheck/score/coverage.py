@@ -1,0 +1,72 @@
+"""Reads gcov's counts, for the lines of the kernel's sampling code that the suite runs."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.architectures import architecture
+from ..base.host import need_program, output_of
+from ..job.journal import Json
+from ..testkernel.csource import code_only, functions, line_of
+
+# Only this test kernel has gcov, and all that the ABI needs.
+ARCH = "aarch64"
+
+
+@dataclass(frozen=True)
+class Line:
+    function: str
+    runs: int
+
+
+Lines = dict[int, Line]
+
+
+def lines_of(file: str, text: str, gcov: Json) -> Lines:
+    """From gcov's JSON, which also has the headers, and no name for an inlined function."""
+    ends = [(line_of(text, each.end), each.name) for each in functions(code_only(text))]
+    runs: Counter[int] = Counter()
+    for source in (each for each in gcov["files"] if each["file"].endswith(file)):
+        for line in source["lines"]:
+            runs[line["line_number"]] += line["count"]
+    return {number: Line(next((name for end, name in ends if number <= end), ""), count)
+            for number, count in runs.items()}
+
+
+def share(lines: Sequence[Line]) -> Json:
+    run = sum(line.runs > 0 for line in lines)
+    return {"lines": len(lines), "run": run, "percent": 100 * run / len(lines) if lines else 0.0}
+
+
+def summary(lines: Lines) -> Json:
+    """No guest has a PMU with an AUX area, so the share without those functions is given too."""
+    every = list(lines.values())
+    sizes = Counter(line.function for line in every)
+    unrun = Counter(line.function for line in every if not line.runs)
+    return {
+        **share(every),
+        "without_aux": share([line for line in every if "aux" not in line.function.split("_")]),
+        "functions": [{"name": name, "unrun": count, "lines": sizes[name]}
+                      for name, count in unrun.most_common()],
+    }
+
+
+def annotated(text: str, lines: Lines) -> str:
+    """As gcov prints it: ##### marks a line that never ran."""
+    counts = {number: str(line.runs or "#####") for number, line in lines.items()}
+    return "".join(f"{counts.get(number, '-'):>10}:{number:>6}:{line}\n"
+                   for number, line in enumerate(text.removesuffix("\n").split("\n"), 1))
+
+
+def read_gcov(file: str, image: Path, out: Path) -> Json:
+    data = out / Path(file).with_suffix(".gcda").name
+    shutil.copy(image.with_name(data.with_suffix(".gcno").name), out)
+    triplet = architecture(ARCH).triplet
+    gcov = need_program(f"{triplet}-gcov", f"gcc-{triplet}")
+    text = output_of([gcov, "--json-format", "--stdout", data.name], f"cannot read {data}", out)
+    return dict(json.loads(text))

@@ -1,0 +1,152 @@
+"""The target that boots a kernel under QEMU's software emulation."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import tempfile
+from collections.abc import Generator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TextIO
+
+from ..base.architectures import Architecture
+from ..base.errors import KernelError, Stopped
+from ..base.host import last_lines, say
+from ..base.installed import lab_program
+from ..base.process import Lines, started
+from ..images.archive import Archive, base_suite
+from ..images.kernels import kernel_image
+from ..images.static import static_binary
+from ..job.journal import Json
+from ..job.plan import Job, unpack
+from ..job.target import Files, Target
+from .console import Console
+from .initramfs import initramfs
+from .qemu import qemu_command
+
+DEFAULT_SHIFT = "2"  # an instruction takes 4 ns of the guest's time
+
+
+@dataclass(frozen=True)
+class GuestOptions:
+    cpus: int = 1
+    memory: int = 1024  # MiB
+    append: str = ""
+    icount: str = ""  # a shift or "off"; empty stands for DEFAULT_SHIFT
+
+
+def _busybox(arch: Architecture) -> Path:
+    root = Archive(base_suite(), arch.debian).unpacked("busybox", ["busybox-static"])
+    return next(root.glob("**/bin/busybox"))
+
+
+class Guest(Target):
+    """Boots a packaged kernel, or an image of the user's."""
+
+    is_quiet = False
+
+    def __init__(
+        self,
+        arch: Architecture,
+        kernel: str,
+        options: GuestOptions = GuestOptions(),
+        binary: Path | None = None,
+    ) -> None:
+        self.arch = arch
+        self.kernel = kernel
+        self.options = options
+        self.label = re.sub(r"[^\w.+-]+", "-", f"qemu-{arch.name}-{kernel}")
+        self._binary = binary
+        profile = self._profile_options()
+        self.defaults = {"run": [*profile, ["--tune-system"]],
+                         "explore": [*profile, ["--disposable"]]}
+
+    def image(self, refresh: bool = False) -> Path:
+        return kernel_image(self.arch, self.kernel, refresh)
+
+    def launcher(self, out: Path) -> list[str]:
+        return [lab_program(), "run", "--arch", self.arch.name, "--kernel", self.kernel,
+                *self._lab_options(), "--out", str(out), "--"]
+
+    def _lab_options(self) -> list[str]:
+        """The options of `lab run` in which this guest differs from the default."""
+        usual = asdict(GuestOptions())
+        return [f"--{name}={value}"
+                for name, value in asdict(self.options).items() if value != usual[name]]
+
+    def _profile_options(self) -> list[list[str]]:
+        return [["--profile", f"qemu-{self.arch.name}"]]
+
+    def _kernel_parameters(self) -> list[str]:
+        # Emulated interrupts are slow, and the kernel would lower its limit on the sample rate.
+        return ["sysctl.kernel.perf_cpu_time_max_percent=99"]
+
+    def _board(self) -> str:
+        """QEMU's options for the machine type and the CPU model."""
+        return self.arch.machine
+
+    def _epilogue(self) -> str:
+        """Shell text that the guest runs after the job, in the folder whose files come back."""
+        return ""
+
+    def _machine(self, image: Path, initrd: str) -> list[str]:
+        arch, options = self.arch, self.options
+        shift = options.icount or DEFAULT_SHIFT
+        # With -icount the guest's clock counts its instructions, so the host's load does not show.
+        clock = [] if shift == "off" else ["-icount", f"shift={shift},sleep=off"]
+        parameters = " ".join(self._kernel_parameters())
+        append = f"console={arch.console} printk.time=1 panic=-1 {parameters} {options.append}"
+        # Without ACPI an x86 kernel finds only the first core of each socket.
+        sockets = f",sockets={options.cpus}" if arch.name == "x86_64" else ""
+        return [
+            *self._board().split(),
+            *clock,
+            *("-accel", "tcg", "-smp", f"{options.cpus}{sockets}", "-m", str(options.memory)),
+            *("-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"),
+            *("-kernel", str(image), "-initrd", initrd, "-append", append.strip()),
+        ]
+
+    def execute(self, job: Job, log: Path, timeout: float) -> Generator[Json, None, Files]:
+        image = self.image()
+        qemu = qemu_command(self.arch)
+        binary = static_binary(self.arch, self._binary)
+        root = initramfs(job, binary, _busybox(self.arch), self._epilogue())
+        console = Console()
+        self.last_words = console.kernel_lines
+        if not self.is_quiet:
+            say(f"Booting {image} ({self.arch.name})")
+        with tempfile.TemporaryFile() as initrd, open(log, "w", buffering=1) as saved:
+            initrd.write(root)
+            initrd.flush()
+            # A file without a name leaves nothing behind, however the lab ends.
+            command = qemu + self._machine(image, f"/dev/fd/{initrd.fileno()}")
+            try:
+                with started(command, timeout, subprocess.STDOUT, keep=[initrd.fileno()]) as lines:
+                    yield from _watch(lines, console, saved)
+                shape, what = "panic", "the guest reset or QEMU exited"
+            except TimeoutError:
+                shape, what = "hang", f"the guest made no progress for {timeout:g} s"
+        if console.done:
+            return unpack(console.payload())
+        if console.panic:
+            shape, what = "panic", f"the kernel panicked ({console.panic})"
+        if not console.booted:
+            ending = last_lines(log.read_text()) or "  (nothing)"
+            raise KernelError(f"{image} did not boot: {what}. The end of {log}:\n{ending}")
+        raise Stopped(shape, what)
+
+
+def _watch(lines: Lines, console: Console, log: TextIO) -> Generator[Json, None, None]:
+    for line in lines:
+        was_booted = console.booted
+        event, text = console.feed(line)
+        if text is not None:
+            print(text, file=log)
+        if event:
+            yield event
+        if console.done:
+            return
+        # A stuck kernel may go on printing, so its messages are no progress.
+        if text is None or event or console.booted != was_booted:
+            lines.progress()

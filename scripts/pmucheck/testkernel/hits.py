@@ -1,0 +1,53 @@
+"""Reads a guest's count of how often, and during which cases, each fault's branch was reached."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..job.journal import Json
+
+HITS = "fault-hits"
+SAVE_HITS = f"cat /proc/pmucheck_faults >{HITS}"
+WATCH_FAULTS = "pmucheck.watch_faults=1"
+
+
+@dataclass(frozen=True)
+class Hits:
+    count: int
+    cases: list[str] | None  # None if the guest could not tell
+
+
+def _numbers(ranges: str) -> list[int]:
+    """Of a list such as 1,4-6."""
+    bounds = [each.split("-") for each in ranges.split(",") if each]
+    return [number for each in bounds for number in range(int(each[0]), int(each[-1]) + 1)]
+
+
+def parse_hits(text: str, events: Sequence[Json]) -> dict[str, Hits]:
+    """By the fault's symbol. The kernel dates a hit by the lines written to the console so far.
+
+    Those are one of init's, and then the journal's `events`.
+    """
+    head, *rows = text.splitlines()
+    written, room = (int(word) for word in head.split() if word.isdecimal())
+    is_dated = written == 1 + len(events) < room
+    # What happens between a result and the next case may belong to either.
+    during: dict[int, list[str]] = {}
+    between: list[int] = []
+    case: list[str] = []
+    for lines, event in enumerate(events, 2):
+        if event["event"] == "case":
+            case = [event["id"]]
+            for earlier in between:
+                during[earlier] = during[earlier] + case
+            between = []
+        elif event["event"] == "result":
+            between.append(lines)
+        during[lines] = case
+    hits = {}
+    for row in rows:
+        symbol, count, *ranges = row.split()
+        cases = [each for lines in _numbers("".join(ranges)) for each in during.get(lines, [])]
+        hits[symbol] = Hits(int(count), list(dict.fromkeys(cases)) if is_dated else None)
+    return hits

@@ -1,0 +1,172 @@
+"""Builds the test kernel: Debian's source, the minimal configuration and fixtures/test-kernel."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.architectures import Architecture
+from ..base.cache import cache_path, cached_folder, locked, replace_file
+from ..base.errors import KernelError, LabError, UsageError
+from ..base.host import checkout, need_program, output_of, say
+from ..base.trees import content_hash, read_tree
+from ..images.archive import Archive
+from ..images.kbuild import Recipe
+from .faults import CORE, RING_BUFFER, Fault, planted_faults
+from .hooks import Hook, hooked, parse_hooks
+from .planting import planted, table
+
+PACKAGE, SUITE = "linux-source-7.3", "trixie-backports"
+TICK_RATES = (100, 250, 1000)
+# Each architecture's own defconfig has these.
+DEFAULT_HZ = {"s390x": 1000, "x86_64": 1000, "aarch64": 250}
+MODEL_FILES = {"s390x": ["modes.hooks", "s390_*"], "x86_64": ["modes.hooks", "intel*"]}
+OUR_FOLDER = Path("kernel", "pmucheck")
+PROFILED = (CORE, RING_BUFFER)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """An image whose kernel/events has mutations or gcov's counters in place of the faults."""
+
+    mutations: tuple[Fault, ...] = ()
+    coverage: bool = False
+
+    def faults(self, arch: str) -> list[Fault]:
+        if self == Variant():
+            return planted_faults(arch)
+        # The faults elsewhere stay, so that nothing else is compiled again.
+        kept = [fault for fault in planted_faults(arch)
+                if not any(change.file.startswith("kernel/events/") for change in fault.changes)]
+        return [*kept, *self.mutations]
+
+    def hooks(self) -> bytes:
+        return "".join(
+            f"kernel/events/Makefile += GCOV_PROFILE_{Path(file).stem}.o := y\n"
+            for file in (PROFILED if self.coverage else ())
+        ).encode()
+
+
+def _additions(arch: Architecture) -> dict[Path, bytes]:
+    root = checkout()
+    if not root:
+        raise UsageError("the test kernel needs the sources; set PMUCHECK_SOURCE to a checkout")
+    globs = ["Kbuild", "common.*", "conditions.c", "model.h", "fault.h", "faults.c",
+             f"{arch.name}.*"]
+    return read_tree(root / "fixtures" / "test-kernel", globs + MODEL_FILES.get(arch.name, []))
+
+
+def kernel_source(refresh: bool = False) -> Path:
+    """The untouched tree of the newest cached version, or else of the mirror's."""
+    shelf = cache_path("test-kernel", "source")
+    cached = sorted(shelf.glob("[0-9]*"), key=os.path.getmtime)
+    if cached and not refresh:
+        return cached[-1]
+    archive = Archive(SUITE, "amd64")
+    version = archive.versions(f"^{re.escape(PACKAGE)}$", refresh).get(PACKAGE)
+    if not version:
+        raise LabError(f"the mirror's {SUITE} has no {PACKAGE}; set PMUCHECK_MIRROR to another")
+
+    def fill(folder: Path) -> None:
+        need_program("xz", "xz-utils")
+        with archive.downloaded([PACKAGE]) as (deb,):
+            output_of(["dpkg-deb", "-x", deb, deb.parent], f"cannot unpack {deb.name}")
+            tarball = deb.parent / "usr" / "src" / f"{PACKAGE}.tar.xz"
+            output_of(["tar", "-xf", tarball, "--strip-components=1", "-C", folder],
+                      f"cannot unpack {tarball.name}")
+
+    # Make takes no ':' in a path, and ccache's and Kbuild's shell lines no '~'.
+    return cached_folder(shelf / re.sub(r"[^\w.+-]", "-", version), fill)
+
+
+def wanted_files(
+    pristine: Path, additions: dict[Path, bytes], faults: Sequence[Fault]
+) -> dict[Path, bytes]:
+    """Every file in which the test kernel's tree differs from Debian's."""
+    hooks: list[Hook] = []
+    for path, data in additions.items():
+        hooks += parse_hooks(data.decode()) if path.suffix == ".hooks" else []
+    files = {OUR_FOLDER / path: data for path, data in additions.items()}
+    files[OUR_FOLDER / "planted.h"] = table(faults).encode()
+    faulty = [change.file for fault in faults for change in fault.changes]
+    for name in dict.fromkeys([*(hook.file for hook in hooks), *faulty]):
+        if not (pristine / name).is_file():
+            raise KernelError(
+                f"the kernel no longer has {name}, which the test kernel changes; "
+                "give the hook or the fault its new place in fixtures/test-kernel"
+            )
+        text = (pristine / name).read_text()
+        text = planted(name, text, faults) if name in faulty else text
+        files[Path(name)] = hooked(text, [hook for hook in hooks if hook.file == name]).encode()
+    return files
+
+
+def _prepare(tree: Path, pristine: Path, files: dict[Path, bytes]) -> None:
+    """Touches only what changed, so that make builds no more. Files are replaced, never written
+    in place: they are hard links to the untouched tree."""
+
+    def link(folder: Path) -> None:
+        output_of(["cp", "-alT", pristine, folder], f"cannot copy {pristine}")
+
+    cached_folder(tree, link)
+    listing = tree.with_name("changed-files")
+    earlier = {Path(name) for name in listing.read_text().split()} if listing.exists() else set()
+    for path in earlier - files.keys():
+        (tree / path).unlink(missing_ok=True)
+        if (pristine / path).exists():
+            shutil.copyfile(pristine / path, tree / path)
+    listing.write_text("\n".join(map(str, files)))
+    for path, data in files.items():
+        if not (tree / path).exists() or (tree / path).read_bytes() != data:
+            replace_file(tree / path, data)
+
+
+def check_architecture(arch: Architecture) -> None:
+    if arch.name not in DEFAULT_HZ:
+        raise UsageError(
+            f"there is no test kernel for {arch.name}; use {', '.join(DEFAULT_HZ)}, "
+            "or a packaged kernel"
+        )
+
+
+def built_image(
+    arch: Architecture, hz: int | None = None, refresh: bool = False, variant: Variant = Variant()
+) -> Path:
+    """The image, from the cache if nothing that goes into it has changed.
+
+    Beside it lie its `config`, and for coverage the compiler's notes on each profiled file.
+    """
+    check_architecture(arch)
+    hz = hz or DEFAULT_HZ[arch.name]
+    additions, pristine = _additions(arch), kernel_source(refresh)
+    additions[Path("variant.hooks")] = variant.hooks()
+    faults = variant.faults(arch.name)
+    settings = [additions.get(Path(f"{name}.config"), b"") for name in ("common", arch.name)]
+    recipe = Recipe(arch, settings=b"".join([*settings, f"CONFIG_HZ_{hz}=y\n".encode()]))
+    recipe.install_tools()
+    compiler = output_of([f"{arch.triplet}-gcc", "--version"], "the cross compiler does not run")
+    inputs = f"{pristine.name}\0{compiler}\0".encode() + recipe.configuration()
+    changes = repr([(fault.name, fault.changes) for fault in faults]).encode()
+    key = content_hash({**additions, Path("recipe"): inputs, Path("faults"): changes})
+
+    def fill(folder: Path) -> None:
+        work = cache_path("test-kernel", "build", f"{pristine.name}-{arch.name}-{hz}")
+        with locked(work):
+            say(f"Building the test kernel for {arch.name} at HZ={hz}; the first build takes "
+                f"5 to 15 minutes on two cores, and its log is {work / 'log'}")
+            _prepare(work / "source", pristine, wanted_files(pristine, additions, faults))
+            (work / "log").unlink(missing_ok=True)
+            built = recipe.build(work / "source", "-pmucheck", work / "log")
+            if f"\nCONFIG_HZ={hz}\n" not in (built.objects / ".config").read_text():
+                raise KernelError(f"the kernel's configuration did not take HZ={hz}")
+            shutil.copyfile(built.image, folder / "image")
+            shutil.copyfile(built.objects / ".config", folder / "config")
+            for file in PROFILED if variant.coverage else ():
+                shutil.copy(built.objects / Path(file).with_suffix(".gcno"), folder)
+
+    shelf = cache_path("test-kernel", "images")
+    return cached_folder(shelf / f"{arch.name}-{hz}-{key}", fill) / "image"
