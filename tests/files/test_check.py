@@ -1,44 +1,18 @@
 """'pmucheck check' on saved recordings: whole, cut short and damaged."""
 
 import gzip
-import json
 import struct
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-FIXTURES = ROOT / "fixtures/recordings"
-GROUP = FIXTURES / "s390x-6.1-group-faults.data"
-PIPE = FIXTURES / "s390x-6.1-pipe.data"
-THROTTLED = FIXTURES / "arm64-6.12-group-throttled.data"
-SOUND = FIXTURES / "arm64-6.18-group-throttled.data"
-
-
-def listed():
-    for folder in (FIXTURES, ROOT.parent / "shared/recordings"):
-        if (folder / "manifest.json").exists():
-            for entry in json.loads((folder / "manifest.json").read_text()):
-                yield pytest.param(folder / entry["file"], entry, id=entry["file"])
-
-
-def results_of(report, check):
-    return [result for result in report["results"] if result["check"] == check]
-
-
-def statuses(report, check):
-    return [result["status"] for result in results_of(report, check)]
-
-
-def saved(tmp_path, data):
-    path = tmp_path / "perf.data"
-    path.write_bytes(data)
-    return path
+from ..support import ROOT
+from .recordings import (FIXTURES, GROUP, PIPE, SOUND, THROTTLED, listed, results_of, saved,
+                         statuses, unpacked)
 
 
 @pytest.mark.parametrize("path, entry", listed())
-def test_a_recording_gives_its_figures_and_verdicts(pmucheck, path, entry):
-    report = pmucheck.report("check", path, "--profile", "generic")
+def test_a_recording_gives_its_figures_and_verdicts(pmucheck, tmp_path, path, entry):
+    report = pmucheck.report("check", unpacked(tmp_path, path), "--profile", "generic")
     (recording,) = report["recordings"]
     assert {key: recording[key] for key in entry["recording"]} == entry["recording"]
     assert not recording["partial"]

@@ -1,23 +1,20 @@
 """Recordings of healthy kernels that are easy to misjudge, and real ones with a fault put in."""
 
-import lzma
 import re
 import struct
+from pathlib import Path
 
 import pytest
 
-from .test_check import ROOT, THROTTLED, listed, results_of, saved, statuses
+from ..support import ROOT
+from .recordings import (OUTSIDE, THROTTLED, listed, needs_outside_recordings, results_of, saved,
+                         statuses, unpacked)
 
 HARD = ROOT / "fixtures/hard-recordings"
 SAMPLE = 9
 # In the order in which a sample has them.
 FIELDS = {"identifier": 1 << 16, "ip": 1, "tid": 2, "time": 4, "addr": 8, "id": 1 << 6,
           "stream_id": 1 << 9, "cpu": 1 << 7, "period": 1 << 8}
-
-
-def unpacked(tmp_path, name):
-    path = HARD / name
-    return path if path.exists() else saved(tmp_path, lzma.open(f"{path}.xz").read())
 
 
 def places_of(data, field):
@@ -55,10 +52,10 @@ def test_any_number_of_giant_periods_fails(pmucheck, tmp_path, giants):
     ("faults.data", "faults-other-run.stat", "sample-count", "pass", "122"),
     ("faults.data", "faults-repeated.stat", "sample-count", "pass", "122"),
     ("gcc-not-inherited.data", "gcc.stat", "sample-count", "skip", "children"),
-    ("weighted-tracepoint.data", "weighted-tracepoint.stat", "sample-count", "skip", "weight"),
+    ("weighted-tracepoint.data.xz", "weighted-tracepoint.stat", "sample-count", "skip", "weight"),
 ])
 def test_the_right_verdict(pmucheck, tmp_path, name, count, check, status, words):
-    report = pmucheck.report("check", unpacked(tmp_path, name),
+    report = pmucheck.report("check", unpacked(tmp_path, HARD / name),
                              *(["--count", HARD / count] if count else []))
     (result,) = results_of(report, check)
     assert result["status"] == status and words in result["reason"] + result["remedy"], result
@@ -66,7 +63,7 @@ def test_the_right_verdict(pmucheck, tmp_path, name, count, check, status, words
 
 
 def test_lost_samples_are_named_with_their_share_and_the_remedy(pmucheck, tmp_path):
-    path = unpacked(tmp_path, "lossy.data")
+    path = unpacked(tmp_path, HARD / "lossy.data.xz")
     (account,) = pmucheck.report("check", path, status=0)["recordings"][0]["accounts"]
     assert (account["lost"], account["due"]) == (344, None)
     assert sum(account["timeline"]["samples"]) == account["samples"]
@@ -102,10 +99,18 @@ def test_the_table_of_a_repeated_perf_stat_is_no_count(pmucheck, write):
     assert account["due"] == 30500 // account["period"]
 
 
-def test_branch_stacks_that_perf_inject_made_are_not_the_kernels(pmucheck):
-    path = ROOT.parent / "shared/recordings/public/branch-etm-injected-hwindex.data"
-    if not path.exists():
-        pytest.skip("needs another project's recording of a trace unit")
+def test_the_kernel_is_not_blamed_for_a_file_that_perf_inject_wrote(pmucheck, tmp_path):
+    data = THROTTLED.read_bytes()
+    assert statuses(pmucheck.report("check", THROTTLED), "file-stream") == ["pass"]
+    assert data.count(b"record\0") == 1
+    report = pmucheck.report("check", saved(tmp_path, data.replace(b"record\0", b"inject\0")))
+    (result,) = results_of(report, "file-stream")
+    assert result["status"] == "skip" and "perf inject" in result["reason"]
+
+
+@needs_outside_recordings
+def test_branch_stacks_that_perf_inject_made_of_a_trace_are_not_judged(pmucheck):
+    path = Path(OUTSIDE, "public/branch-etm-injected-hwindex.data")
     (result,) = results_of(pmucheck.report("check", path), "branch-empty")
     assert result["status"] == "skip" and "perf inject" in result["reason"]
 
@@ -131,8 +136,8 @@ def test_a_fault_put_into_a_real_recording_fails(pmucheck, tmp_path, field, chan
 
 
 @pytest.mark.parametrize("path, entry", listed())
-def test_no_check_of_any_file_fails_a_real_recording_and_three_judge_it(pmucheck, path, entry):
-    results = pmucheck.report("check", path)["results"]
+def test_no_file_check_fails_a_real_recording_and_three_judge_it(pmucheck, tmp_path, path, entry):
+    results = pmucheck.report("check", unpacked(tmp_path, path))["results"]
     of_any_file = [each for each in results if each["check"].startswith("file-")]
     # The samples of QEMU's POWER10 all claim kernel mode, user addresses or not.
     wrong = ["file-mode"] if path.name.startswith("ppc64le-6.1-branches") else []

@@ -22,9 +22,15 @@ RECORD = ["perf", "record", "-N", "-B", "--no-bpf-event"]
 PROGRAMS = {
     "threads": ["threads"],
     "forks": ["forks"],
-    "sleeps": ["sleep"],
+    "sleeps": ["sleep", "--count", "200", "--us", "200"],
     "messaging": ["sched-messaging", "--groups", "1"],
 }
+SPIN = ["spin", "--ms", "400"]
+# These forms take few samples of some programs, so each also gets a workload that gives it many.
+SPARSE = {"--call-graph fp -F 99": SPIN, "-D 20": SPIN, "--per-thread": SPIN, "--no-inherit": SPIN,
+          "-e sched:sched_wakeup -F 1000": ["sched-messaging", "--groups", "1", "--loops", "1000"]}
+# With this many samples, a recording has no excuse for exit status 4, "nothing was judged".
+ENOUGH_SAMPLES = 10
 FORMS = """
 -e cpu-clock
 -g
@@ -88,12 +94,22 @@ def privileges_for(form):
 
 
 def cases_of_forms():
-    """Each form over one program in turn; with PMUCHECK_EVERY_FORM, over each."""
+    """Gives each form one program in turn; with PMUCHECK_EVERY_FORM, it gets each program.
+
+    One case of every form must be judged, whatever its number of samples.
+    """
     names = list(PROGRAMS)
     for number, form in enumerate(FORMS):
-        every = os.environ.get("PMUCHECK_EVERY_FORM")
-        for name in names if every else [names[number % len(names)]]:
-            yield form, name
+        own = names[number % len(names)]
+        for name in names if os.environ.get("PMUCHECK_EVERY_FORM") else [own]:
+            must_be_judged = name == own and form not in SPARSE
+            yield pytest.param(form, PROGRAMS[name], must_be_judged, id=f"{form}-{name}")
+        if form in SPARSE:
+            yield pytest.param(form, SPARSE[form], True, id=f"{form}-long")
+
+
+def is_too_short_to_judge(report):
+    return all(each["samples"] < ENOUGH_SAMPLES for each in report["recordings"])
 
 
 @pytest.fixture
@@ -112,14 +128,22 @@ def account_in(report):
     return account
 
 
-@pytest.mark.parametrize("form, program", cases_of_forms())
-def test_no_form_of_perf_record_fails(pmucheck, diagnose, tmp_path, form, program):
-    report, done = diagnose(form, *PROGRAMS[program], under=privileges_for(form), status=None)
-    assert done.returncode in (0, 4), done.stderr
+@pytest.mark.parametrize("form, workload, must_be_judged", cases_of_forms())
+def test_every_form_of_perf_record_is_judged_and_none_fails(pmucheck, diagnose, tmp_path, form,
+                                                            workload, must_be_judged):
+    report, done = diagnose(form, *workload, under=privileges_for(form), status=None)
     assert all(recording["accounts"] for recording in report["recordings"])
+    if done.returncode == 4:
+        assert not must_be_judged and is_too_short_to_judge(report), done.stderr
+    else:
+        assert done.returncode == 0, done.stderr
+    # --switch-output leaves several files, and the last of them may hold almost nothing.
     for path in tmp_path.glob("perf.data*"):
-        checked = pmucheck("check", path)
-        assert checked.returncode in (0, 4), checked.stdout + checked.stderr
+        checked = pmucheck("check", path, "--json", "-")
+        if checked.returncode == 4:
+            assert is_too_short_to_judge(json.loads(checked.stdout)), checked.stdout
+        else:
+            assert checked.returncode == 0, checked.stdout + checked.stderr
 
 
 def test_the_samples_due_are_known(diagnose):

@@ -92,13 +92,27 @@ def variants(check, name):
             for place, steps in places.items()]
 
 
-def test_the_tables_hold_every_check_and_every_operation(pmucheck):
+def test_the_tables_hold_every_check(pmucheck):
     cases = json.loads(pmucheck("list", "--json", "-").stdout)["cases"]
     assert {case["check"] for case in cases} == set(CHECKS)
-    source = (pmucheck.source / "harness/scenario/operation.cpp").read_text()
-    names = source[source.index("std::string name_of"):source.index("operation_named")]
     assert set(ELSEWHERE.values()) <= {case["id"] for case in cases}
-    assert set(re.findall('"([a-z-]+)"', names)) - {"end"} <= {*OPERATIONS, *ELSEWHERE}
+
+
+def test_the_tables_hold_every_operation(pmucheck, write):
+    def complaint_about(step):
+        case = {"id": "one", "check": "known-work", **EXACT, "steps": [step]}
+        return pmucheck("list", "--cases", write("one.yaml", json.dumps([case]))).stderr
+
+    about_workloads = pmucheck("workload", "--help", status=0).stdout.partition("Options:")[0]
+    workloads = re.findall(r"  ([a-z-]+): ", about_workloads)
+    expected = {*workloads, *OPERATIONS, *ELSEWHERE}
+    # The refusal of an unknown step names the first valid ones, and counts the others.
+    names, more = re.search(r"the valid ones are (.*?)(?: and (\d+) more)?$",
+                            complaint_about("zzzz")).groups("0")
+    named = set(names.split(", "))
+    assert named <= expected and len(expected - named) == int(more)
+    for step in expected - named:
+        assert f"cannot be '{step}'" not in complaint_about(step)
 
 
 @pytest.mark.parametrize("check", CHECKS)

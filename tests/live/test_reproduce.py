@@ -11,6 +11,9 @@ import pytest
 EXIT_STATUS = {"pass": 0, "fail": 1, "xfail": 1}
 SERVED = {"known-work", "sample-count", "continuity", "signal-count", "loss-accounting",
           "loss-monotonic", "clock-time", "group-agreement"}
+# A maintainer must be able to read a program in a mail, so it may fill five screens of 50 lines.
+# -Wall -Werror refuses a program that carries a function or a variable which it does not use.
+MOST_LINES = 250
 MINE = """
     - id: mine
       about: "A */ comment, a trigraph ??/ and an \\e[31m escape."
@@ -36,7 +39,7 @@ def test_every_program_builds_and_agrees_with_this_machine(pmucheck, tmp_path):
         if done.returncode != 0:
             assert f"{case}: there is no program for " in done.stderr and not source.exists()
             return None
-        assert len(source.read_text().splitlines()) <= 150, case
+        assert len(source.read_text().splitlines()) <= MOST_LINES, case
         return built(source)
 
     ids = [case["id"] for case in cases if case["check"] in SERVED]
