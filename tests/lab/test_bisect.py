@@ -103,9 +103,9 @@ def test_a_hang_inside_the_case_is_bad(steps, this_kernel):
 
 def test_an_end_that_is_not_what_the_user_said_stops_it(steps, this_kernel):
     with pytest.raises(LabError, match="given as bad, but own.fine holds"):
-        steps("own.fine").check_end("one", this_kernel, BAD)
+        steps("own.fine").verify_endpoint("one", this_kernel, BAD)
     with pytest.raises(LabError, match="cannot be judged"):
-        steps("own.fine").check_end("two", unbuildable, GOOD)
+        steps("own.fine").verify_endpoint("two", unbuildable, GOOD)
 
 
 def test_an_unknown_case_stops_it(steps, this_kernel):

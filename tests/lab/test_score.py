@@ -143,10 +143,10 @@ def test_a_catch_that_is_carried_over_is_marked_and_needs_its_case(earlier):
     sheet, _ = resumed(earlier, {**SUBJECT, "pmucheck": "new"}, only_missed=True)
     assert not sheet.baselines
     sheet.baselines = {1: baseline("a")}
-    sheet.drop_baseless_catches()
+    sheet.drop_stale_catches()
     assert "1 of them carried over" in table(sheet, [FAULT])
     sheet.baselines = {1: baseline("a", a="fail")}
-    sheet.drop_baseless_catches()
+    sheet.drop_stale_catches()
     assert not sheet.faults
 
 

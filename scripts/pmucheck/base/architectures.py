@@ -16,10 +16,10 @@ class Architecture:
     debian: str
     triplet: str
     elf_machine: int
-    flavour: str  # of Debian's kernel packages
+    flavour: str  # the suffix of Debian's kernel packages
     qemu: str
     qemu_package: str
-    machine: str  # QEMU's options
+    machine: str  # QEMU's options for the machine type and the CPU model
     console: str
     kbuild_arch: str
     kbuild_image: str

@@ -16,7 +16,7 @@ from .process import die_with_parent
 
 
 def printable(text: str) -> str:
-    """Text from a guest must not drive the user's terminal."""
+    """Replaces control characters, so that text from a guest cannot drive the user's terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
@@ -84,12 +84,12 @@ def output_of(
         raise LabError(f"{failure}: cannot run {command[0]}: {error.strerror}") from error
     with process:
         try:
-            output, complaints = process.communicate()
+            output, errors = process.communicate()
         finally:
             # SIGKILL would leave Ninja's compilers writing into the cache.
             process.terminate()
     if process.returncode != 0:
-        said = last_lines(output + complaints, 25)
+        said = last_lines(output + errors, 25)
         raise LabError(f"{failure}:\n{said or '  ' + shlex.join(map(str, command))}")
     return output
 

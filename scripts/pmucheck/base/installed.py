@@ -12,7 +12,7 @@ from .host import checkout
 
 
 def installed_binary(given: str | None = None) -> Path | None:
-    """`given`, $PMUCHECK, the checkout's build, the one beside Python, or the one on PATH."""
+    """Tries `given`, $PMUCHECK, the checkout's build, Python's own folder, and then PATH."""
     given = given or os.environ.get("PMUCHECK")
     if given:
         if not (os.path.isfile(given) and os.access(given, os.X_OK)):

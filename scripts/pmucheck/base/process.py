@@ -40,7 +40,7 @@ class Lines:
             is_late = left <= 0 or not select.select([pipe], [], [], left)[0]
             data = b"" if is_late else os.read(pipe, 1 << 16)
             *lines, rest = (rest + data).split(b"\n")
-            # The last words of a dying kernel may lack their newline.
+            # The last message of a kernel that has crashed may lack its newline.
             for line in [rest] if rest and not data else lines:
                 yield line.decode(errors="replace").replace("\r", "")
             if is_late:
@@ -74,9 +74,9 @@ def logged(command: Sequence[str], cwd: Path, env: Mapping[str, str], log: Path)
 def started(
     command: Sequence[str], timeout: float, stderr: int, grace: float = 0, keep: Sequence[int] = ()
 ) -> Iterator[Lines]:
-    """The process inherits the descriptors in `keep`.
+    """Starts a process, which inherits the descriptors in `keep`, and yields its output.
 
-    At the end it finds its input closed, and has `grace` seconds to exit.
+    On leaving, its standard input is closed, and it is killed unless it exits in `grace` seconds.
     """
     process = subprocess.Popen(
         command,

@@ -19,7 +19,7 @@ from ..targets.guest import Guest, GuestOptions
 from .reboot import Rebooter
 from .steps import BAD, GOOD, SKIP, Finding, Prepare, Steps
 
-# What git runs at each step only asks the lab for the status. If the lab has gone, 255 stops git.
+# The script of `git bisect run` only asks the lab for a status. If the lab has died, 255 stops git.
 ASK = "@@pmucheck step"
 STEP_SCRIPT = f'echo {ASK}; read -r status || exit 255; exit "$status"'
 GIT_SECONDS = 3600
@@ -59,7 +59,7 @@ class Tree:
             git(folder, "clone", "-q", "--shared", "--no-checkout", str(self.origin), ".")
 
         cached_folder(self.source, fill)
-        # The workspace is locked, so this can only be left from a lab that was killed.
+        # The workspace is locked, so an index.lock can only be left by a lab that was killed.
         (self.source / ".git" / "index.lock").unlink(missing_ok=True)
 
     def title(self, commit: str) -> str:
@@ -83,7 +83,8 @@ class Tree:
 
 def run_git_bisect(source: Path, old: str, new: str, status_of: Callable[[str], int]) -> list[str]:
     """The first new commit, or all that may be it. `status_of` answers as for `git bisect run`."""
-    # With --no-checkout a step that was judged before costs nothing, so resuming is replaying.
+    # With --no-checkout a commit that was judged before costs nothing, so a resumed bisection
+    # simply starts again.
     terms = ["--term-old=old", "--term-new=new"]
     said = [git(source, "bisect", "start", "--no-checkout", *terms, new, old, "--")]
     command = ["git", "-C", str(source), "bisect", "run", "sh", "-c", STEP_SCRIPT]
@@ -118,8 +119,8 @@ def bisect_tree(tree: Tree, steps: Steps, good: str, bad: str) -> Finding:
     tree.recipe.install_tools()
     with locked(tree.workspace):
         tree.clone()
-        steps.check_end(good[:NAME_LENGTH], tree.prepare(good), GOOD)
-        steps.check_end(bad[:NAME_LENGTH], tree.prepare(bad), BAD)
+        steps.verify_endpoint(good[:NAME_LENGTH], tree.prepare(good), GOOD)
+        steps.verify_endpoint(bad[:NAME_LENGTH], tree.prepare(bad), BAD)
         old, new = (bad, good) if is_fix else (good, bad)
         suspects = run_git_bisect(tree.source, old, new, status_of)
         titles = [tree.title(commit) for commit in suspects]

@@ -42,8 +42,8 @@ def bisect_packages(
     good, bad = (_release(arch, end, refresh) for end in (good, bad))
     if good == bad:
         raise UsageError(f"--good and --bad are both {good}; give two kernels")
-    steps.check_end(good, prepare(good), GOOD)
-    steps.check_end(bad, prepare(bad), BAD)
+    steps.verify_endpoint(good, prepare(good), GOOD)
+    steps.verify_endpoint(bad, prepare(bad), BAD)
 
     first, last = sorted((good, bad), key=release_key)
     is_fix = first == bad

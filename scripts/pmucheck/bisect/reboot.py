@@ -28,7 +28,7 @@ class Rebooter:
         return release, boot
 
     def running(self, kernel: Built, log: Path) -> Ssh:
-        """The target, once it is known to run the kernel. Installs it if it does not."""
+        """Returns the target once it runs the kernel, which is installed first if need be."""
         before = self._state()
         if before and kernel.tag in before[0]:
             return self.ssh

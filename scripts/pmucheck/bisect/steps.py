@@ -20,29 +20,30 @@ from ..job.run import Run
 from ..job.target import Target
 
 GOOD, BAD, SKIP = "good", "bad", "skip"
-END_RUNS = 2
+ENDPOINT_RUNS = 2
 UNSTEADY_RUNS = 5
 MOST_RUNS = 12
 CHANCE_TO_MISS = 0.01
 
-# Makes a kernel ready in a step's folder, and returns what gives a target that runs it.
+# Builds or fetches a kernel, with its logs in the step's folder. The function that it returns gives
+# a target that runs this kernel.
 Prepare = Callable[[Path], Callable[[], Target]]
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """Of one run."""
+    """The verdict of one run of the case."""
 
     verdict: str
     reason: str
-    steady: bool = True  # its trials agreed
+    steady: bool = True  # all trials of the run had the same outcome
 
 
 @dataclass
 class Step:
     verdict: str
     reason: str
-    runs: list[str] = field(default_factory=list)  # the verdict of each
+    runs: list[str] = field(default_factory=list)  # the verdict of each run
     steady: bool = True
     seconds: float = 0
 
@@ -89,7 +90,7 @@ def settle(run_once: Callable[[], Outcome], clean_runs: int, least_runs: int = 1
             if len(seen) >= least_runs:
                 return Step(BAD, bad[0].reason, verdicts)
         elif len(bad) >= 2 and (least_runs == 1 or len(seen) >= UNSTEADY_RUNS):
-            # An end gets all its runs, for they tell how often the fault shows.
+            # The kernel given as --bad gets UNSTEADY_RUNS runs, to measure how often it fails.
             return Step(BAD, bad[0].reason, verdicts, steady=False)
         elif len(seen) >= max(UNSTEADY_RUNS, 2 * clean_runs):
             reason = f"violated in only one of {len(seen)} runs: {bad[0].reason}"
@@ -97,7 +98,7 @@ def settle(run_once: Callable[[], Outcome], clean_runs: int, least_runs: int = 1
 
 
 def clean_runs_needed(bad_end: Step) -> int:
-    """How many runs it takes to be sure of catching a fault as shy as the bad end's."""
+    """How many clean runs rule out a fault that shows as seldom as on the --bad kernel."""
     if bad_end.steady:
         return 1
     rate = bad_end.runs.count(BAD) / (len(bad_end.runs) + 1)
@@ -114,7 +115,7 @@ class Steps:
         clean_runs: int,
         settings: Sequence[str | None],
     ) -> None:
-        """`settings` is whatever else a verdict depends on."""
+        """`settings` holds all else that a verdict depends on. Resuming needs the same settings."""
         words = split_options(["run", case, *args])
         if "--exit-codes" in words:
             raise UsageError("a bisection sets --exit-codes itself; drop it")
@@ -147,7 +148,7 @@ class Steps:
                 )
             self._steps = {}
 
-    def conclude(self, finding: Finding | None) -> None:
+    def save(self, finding: Finding | None) -> None:
         result = asdict(finding) if finding else None
         state = {"settings": self._settings, "steps": self._steps, "finding": result}
         replace_file(self._out / "bisect.json", (json.dumps(state, indent=1) + "\n").encode())
@@ -169,7 +170,7 @@ class Steps:
             step = Step(SKIP, str(error))
         step.seconds = round(time.monotonic() - began, 1)
         self._steps[name] = asdict(step)
-        self.conclude(None)
+        self.save(None)
         say(f"{name}: {step.verdict} in {step.seconds:.0f} s: {step.reason}")
         return step
 
@@ -179,8 +180,8 @@ class Steps:
         list(run.results())
         return outcome_of(run)
 
-    def check_end(self, name: str, prepare: Prepare, expected: str) -> None:
-        step = self.judge(name, prepare, END_RUNS)
+    def verify_endpoint(self, name: str, prepare: Prepare, expected: str) -> None:
+        step = self.judge(name, prepare, ENDPOINT_RUNS)
         if step.verdict == SKIP:
             raise LabError(f"the {expected} end, {name}, cannot be judged; choose another")
         if step.verdict != expected:

@@ -65,7 +65,7 @@ def execute(options: argparse.Namespace) -> int:
         finding = bisect_tree(tree, steps, options.good, options.bad)
     else:
         finding = bisect_packages(arch, guest, steps, options.good, options.bad, options.refresh)
-    steps.conclude(finding)
+    steps.save(finding)
     print(printable(finding.text))
     return 0 if len(finding.suspects) == 1 else 1
 

@@ -36,7 +36,7 @@ def execute(options: argparse.Namespace) -> int:
             follow(run)
             if run.stopped or run.status not in (DEFAULT.held, DEFAULT.failed):
                 raise LabError(
-                    f"the run on {arch.name} is no reference, for it did not end well; "
+                    f"the run on {arch.name} ended badly, so it cannot be a reference; "
                     f"look into it with 'lab run --arch {arch.name} --kernel {options.kernel}'"
                 )
             report = json.loads((run.out / REPORT).read_text())

@@ -21,10 +21,10 @@ class Built:
     source: Path
     objects: Path
     image: Path
-    tag: str  # ends the kernel's release
+    tag: str  # LOCALVERSION, the suffix of the kernel's release
 
     def environment(self) -> dict[str, str]:
-        """For make, and for the user's commands."""
+        """The variables that make gets, as do the user's --build and --install commands."""
         return {
             "KERNEL_SOURCE": str(self.source),
             "KERNEL_BUILD": str(self.objects),
@@ -44,7 +44,7 @@ class Recipe:
     config: Path | None = None
     command: str | None = None
     image: str | None = None
-    settings: bytes = b""  # on top of the minimal configuration
+    settings: bytes = b""  # lines that are appended to the minimal configuration
 
     def configuration(self) -> bytes:
         if not self.config:
@@ -92,7 +92,7 @@ class Recipe:
         built = Built(source, objects, image, tag)
         if not image.resolve().is_relative_to(source.parent.resolve()):
             raise UsageError(f"--image {self.image} is outside the tree; give a path inside it")
-        # The image of the step before must not pass for this one's.
+        # A build that makes no image must not leave the previous commit's image to be booted.
         image.unlink(missing_ok=True)
         for command in commands:
             if logged(command, source, {**built.environment(), "KERNEL_CONFIG": str(config)}, log):

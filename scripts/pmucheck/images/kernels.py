@@ -43,8 +43,8 @@ def kernel_packages(versions: dict[str, str], flavour: str, suite: str) -> list[
     for name, version in versions.items():
         release = VERSION.match(version)
         # Where there is a linux-binary package, linux-image only depends on it.
-        is_shell = "-image-" in name and name.replace("-image-", "-binary-") in versions
-        if release and pattern.fullmatch(name) and not is_shell:
+        is_metapackage = "-image-" in name and name.replace("-image-", "-binary-") in versions
+        if release and pattern.fullmatch(name) and not is_metapackage:
             found.append(Package(release[0] if release[1] else release[0] + ".0", name, suite))
     return found
 

@@ -65,12 +65,12 @@ def build(arch: Architecture, root: Path, targets: Sequence[str], out: Path) -> 
 
 
 def _built(arch: Architecture, root: Path, targets: Sequence[str], keyed: Sequence[str]) -> Path:
-    """A cached folder with the programs, which holds as long as the files in `keyed` do."""
-    shelf = cache_path("binaries", arch.name, "+".join(targets))
-    folder = shelf / content_hash(read_tree(root, keyed))
+    """Returns a cached folder of the programs. They are rebuilt if a file in `keyed` changes."""
+    cache_folder = cache_path("binaries", arch.name, "+".join(targets))
+    folder = cache_folder / content_hash(read_tree(root, keyed))
     cached_folder(folder, lambda out: build(arch, root, targets, out))
     folder.touch()
-    for old in sorted(shelf.glob("[0-9a-f]*"), key=os.path.getmtime)[:-BINARIES_KEPT]:
+    for old in sorted(cache_folder.glob("[0-9a-f]*"), key=os.path.getmtime)[:-BINARIES_KEPT]:
         shutil.rmtree(old, ignore_errors=True)
     return folder
 
@@ -88,7 +88,7 @@ def _fits(program: Path, arch: Architecture) -> bool:
 
 
 def static_binary(arch: Architecture, own: Path | None = None) -> Path:
-    """A pmucheck that runs on any machine of the architecture; `own`, if that one does."""
+    """Returns a static pmucheck for the architecture, which is `own` if `own` is one."""
     if own and _fits(own, arch):
         return own
     if os.environ.get("PMUCHECK_STATIC_DIR"):

@@ -9,7 +9,7 @@ Json = dict[str, Any]
 
 
 def parse_event(line: str) -> Json | None:
-    """None for a line that is not a whole event."""
+    """Returns None if the line is not a whole event of the journal."""
     try:
         event = json.loads(line)
     except (ValueError, RecursionError):

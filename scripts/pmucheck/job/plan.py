@@ -17,7 +17,7 @@ from ..base.errors import LabError, UsageError
 from .interface import COMMANDS_WITH_PATH_OPERANDS, PATH_FLAGS
 
 REPORT = "report.json"
-# For each command, the options, each with its value, that it gets unless it has them.
+# Maps a command to the options, with their values, that are added unless the user gave them.
 Defaults = Mapping[str, Sequence[Sequence[str]]]
 
 # Prints "SIZE NAME", a newline and the bytes of each file to bring back. A target may lack tar.
@@ -51,9 +51,9 @@ class Job:
     inputs: dict[str, Path] = field(default_factory=dict)  # by their place in the job's folder
     folders: set[str] = field(default_factory=lambda: {"out"})
     report_copy: str | None = None  # the user's own --json
-    # For the commands that a report prints, which must work where it is read: what the other
-    # side's paths are called here, and the words before a `run` and before any other command.
-    home_paths: dict[str, str] = field(default_factory=dict)
+    # The commands that a report prints must work on the host. `host_paths` maps the target's
+    # paths to the host's, and `launchers` has the words before `run` and before other commands.
+    host_paths: dict[str, str] = field(default_factory=dict)
     launchers: dict[str, list[str]] = field(default_factory=dict)
 
     @property
@@ -63,24 +63,24 @@ class Job:
     def command(self, journal: str) -> str:
         """Shell text that runs the job from its out/ folder, with the job's folder on PATH."""
         args = [*self.args, "--journal", journal] if self.has_journal else self.args
-        reader = json.dumps({"paths": self.home_paths, **self.launchers})
+        reader = json.dumps({"paths": self.host_paths, **self.launchers})
         env = ["env", f"PMUCHECK_READER={reader}"] if self.launchers else []
         return f"{shlex.join([*env, 'pmucheck', *args])} </dev/null >../stdout 2>../stderr"
 
     def carry(self, source: Path) -> str:
-        """Takes a file or a folder along, and returns its name on the other side."""
+        """Adds a file or a folder to the job's inputs, and returns its path on the target."""
         place = PurePosixPath("in", str(len(self.args)), source.resolve().name)
         for path in [source, *sorted(source.rglob("*"))] if source.is_dir() else [source]:
             there = place / path.relative_to(source)
             self.folders.add(str(there if path.is_dir() else there.parent))
             if path.is_file():
                 self.inputs[str(there)] = path
-        self.home_paths[f"../{place}"] = str(source.absolute())
+        self.host_paths[f"../{place}"] = str(source.absolute())
         return f"../{place}"
 
 
 def _argument(job: Job, option: str, word: str) -> str:
-    """What `word`, which follows `option`, is on the other side."""
+    """Translates `word`, which follows `option`, for the target if it is a path."""
     role = PATH_FLAGS.get(option, "")
     if role in ("writes", "converts"):
         if not stays_inside(word):

@@ -37,11 +37,11 @@ class Run:
         self.out = out
         self.job = plan_job(args, target.defaults)
         self.job.launchers = {
-            "run": target.launcher(out.absolute() / "rerun"), "program": [target.home_program()]
+            "run": target.launcher(out.absolute() / "rerun"), "program": [target.host_program()]
         }
         if self.job.args[0] == "explore":
             for folder in option_values(self.job.args, "--out") or ["findings"]:
-                self.job.home_paths[folder] = str(out.absolute() / folder)
+                self.job.host_paths[folder] = str(out.absolute() / folder)
         self.journal = Journal()
         self.status = exit_statuses(self.job.args).error
         self.stdout = b""
@@ -105,7 +105,7 @@ class Run:
 
     def _cut_short(self, what: str, shape: str) -> Generator[Json, None, None]:
         remedy = f"see {self.target.where_to_look}"
-        result = self.journal.stop(what, shape, remedy, list(self.target.last_words))
+        result = self.journal.stop(what, shape, remedy, list(self.target.kernel_log))
         during = f" during {result['id']}" if result else ""
         self.stopped = f"{what}{during}; see {self.out}/{self.target.where_to_look}"
         for name, text in self.journal.files.items():

@@ -17,16 +17,16 @@ Files = dict[str, bytes]
 class Target(ABC):
     """A machine that runs pmucheck."""
 
-    label: str  # fit for a folder's name and for a pytest node id
+    label: str  # names the target's output folder and its pytest node
     defaults: Defaults = {}
     where_to_look = CONSOLE_LOG
-    last_words: Sequence[str] = ()  # of the kernel, since the running case began
+    kernel_log: Sequence[str] = ()  # what the kernel has logged since the running case began
 
     @abstractmethod
     def launcher(self, out: Path) -> list[str]:
         """The words that run pmucheck on the target again, with its files coming back to `out`."""
 
-    def home_program(self) -> str:
+    def host_program(self) -> str:
         return str(installed_binary() or "pmucheck")
 
     @abstractmethod

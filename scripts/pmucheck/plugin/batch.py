@@ -30,7 +30,7 @@ class Batch:
         trouble = self._failure or self.run.stopped
         if not results:
             raise LabError(f"not run: {trouble or self.run.stderr.strip() or 'no result came'}")
-        # What goes wrong after the last result must show somewhere too.
+        # If the run breaks after its last result, the last case reports the error.
         if case == self._cases[-1] and trouble and not self.run.journal.stopped_in:
             raise LabError(trouble)
         return results

@@ -18,7 +18,7 @@ from ..job.target import Target
 from ..targets.local import Local
 from .batch import Batch
 
-# A case with several results takes the first of these that it has.
+# A case with a result for each core PMU gets the status that comes first here.
 PRECEDENCE = ("fail", "error", "xfail", "pass", "skip")
 
 
@@ -82,7 +82,7 @@ class CaseItem(pytest.Item):
     parent: TargetCollector
 
     def setup(self) -> None:
-        """Trouble in here is an error to pytest, as opposed to a failure."""
+        """Waits for the result here, because pytest reports a failed setup as an error."""
         try:
             results = self.parent.batch().results_of(self.name)
         except LabError as error:

@@ -12,7 +12,7 @@ OPTIONS_WITH_VALUES = {*PATH_FLAGS, "--trials", "--exit-codes", "--exclude", "--
 
 
 def globs_and_options(args: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Takes apart the words for `pmucheck run`. Those for `explore` are all options."""
+    """Separates the globs of cases from the options. `explore` takes no globs."""
     command, *words = split_options(args)
     if command == "explore":
         return [], words

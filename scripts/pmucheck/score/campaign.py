@@ -26,7 +26,7 @@ def fill_sheet(
         boots = plan(fault, sheet.baselines, last.get(fault.name), whole)
         return fault, outcome(fault, sheet.baselines, boots, booter.results)
 
-    # Only this thread writes to the sheet, so a guest that dies with the lab catches nothing.
+    # Only this thread writes the sheet, so a guest that an interrupt kills is not saved as a catch.
     with ThreadPool(jobs) as pool:
         counts = [cpus for cpus in sheet.subject["cpus"] if cpus not in sheet.baselines]
         if counts:
@@ -34,7 +34,7 @@ def fill_sheet(
         for cpus, baseline in zip(counts, pool.imap(booter.baseline, counts)):
             sheet.baselines[cpus] = baseline
             sheet.save(booter.out, chosen)
-        sheet.drop_baseless_catches()
+        sheet.drop_stale_catches()
         left = [fault for fault in chosen if not sheet.has(fault)]
         for number, (fault, result) in enumerate(pool.imap_unordered(score_one, left), 1):
             sheet.add(fault, result)

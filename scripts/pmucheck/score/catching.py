@@ -72,7 +72,7 @@ def plan(
         boots.append((cpus, [case for case in cases if (cpus, case) != last]))
     boots = [(cpus, cases) for cpus, cases in [*first, *boots] if cases]
     if not boots and is_reached(fault, baselines):
-        # It is reached only before the first case, where it may stop the guest.
+        # The fault is reached only during the boot, so one case shows whether the guest survives.
         return [(cpus, cases[:1]) for cpus, cases in sound.items() if cases][:1]
     return boots
 
@@ -96,7 +96,7 @@ def explored(fault: Fault, baselines: Baselines, boot: Boot) -> Outcome:
 def outcome(
     fault: Fault, baselines: Baselines, boots: Sequence[tuple[int, list[str]]], boot: Boot
 ) -> Outcome:
-    """Stops at the first `fail`."""
+    """Tries the boots in turn, and stops at the first case that fails under the fault."""
     blunted: dict[str, str] = {}
     numbers = count(1)
     for cpus, cases in boots:

@@ -44,7 +44,7 @@ class Booter:
         alarms = {each["id"]: each["reason"] for each in results if each["status"] == "fail"}
         if not results or (run.stopped and not alarms):
             why = run.stopped or run.stderr.strip() or "no case ran"
-            raise LabError(f"there is nothing to score against, for with no fault on: {why}")
+            raise LabError(f"the run with no fault on gave nothing to score against: {why}")
         events = [json.loads(line) for line in (folder / JOURNAL).read_text().splitlines()]
         hits = parse_hits((folder / HITS).read_text(), events) if (folder / HITS).exists() else {}
         return Baseline({each["id"]: each["status"] for each in results}, alarms, hits)
@@ -52,7 +52,10 @@ class Booter:
     def results(
         self, fault: Fault, cpus: int, cases: Sequence[str], boot: int
     ) -> Generator[Json, None, None]:
-        """Closing it stops the guest. Raises Stopped if the guest dies before its first case."""
+        """Yields the results of the cases under the fault. Closing the generator stops the guest.
+
+        Raises Stopped if the guest dies before its first case.
+        """
         kernel = KernelOptions(variant=self.variant, switches=(fault.name,))
         run = self._run(kernel, cpus, cases, self.out / "faults" / fault.name / str(boot))
         yield from run.results()

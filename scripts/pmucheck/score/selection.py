@@ -14,7 +14,7 @@ from ..testkernel.mutations import draw, fresh_candidates
 
 
 def matching(faults: Sequence[Fault], globs: Sequence[str]) -> list[Fault]:
-    """A glob is held against a fault's name, its area and its file. No glob means all."""
+    """A glob may match a fault's name, its area or its file. Without globs every fault matches."""
 
     def fits(fault: Fault, glob: str) -> bool:
         names = [fault.name, fault.area, *(change.file for change in fault.changes)]

@@ -29,18 +29,18 @@ class Sheet:
         self.faults[fault.name] = {**about, **asdict(outcome), "carried_over": False}
 
     def has(self, fault: Fault) -> bool:
-        """A mutation's name alone is not enough: in another kernel the draw is another."""
+        """Compares `seen` too, since a mutation's name stands for other code in another kernel."""
         return bool(self.faults.get(fault.name, {}).get("seen") == fault.seen)
 
     def catches(self) -> dict[str, Catch]:
         return {name: (each["cpus"], each["case"])
                 for name, each in self.faults.items() if each["status"] == CAUGHT}
 
-    def drop_baseless_catches(self) -> None:
+    def drop_stale_catches(self) -> None:
         """A catch that was carried over stands only while its case runs, and is no false alarm."""
         alarms = false_alarms(self.baselines)
         for name, (cpus, case) in self.catches().items():
-            # A finding's id says what was found, so a sound kernel gives none.
+            # A finding of `explore` has an id that no baseline can have.
             runs = (self.subject.get("command") == "explore"
                     or case in self.baselines.get(cpus, Baseline({})).statuses)
             if case in alarms or not runs:
@@ -109,7 +109,7 @@ def resumed(earlier: Sheet, subject: Json, only_missed: bool) -> tuple[Sheet, st
 def _row(fault: Fault, row: Json, width: int) -> str:
     if row["status"] == CAUGHT:
         detail = row["case"] + " (carried over)" * row["carried_over"]
-        # A mutation's name says nothing.
+        # A mutation's name is only a number, so its change is printed too.
         detail += "" if fault.area else f"\n  {'':<{width}}  {fault.seen}"
     else:
         blunted = [f"{case} ({status})" for case, status in row["blunted"].items()]

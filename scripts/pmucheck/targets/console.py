@@ -21,7 +21,7 @@ class Console:
         self.booted = False
         self.done = False
         self.panic = ""
-        self.kernel_lines: list[str] = []  # the first since the last event: they name the cause
+        self.kernel_lines: list[str] = []  # only the first are kept, since they name the cause
         self._payload: list[str] | None = None
         self._torn = ""
 

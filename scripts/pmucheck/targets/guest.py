@@ -113,13 +113,13 @@ class Guest(Target):
         binary = static_binary(self.arch, self._binary)
         root = initramfs(job, binary, _busybox(self.arch), self._epilogue())
         console = Console()
-        self.last_words = console.kernel_lines
+        self.kernel_log = console.kernel_lines
         if not self.is_quiet:
             say(f"Booting {image} ({self.arch.name})")
         with tempfile.TemporaryFile() as initrd, open(log, "w", buffering=1) as saved:
             initrd.write(root)
             initrd.flush()
-            # A file without a name leaves nothing behind, however the lab ends.
+            # The initramfs is an unlinked file, so a lab that is killed leaves nothing behind.
             command = qemu + self._machine(image, f"/dev/fd/{initrd.fileno()}")
             try:
                 with started(command, timeout, subprocess.STDOUT, keep=[initrd.fileno()]) as lines:

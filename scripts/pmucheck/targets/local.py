@@ -18,9 +18,9 @@ class Local(ShellTarget):
         return ["sh", "-c", script]
 
     def launcher(self, out: Path) -> list[str]:
-        return [self.home_program()]
+        return [self.host_program()]
 
-    def home_program(self) -> str:
+    def host_program(self) -> str:
         return str(self._binary.absolute())
 
     def place_binary(self, path: str) -> None:

@@ -13,7 +13,7 @@ from ..images.archive import Archive
 
 NEWER_SUITE = "trixie"
 
-# Older ones have no branch stacks on POWER, and under -icount can starve a second CPU for good.
+# An older QEMU has no branch stacks on POWER, and under -icount it can starve a second CPU.
 LEAST_VERSION = (10, 0)
 
 

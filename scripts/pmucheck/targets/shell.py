@@ -17,7 +17,7 @@ from ..job.journal import Json, parse_event
 from ..job.plan import PACK, Job, unpack
 from ..job.target import CONSOLE_LOG, Files, Target
 
-# Login scripts may print things first.
+# The answer begins after this line, since a login script may print text before it.
 MARK = "@@pmucheck"
 ANSWER_SECONDS = 30
 RESTORE_SECONDS = 10

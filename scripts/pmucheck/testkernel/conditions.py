@@ -24,7 +24,7 @@ class Switch:
     usual: int = 1
     least: int = 1
     most: int = 1
-    parameter: str = ""  # of the kernel, where it is not our own of the same name
+    parameter: str = ""  # the kernel's parameter, if that is not pmucheck.NAME
 
     def kernel_word(self, value: int) -> str:
         return f"{self.parameter or 'pmucheck.' + self.name.replace('-', '_')}={value}"
@@ -50,7 +50,7 @@ CONDITIONS = (
            4000, 1000, 100_000, "sysctl.kernel.perf_event_max_sample_rate"),
     Switch("clock-rate", X86, "MHz of the core, in place of 3000", 5000, 1000, 8000),
 )
-# These rightly cost most of the hardware cases, and no mix draws them.
+# Under these most hardware cases must skip, so a mix never draws them.
 OBSTACLES = (
     Switch("unauthorised-sampling", S390, "the LPAR may not use basic sampling"),
     Switch("unauthorised-counters", S390, "the LPAR may not use the problem-state counter set"),
@@ -95,7 +95,7 @@ def kernel_words(
 ) -> list[str]:
     """The kernel's parameters for the values of --with. A later value wins.
 
-    `faults` are those of the image, if it is not the usual one.
+    `faults` lists the faults in the image, if they differ from the planted ones.
     """
     symbols = {each.name: each.symbol for each in faults or planted_faults(arch)}
     values: dict[str, int] = {}

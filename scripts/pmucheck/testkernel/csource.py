@@ -23,7 +23,7 @@ def _blank(text: str) -> str:
 
 
 def code_only(text: str) -> str:
-    """Blanks out comments, directives and the insides of literals. Nothing moves."""
+    """Blanks out comments, directives and the insides of literals, and keeps every offset."""
 
     def blanked(match: re.Match[str]) -> str:
         found = match[0]
@@ -53,10 +53,10 @@ def outside_brackets(code: str, start: int, wanted: str) -> int:
 
 
 def simple_statement_end(code: str, start: int) -> int | None:
-    """Just after the semicolon; None unless a statement that holds no other begins at `start`."""
+    """Returns the offset after the semicolon, or None if no simple statement begins at `start`."""
     before = code[max(0, code.rfind(";", 0, start)):start].rstrip()
     end = outside_brackets(code, start, ";{")
-    # A loop that is a macro looks like a call, but for what follows it.
+    # A macro such as list_for_each_entry() differs from a call only in that a statement follows.
     call = re.compile(r"\w+\(").match(code, start)
     is_loop = call and re.match(r"\)\s*[\w+-]", code[outside_brackets(code, call.end(), ")"):end])
     is_compound = is_loop or re.compile(r"(if|else|for|while|do|switch)\b").match(code, start)

@@ -15,7 +15,8 @@ from .csource import one_line
 ARCHITECTURES = ("aarch64", "s390x", "x86_64")
 CORE, RING_BUFFER = "kernel/events/core.c", "kernel/events/ring_buffer.c"
 FOLDER = Path("fixtures", "test-kernel", "faults")
-# What a change does at its words, and the key that holds its C. With no words it is "first".
+# Maps each action to the key that holds its C code. A change that names no action is "first":
+# its code runs at the start of the function.
 ACTIONS = {"replace": "by", "drop": "", "before": "do", "after": "do", "first": "do"}
 FAULT_KEYS = {"seen", "on", "cpus", "upstream"}
 
@@ -28,7 +29,7 @@ class Change:
     words: str
     code: str = ""
     when: str = "1"
-    span: tuple[int, int] | None = None  # in the file, for a mutation, whose words may recur
+    span: tuple[int, int] | None = None  # a mutation's offsets, since its words may recur
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,8 @@ class Fault:
 
     @property
     def symbol(self) -> str:
-        return symbol_of(self.name)
-
-
-def symbol_of(name: str) -> str:
-    """What the kernel calls a fault."""
-    return name.replace("-", "_")
+        """The C identifier of the fault in the kernel."""
+        return self.name.replace("-", "_")
 
 
 def _change(keys: Mapping[str, str], also: set[str]) -> Change:
@@ -78,7 +75,7 @@ def _fault(name: str, area: str, keys: Mapping[str, str]) -> Fault:
 
 
 def parse_faults(areas: Mapping[str, str]) -> dict[str, Fault]:
-    """Takes the text of each area's file."""
+    """Parses the .faults files. `areas` maps the name of each area to the text of its file."""
     faults: dict[str, Fault] = {}
     for area, text in areas.items():
         parser = configparser.ConfigParser(delimiters="=", comment_prefixes="#", interpolation=None)
@@ -103,7 +100,7 @@ def parse_faults(areas: Mapping[str, str]) -> dict[str, Fault]:
 
 
 def planted_faults(arch: str | None = None) -> list[Fault]:
-    """Those that can show on the architecture. An installed package has none."""
+    """Returns the faults that can show on `arch`. Without a checkout there are none."""
     root = checkout()
     paths = sorted((root / FOLDER).glob("*.faults")) if root else []
     faults = parse_faults({path.stem: path.read_text() for path in paths})

@@ -19,20 +19,21 @@ class Hits:
 
 
 def _numbers(ranges: str) -> list[int]:
-    """Of a list such as 1,4-6."""
+    """Expands a list such as 1,4-6."""
     bounds = [each.split("-") for each in ranges.split(",") if each]
     return [number for each in bounds for number in range(int(each[0]), int(each[-1]) + 1)]
 
 
 def parse_hits(text: str, events: Sequence[Json]) -> dict[str, Hits]:
-    """By the fault's symbol. The kernel dates a hit by the lines written to the console so far.
+    """Returns the hits of each fault, by the fault's symbol.
 
-    Those are one of init's, and then the journal's `events`.
+    With each hit the kernel notes how many lines had been written to the console. Init writes the
+    first line and the journal's `events` are the others, so that number tells the running case.
     """
     head, *rows = text.splitlines()
     written, room = (int(word) for word in head.split() if word.isdecimal())
-    is_dated = written == 1 + len(events) < room
-    # What happens between a result and the next case may belong to either.
+    cases_are_known = written == 1 + len(events) < room
+    # A hit between one case's result and the next case's start is credited to both cases.
     during: dict[int, list[str]] = {}
     between: list[int] = []
     case: list[str] = []
@@ -49,5 +50,5 @@ def parse_hits(text: str, events: Sequence[Json]) -> dict[str, Hits]:
     for row in rows:
         symbol, count, *ranges = row.split()
         cases = [each for lines in _numbers("".join(ranges)) for each in during.get(lines, [])]
-        hits[symbol] = Hits(int(count), list(dict.fromkeys(cases)) if is_dated else None)
+        hits[symbol] = Hits(int(count), list(dict.fromkeys(cases)) if cases_are_known else None)
     return hits

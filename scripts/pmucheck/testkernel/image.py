@@ -39,7 +39,7 @@ class Variant:
     def faults(self, arch: str) -> list[Fault]:
         if self == Variant():
             return planted_faults(arch)
-        # The faults elsewhere stay, so that nothing else is compiled again.
+        # The faults outside kernel/events stay in, so that make recompiles only that folder.
         kept = [fault for fault in planted_faults(arch)
                 if not any(change.file.startswith("kernel/events/") for change in fault.changes)]
         return [*kept, *self.mutations]
@@ -62,8 +62,8 @@ def _additions(arch: Architecture) -> dict[Path, bytes]:
 
 def kernel_source(refresh: bool = False) -> Path:
     """The untouched tree of the newest cached version, or else of the mirror's."""
-    shelf = cache_path("test-kernel", "source")
-    cached = sorted(shelf.glob("[0-9]*"), key=os.path.getmtime)
+    cache_folder = cache_path("test-kernel", "source")
+    cached = sorted(cache_folder.glob("[0-9]*"), key=os.path.getmtime)
     if cached and not refresh:
         return cached[-1]
     archive = Archive(SUITE, "amd64")
@@ -80,7 +80,7 @@ def kernel_source(refresh: bool = False) -> Path:
                       f"cannot unpack {tarball.name}")
 
     # Make takes no ':' in a path, and ccache's and Kbuild's shell lines no '~'.
-    return cached_folder(shelf / re.sub(r"[^\w.+-]", "-", version), fill)
+    return cached_folder(cache_folder / re.sub(r"[^\w.+-]", "-", version), fill)
 
 
 def wanted_files(
@@ -168,5 +168,5 @@ def built_image(
             for file in PROFILED if variant.coverage else ():
                 shutil.copy(built.objects / Path(file).with_suffix(".gcno"), folder)
 
-    shelf = cache_path("test-kernel", "images")
-    return cached_folder(shelf / f"{arch.name}-{hz}-{key}", fill) / "image"
+    cache_folder = cache_path("test-kernel", "images")
+    return cached_folder(cache_folder / f"{arch.name}-{hz}-{key}", fill) / "image"

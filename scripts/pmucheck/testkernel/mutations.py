@@ -14,7 +14,7 @@ from .csource import (code_only, compiled_lines, functions, line_of, one_line, o
 from .faults import CORE, RING_BUFFER, Change, Fault
 from .planting import place
 
-# Where the fields are declared that those two files assign to.
+# These headers declare the fields that core.c and ring_buffer.c assign to.
 HEADERS = ("include/linux/perf_event.h", "include/uapi/linux/perf_event.h",
            "kernel/events/internal.h")
 # Functions that no event of a guest goes through, or that only manage memory and PMUs.
@@ -25,8 +25,8 @@ NOT_SAMPLING = re.compile(
     r"|_show$|_store$|free|alloc_page|^(get|put)_(pmu_)?ctx$|^idr_|^pmu_|reboot|sysfs|sysctls"
     r"|_(un)?lock|^perf_event_init(_all_cpus)?$"
 )
-# Breaking these gives races, leaks and crashes, and not wrong samples.
-PLUMBING = re.compile(
+# Code that matches is not mutated: it would give races, leaks and crashes, and not wrong samples.
+NOT_MUTATED = re.compile(
     r"(\b|_)(un)?lock|guard|rcu|refcount|barrier|smp_[rw]?mb|preempt_|irq_(save|restore|[a-z]+able)"
     r"|free|alloc|\b(get|put)_|_(get|put)\((?<!output_put\()|list_|\bINIT_|init\b(?<!__init)|WARN"
     r"|BUG|assert|IS_ERR|PTR_ERR|ERR_PTR|TOMBSTONE|security_|printk|cond_resched|CLASS|\baux|_aux"
@@ -60,7 +60,7 @@ class Edit:
     start: int
     end: int
     wrong: str = ""  # empty to drop a statement
-    differs: str = "1"  # whether it makes a difference this time
+    differs: str = "1"  # a C condition that is true when the mutation changes the result
 
 
 def integer_names(code: str) -> set[str]:
@@ -102,13 +102,13 @@ def _in_condition(code: str, start: int, end: int) -> Iterator[Edit]:
     if hint and outside_brackets(code, hint.end(), ")") == end - 1:
         start, end = hint.end(), end - 1
     yield Edit(NEGATED, start, end, "!$")
-    joints = [each for each in _operators(code, start, end) if each[0] in ("&&", "||")]
-    if len({each[0] for each in joints}) > 1:
+    connectives = [each for each in _operators(code, start, end) if each[0] in ("&&", "||")]
+    if len({each[0] for each in connectives}) > 1:
         return
-    edges = [start, *(edge for each in joints for edge in each.span()), end]
+    edges = [start, *(edge for each in connectives for edge in each.span()), end]
     for left, right in zip(edges[::2], edges[1::2]):
-        # A lone test is dropped with what it guards. Of several, the others decide.
-        is_and = joints and joints[0][0] == "&&"
+        # A dropped operand of && becomes 1. An operand of ||, or a whole condition, becomes 0.
+        is_and = connectives and connectives[0][0] == "&&"
         yield Edit(NO_CONDITION, left, right, *(("1", "!$") if is_and else ("0", "$")))
         yield from _other_operator(code, left, right)
 
@@ -128,14 +128,14 @@ def _in_statement(code: str, start: int, end: int, integers: Collection[str]) ->
 def _edits(code: str, start: int, end: int, integers: Collection[str]) -> Iterator[Edit]:
     for test in re.compile(r"\bif \(").finditer(code, start, end):
         close = outside_brackets(code, test.end(), ")")
-        if not PLUMBING.search(code, test.end(), close):
+        if not NOT_MUTATED.search(code, test.end(), close):
             yield from _in_condition(code, test.end(), close)
-    # An assignment, a step or a call, first on its line.
+    # This matches an assignment, an increment or a call at the start of a line.
     simple = re.compile(r"^\t+(?=(?:\+\+|--)?\w[\w.>\[\]+-]*(?:\(|;|\s+[-+|&/*]?= ))", re.MULTILINE)
     for first in simple.finditer(code, start, end):
         stop = simple_statement_end(code, first.end())
         is_jump = re.compile(r"(return|break|continue|fallthrough)\b").match(code, first.end())
-        if stop and not is_jump and not PLUMBING.search(code, first.end(), stop):
+        if stop and not is_jump and not NOT_MUTATED.search(code, first.end(), stop):
             yield from _in_statement(code, first.end(), stop - 1, integers)
 
 
@@ -149,7 +149,7 @@ def candidates(
             continue
         for edit in _edits(code, function.start, function.end, integers):
             line, words = line_of(code, edit.start), one_line(code[edit.start:edit.end])
-            # What has an effect must not be worked out a second time.
+            # An expression with a side effect must not be evaluated a second time.
             is_pure = not re.search(r"(?<!sizeof)(?<=\w)\(|\+\+|--|[^=!<>]=[^=]", words)
             if line in compiled and "#" not in text[edit.start:edit.end]:
                 change = Change(file, function.name, "replace" if edit.wrong else "drop", words,
@@ -160,7 +160,7 @@ def candidates(
 
 
 def fresh_candidates(source: Path, config: str, known: Sequence[Fault]) -> list[Mutation]:
-    """In the code that the configuration compiles, on lines that no known fault has."""
+    """Returns the mutations of lines that `config` compiles and that no known fault changes."""
     options = set(re.findall(r"^(CONFIG_\w+)=", config, re.MULTILINE))
     texts = {name: (source / name).read_text() for name in (CORE, RING_BUFFER, *HEADERS)}
     integers = integer_names(code_only("\n".join(texts.values())))
@@ -176,7 +176,7 @@ def fresh_candidates(source: Path, config: str, known: Sequence[Fault]) -> list[
 
 
 def draw(pool: Sequence[Mutation], count: int, seed: int) -> list[Fault]:
-    """The kinds take turns, and no line is drawn twice."""
+    """Draws each kind of mutation in turn, and never two mutations of one line."""
     generator = random.Random(f"mutations {seed}")
     drawn: list[Mutation] = []
     while len(drawn) < count:

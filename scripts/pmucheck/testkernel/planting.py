@@ -1,4 +1,8 @@
-"""Puts faults into the kernel's source. It only inserts, and never a line, so faults can nest."""
+"""Puts faults into the kernel's source.
+
+Text is only inserted, so one fault can lie inside another. No newline is inserted, so the kernel's
+line numbers stay true.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +38,7 @@ def _pattern(words: str) -> re.Pattern[str]:
 
 
 def place(change: Change, code: str, defined: Sequence[Function]) -> tuple[int, int]:
-    """Where the change's words are. Raises ValueError unless that is one place."""
+    """Returns the offsets of the change's words. Raises ValueError unless they occur once."""
     if change.span:
         return change.span
     bodies = [each for each in defined if each.name == change.function]
@@ -69,7 +73,7 @@ def _wrapping(symbol: str, change: Change, code: str, start: int, end: int) -> W
     stop = simple_statement_end(code, start)
     if not stop:
         raise ValueError(f"'{change.words}' does not begin a simple statement")
-    # In braces, since the statement may be all that an if or a loop has.
+    # The braces are needed where the statement is the whole body of an if or a loop.
     opening = {"drop": f"{{ if (!{test}) ", "before": f"{{ {extra} ", "after": "{ "}[change.action]
     closing = f" {extra} }}" if change.action == "after" else " }"
     return Wrapping(start, stop, opening, closing)
@@ -97,7 +101,7 @@ def planted(file: str, text: str, faults: Sequence[Fault]) -> str:
     """The file with those of the faults' changes that belong in it."""
     code = code_only(text)
     defined = functions(code)
-    # The header takes the first empty line that no comment holds.
+    # The #include goes on the first empty line outside a comment.
     gap = next(each for each in re.finditer(r"(?s)/\*.*?\*/|\n\n", text) if each[0] == "\n\n")
     header = posixpath.relpath(HEADER, posixpath.dirname(file))
     wrappings = [Wrapping(gap.start() + 1, gap.start() + 1, f'#include "{header}"')]
