@@ -37,7 +37,7 @@ pmucheck_module(files front USES live HOT recording/tally.cpp)
 pmucheck_module(tools front USES live)
 pmucheck_module(cli front USES files output tools dep::cli11)
 
-pmucheck_embed(embedded cases/*.yaml cases/reserved-ids.txt arch/*.yaml reports/template.* harness/interface.json)
+pmucheck_embed(embedded cases/*.yaml arch/*.yaml reports/template.* harness/interface.json)
 
 add_library(main OBJECT cli/main.cpp)
 target_link_libraries(main PUBLIC cli)

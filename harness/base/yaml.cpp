@@ -39,7 +39,7 @@ class NodeBuilder {
     }
     if (from.IsScalar()) {
       node.form_ = Node::Form::kText;
-      node.text_ = trim(from.Scalar());
+      node.text_ = from.Scalar();
     } else if (from.IsSequence()) {
       node.form_ = Node::Form::kList;
       for (const auto& item : from)
@@ -114,10 +114,14 @@ void Node::reject(const std::string& cause) const { throw InputError(place_ + ":
 
 std::string Node::label() const { return key_.empty() ? "this" : "'" + key_ + "'"; }
 
-const std::string& Node::text() const {
-  if (form_ == Form::kNothing || (form_ == Form::kText && text_.empty())) {
-    reject(label() + " is empty; give it a value");
-  }
+std::string Node::text() const {
+  std::string text = trim(verbatim());
+  if (text.empty()) reject(label() + " is empty; give it a value");
+  return text;
+}
+
+const std::string& Node::verbatim() const {
+  if (form_ == Form::kNothing) reject(label() + " is empty; give it a value");
   if (form_ != Form::kText) {
     reject(label() + " must be one value, not a list or a map; put text with { or [ in quotes");
   }
@@ -138,7 +142,7 @@ bool Node::flag() const {
 
 uint64_t Node::count(uint64_t least, uint64_t most) const {
   if (text().starts_with('$')) reject(fmt::format("{} is not set; add it under 'for_each'", text_));
-  const auto value = parse_count(text_);
+  const auto value = parse_count(text());
   if (!value || *value < least || *value > most) {
     reject(fmt::format("{} is '{}'; give a whole number from {} {}", label(), text_, grouped(least),
                        most == INT64_MAX ? "up" : "to " + grouped(most)));
@@ -207,7 +211,7 @@ Node Node::without(const std::string& key) const {
 Node Node::substituted(const std::string& name, const Node& value) const {
   const std::string variable = "$" + name;
   Node result = *this;
-  if (text_ == variable) {
+  if (trim(text_) == variable) {
     result = value;
     result.key_ = key_;
   } else if (text_.find(variable) != std::string::npos) {
@@ -216,6 +220,16 @@ Node Node::substituted(const std::string& name, const Node& value) const {
     for (Node& child : result.children_) child = child.substituted(name, value);
   }
   return result;
+}
+
+size_t Node::bytes_after(const std::string& name, const Node& value) const {
+  constexpr size_t kBytesOfANode = 32;
+  const std::string variable = "$" + name;
+  size_t bytes = kBytesOfANode + key_.size() + text_.size();
+  for (size_t at = 0; (at = text_.find(variable, at)) != std::string::npos; ++at)
+    bytes += value.text_.size();
+  for (const Node& child : children_) bytes += child.bytes_after(name, value);
+  return bytes;
 }
 
 }  // namespace pmucheck

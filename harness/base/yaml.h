@@ -25,7 +25,10 @@ class Node {
   [[nodiscard]] bool is_map() const { return form_ == Form::kMap; }
   [[nodiscard]] const std::string& key() const { return key_; }
 
-  [[nodiscard]] const std::string& text() const;
+  /// The value without the blanks around it. An empty value is rejected.
+  [[nodiscard]] std::string text() const;
+  /// The value as it was quoted, even if that is empty.
+  [[nodiscard]] const std::string& verbatim() const;
   /// One of `valid`, in any letter case.
   [[nodiscard]] std::string word(const Strings& valid) const;
   [[nodiscard]] bool flag() const;
@@ -48,6 +51,8 @@ class Node {
   [[nodiscard]] Node without(const std::string& key) const;
   /// With $name replaced in every text. A text that is $name alone becomes `value` whole.
   [[nodiscard]] Node substituted(const std::string& name, const Node& value) const;
+  /// About how many bytes substituted() would give, found without making the copy.
+  [[nodiscard]] size_t bytes_after(const std::string& name, const Node& value) const;
 
  private:
   friend class NodeBuilder;

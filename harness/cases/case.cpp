@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::string_view kEventsFile = "cases/events.yaml";
 constexpr size_t kMostCases = 10'000;
+constexpr size_t kMostVariables = 16;
+constexpr size_t kMostExpandedMiB = 32;
 
 bool fits_an_id(char c) {
   return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' || c == '-';
@@ -38,11 +40,6 @@ std::string checked_id(const Node& node, const std::string& suffix) {
   if (id.size() > kLongest)
     node.reject(fmt::format("the id is longer than {} characters; shorten it", kLongest));
   return id;
-}
-
-bool is_reserved(const std::string& id) {
-  return embedded_files().at("cases/reserved-ids.txt").find("\n" + id + "\n") !=
-         std::string_view::npos;
 }
 
 /// Whether a glob and a family's id agree as far as both are literal.
@@ -112,7 +109,6 @@ class CaseLoader {
         add_file(Node::parse(text, std::string(name)), globs);
     }
     for (const Case& each : cases_) built_in_.insert(each.id);
-    is_users_ = true;
   }
   std::vector<Case> take() { return std::move(cases_); }
 
@@ -123,6 +119,8 @@ class CaseLoader {
       add(parse_case(family, id_suffix));
       return;
     }
+    if (loops.size() > kMostVariables)
+      loops[0].reject(fmt::format("'for_each' is over the limit of {} variables", kMostVariables));
     const std::string& variable = loops[0].key();
     const bool id_has_it = family.at("id").text().find("$" + variable) != std::string::npos;
     if (loops[0].list().empty()) loops[0].reject("the list is empty, which would make no case");
@@ -135,6 +133,13 @@ class CaseLoader {
         one = family.overlaid(item);
       }
       const Node& name = item.is_map() ? item.at("name") : item;
+      expanded_bytes_ += one.bytes_after(variable, name);
+      if (expanded_bytes_ > kMostExpandedMiB << 20) {
+        loops[0].reject(
+            fmt::format("with 'for_each' expanded, the cases pass the limit of {} MiB; shorten the "
+                        "case or its lists",
+                        kMostExpandedMiB));
+      }
       if (const Node* alias = variable == "event" ? aliases_.find(lower(name.text())) : nullptr) {
         const Node id = one.at("id").substituted(variable, name);
         one = one.with(id);
@@ -150,7 +155,8 @@ class CaseLoader {
       throw InputError(fmt::format("{}: over the limit of {} cases; shorten 'for_each'", each.place,
                                    grouped(kMostCases)));
     }
-    if (built_in_.erase(each.id) > 0 && !is_reserved(each.id)) {
+    // A user's case replaces the built-in case of the same id.
+    if (built_in_.erase(each.id) > 0) {
       places_.erase(each.id);
       std::erase_if(cases_, [&](const Case& other) { return other.id == each.id; });
     }
@@ -158,18 +164,17 @@ class CaseLoader {
       throw InputError(fmt::format("{}: the id '{}' is taken by the case at {}; choose another",
                                    each.place, each.id, other->second));
     }
-    if (is_users_ && is_reserved(each.id))
-      throw InputError(fmt::format("{}: the id '{}' is taken by a built-in case; choose another",
-                                   each.place, each.id));
     cases_.push_back(std::move(each));
   }
 
   Node aliases_ = Node::parse(embedded_files().at(kEventsFile), std::string(kEventsFile));
   std::map<std::string, std::string> places_;
-  bool is_users_ = false;
+  size_t expanded_bytes_ = 0;
   std::set<std::string> built_in_;
   std::vector<Case> cases_;
 };
+
+}  // namespace
 
 std::vector<Path> case_files(const Path& path) {
   std::error_code ignored;
@@ -187,8 +192,6 @@ std::vector<Path> case_files(const Path& path) {
   }
   return files;
 }
-
-}  // namespace
 
 std::vector<Case> load_cases(const Strings& paths, const Strings& globs) {
   CaseLoader loader;

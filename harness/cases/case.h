@@ -30,10 +30,12 @@ struct Case {
   std::string events_place;
 };
 
+/// The files that --cases `path` loads: the YAML files of a folder, or else `path` itself.
+std::vector<Path> case_files(const Path& path);
 /// The built-in cases, and those in the files and folders of `paths`. Throws InputError.
 /// With `globs`, built-in ones that none of them can select may be left out.
 std::vector<Case> load_cases(const Strings& paths, const Strings& globs = {});
-/// Those of one file.
+/// The cases of one file.
 std::vector<Case> parse_cases(const Node& root);
 /// Names of tasks whose every child must block.
 Strings blocking_task_names();

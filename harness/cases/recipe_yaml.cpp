@@ -25,9 +25,10 @@ Workload parse_program(const Node& node) {
     program.inner = {parse_workload(command)};
     return program;
   }
-  program.command =
-      command.is_list() ? command.texts() : Strings{"sh", "-c", "exec " + command.text()};
-  if (program.command.empty())
+  if (!command.is_list()) program.command = {"sh", "-c", "exec " + command.text()};
+  for (const Node& word : command.is_list() ? command.list() : std::vector<Node>())
+    program.command.push_back(word.verbatim());
+  if (program.command.empty() || program.command[0].empty())
     command.reject("'command' is empty; give a program and its arguments");
   return program;
 }
@@ -171,7 +172,7 @@ Recipe parse_recipe(const Node& node) {
   if (flag("switches", false)) draft.flags |= abi::flag::kContextSwitch;
   draft.sample_fields = parse_bits(node.find("sample"), kSampleFields);
   draft.branch_filter = parse_bits(node.find("branch_filter"), kBranchFilters);
-  if (draft.branch_filter != 0 && draft.branch_filter < abi::branch::kAny)
+  if (draft.branch_filter != 0 && (draft.branch_filter & abi::branch::kKinds) == 0)
     draft.branch_filter |= abi::branch::kAny;
   if (const Node* pages = node.find("ring_pages")) draft.ring_pages = pages->count(1, 65536);
   if (const Node* format = node.find("read_format"))

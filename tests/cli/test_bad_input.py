@@ -45,7 +45,6 @@ def message(pmucheck, *arguments, **options):
     ("count: 30000", "cuont: 1", 4, "did you mean 'count'?"),
     ("sample-count", "sample-cuont", 5, "did you mean 'sample-count'?"),
     ("mine.case", "../../etc/x", 1, "dot-separated parts"),
-    ("mine.case", "period.sweep.page-faults", 1, "is taken by the case at cases/period.yaml"),
     ("  period", "\tperiod", 3, "not valid YAML"),
     ("period: ", "period:\u00a0", 3, "no-break space"),
     ("10000", "$period", 3, "add it under 'for_each'"),

@@ -9,7 +9,7 @@
 namespace pmucheck {
 namespace {
 
-constexpr std::string_view kModifiers = "ukhpGHISDe";
+constexpr std::string_view kModifiers = "ukhpPGHISDe";
 
 bool only_of(std::string_view text, std::string_view letters) {
   return !text.empty() && text.find_first_not_of(letters) == std::string_view::npos;

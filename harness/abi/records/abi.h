@@ -43,7 +43,7 @@ constexpr uint64_t kIp = 1 << 0, kTid = 1 << 1, kTime = 1 << 2, kAddr = 1 << 3, 
                    kIdentifier = 1 << 16, kTransaction = 1 << 17, kRegsIntr = 1 << 18,
                    kPhysAddr = 1 << 19, kAux = 1 << 20, kCgroup = 1 << 21, kDataPageSize = 1 << 22,
                    kCodePageSize = 1 << 23, kWeightStruct = 1 << 24;
-/// Those with which the other records end, under flag::kSampleIdAll.
+/// The sample fields that end every other record, under flag::kSampleIdAll.
 constexpr uint64_t kSampleId = kTid | kTime | kId | kStreamId | kCpu | kIdentifier;
 }  // namespace sample
 
@@ -55,7 +55,10 @@ namespace branch {
 constexpr uint64_t kUser = 1 << 0, kKernel = 1 << 1, kHv = 1 << 2, kAny = 1 << 3, kAnyCall = 1 << 4,
                    kAnyReturn = 1 << 5, kIndCall = 1 << 6, kAbortTx = 1 << 7, kInTx = 1 << 8,
                    kNoTx = 1 << 9, kCond = 1 << 10, kCallStack = 1 << 11, kIndJump = 1 << 12,
-                   kCall = 1 << 13, kHwIndex = 1 << 17, kCounters = 1 << 19;
+                   kCall = 1 << 13, kNoFlags = 1 << 14, kNoCycles = 1 << 15, kTypeSave = 1 << 16,
+                   kHwIndex = 1 << 17, kPrivSave = 1 << 18, kCounters = 1 << 19;
+/// The bits that select kinds of branch. The others select modes, or what an entry holds.
+constexpr uint64_t kKinds = kNoFlags - kAny;
 constexpr uint64_t kWrongPath = 1;  // a value of an entry's `spec`
 }  // namespace branch
 

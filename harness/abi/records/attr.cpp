@@ -2,6 +2,7 @@
 
 #include "abi/records/bytes.h"
 #include "abi/records/fields.h"
+#include "base/text.h"
 
 namespace pmucheck {
 namespace {
@@ -135,12 +136,7 @@ bool count_the_same(const Attr& left, const Attr& right) {
 }
 
 std::string branch_filter_of(const Attr& attr) {
-  using namespace abi::branch;
-  std::string filter;
-  for (const std::string& name :
-       names_in(kBranchFilters, attr.branch_sample_type & ~(kUser | kKernel | kHv)))
-    filter += (filter.empty() ? "" : ",") + name;
-  return filter;
+  return join(names_in(kBranchFilters, attr.branch_sample_type & abi::branch::kKinds), ",");
 }
 
 }  // namespace pmucheck

@@ -46,7 +46,7 @@ struct Attr {
   bool operator==(const Attr&) const = default;
 };
 
-/// As the kernel takes it, and as perf.data holds it.
+/// The bytes of the attr, as perf_event_open(2) takes them and as perf.data holds them.
 std::string encode_attr(const Attr& attr, std::endian order = std::endian::native);
 /// Takes an attr of any size; fields that it lacks are 0.
 Attr decode_attr(std::string_view bytes, std::endian order);
@@ -75,9 +75,9 @@ uint64_t period_in_effect(const Attr& attr);
 
 /// Whether two attrs name the same source, whatever their modes.
 bool same_source(const Attr& left, const Attr& right);
-/// Whether they also count it in the same modes.
+/// Whether two attrs count the same source in the same modes.
 bool count_the_same(const Attr& left, const Attr& right);
-/// Whether they also sample it alike.
+/// Whether two attrs count the same, and sample it in the same way.
 bool sample_the_same(const Attr& left, const Attr& right);
 
 /// The kinds of branch that `attr` asks for, as in "any_call", without privilege levels.

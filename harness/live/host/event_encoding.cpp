@@ -151,7 +151,7 @@ Attr encode_by_name(const std::string& name, const Host& host) {
   if (parts.size() > 1 &&
       (unknown_to_pfm.contains(parts[0]) || (plain && plain->type <= abi::type::kSoftware))) {
     throw InputError(
-        fmt::format("'{}' is not a modifier of {}; use letters of 'ukhpGHISDe', as in '{}:u'",
+        fmt::format("'{}' is not a modifier of {}; use letters of 'ukhpPGHISDe', as in '{}:u'",
                     parts[1], parts[0], parts[0]));
   }
   if (const auto attr = pfm_encode(name)) return *attr;
@@ -228,6 +228,18 @@ uint64_t flags_of_modifiers(const EventText& text) {
   return flags;
 }
 
+/// The modifier P asks for the highest precise_ip with which the event opens, as it does in perf.
+void raise_precision(Attr& attr) {
+  using namespace abi::flag;
+  Attr trial = attr;
+  trial.sample_period = kLongPeriod;
+  attr.flags &= ~kPreciseMask;
+  for (uint64_t level = 3; level > 0 && !attr.has(kPreciseMask); --level) {
+    trial.flags = attr.flags | kDisabled | (level * kPreciseUnit);
+    if (try_open(trial, {})) attr.flags |= level * kPreciseUnit;
+  }
+}
+
 }  // namespace
 
 Event encode_event(const EventText& text, const Host& host) {
@@ -235,6 +247,7 @@ Event encode_event(const EventText& text, const Host& host) {
               .attr = encode_source(text, host),
               .leader = text.leader};
   event.attr.flags = flags_of_modifiers(text);
+  if (text.has('P')) raise_precision(event.attr);
   if (text.has('S')) event.attr.sample_type |= abi::sample::kRead;
   const std::vector<Pmu> cores = host.machine().core_pmus();
   for (const Pmu& pmu : host.machine().pmus) {
@@ -256,18 +269,21 @@ void bind_to_pmu(Event& event, const Pmu& pmu, const Host& host) {
   if (!is_generic_hardware(event)) return;
   event.pmu = pmu.name;
   Attr& attr = event.attr;
+  const auto own = own_event(attr, pmu, host);
   if (attr.type == abi::type::kRaw) {
     attr.type = pmu.type;
-    return;
+  } else {
+    attr.config |= uint64_t{pmu.type} << 32;
   }
-  const auto own = own_event(attr, pmu, host);
-  attr.config |= uint64_t{pmu.type} << 32;
   // arm_pmu takes a PMU's type in `config` only since Linux 6.6.
   const Attr counter{.type = attr.type, .config = attr.config, .flags = abi::flag::kExcludeKernel};
   if (own && !try_open(counter, {})) {
     attr.type = own->type;
     attr.config = own->config;
   }
+  // The core types of a hybrid machine can differ in their highest precise_ip.
+  if (event.name.find('P') != std::string::npos && parse_events(event.name)[0].has('P'))
+    raise_precision(attr);
 }
 
 }  // namespace pmucheck
