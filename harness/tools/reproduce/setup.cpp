@@ -72,15 +72,13 @@ std::string attr_text(const Run& run, size_t index, const Draft& draft) {
   using namespace abi;
   const Event& event = run.events[index];
   Attr attr = event.attr;
-  // The program looks into no record, so it asks only for what the case itself does.
-  if (!draft.raw_attr.contains("sample_type"))
-    attr.sample_type &= ~(sample::kIdentifier | sample::kTime | sample::kCpu |
-                          (attr.sample_period > 0 ? 0 : sample::kIp | sample::kTid));
-  attr.flags &= ~(flag::kSampleIdAll | flag::kUseClockid | flag::kExcludeGuest | flag::kExcludeHv |
-                  (event.leader == index ? 0 : flag::kPinned | flag::kExclusive));
-  attr.flags |= (event.leader == index ? flag::kDisabled : 0) |
-                (event.attr.flags &
-                 (kind_of(attr) == Kind::kHardware ? flag::kExcludeGuest | flag::kExcludeHv : 0));
+  // The attr is the executor's, with no field left out: the kernel refuses some combinations, such
+  // as an inherited PERF_SAMPLE_READ without PERF_SAMPLE_TID.
+  if (event.leader == index) {
+    attr.flags |= flag::kDisabled;
+  } else {
+    attr.flags &= ~(flag::kPinned | flag::kExclusive);
+  }
   Strings pieces = source_fields(event, draft.events[index]);
   pieces[0].insert(0, "{");
   pieces.emplace_back(".size = sizeof(attr[0]),");
@@ -98,6 +96,9 @@ std::string attr_text(const Run& run, size_t index, const Draft& draft) {
                            "sample_regs_intr",
                            "sample_stack_user",
                            "sample_max_stack",
+                           "clockid",
+                           "aux_watermark",
+                           "aux_sample_size",
                            "sig_data"};
   for (const AttrField& field : kAttrFields) {
     const uint64_t value = field.wide != nullptr ? attr.*field.wide : attr.*field.narrow;
@@ -154,7 +155,8 @@ std::string child_text(const Case& each) {
 
 uint64_t read_format_of(const Draft& draft, bool reads_losses) {
   using namespace abi::format;
-  return draft.read_format.value_or(kGroup | (reads_losses ? kLost : 0));
+  return draft.read_format.value_or(kTimeEnabled | kTimeRunning | kId | kGroup |
+                                    (reads_losses ? kLost : 0));
 }
 
 std::string read_macros(const Run& run, bool reads_losses) {
@@ -191,9 +193,12 @@ std::string setup_text(const Case& each, const Run& run) {
               by_event(leaders));
   if (run.events[0].attr.sample_period > 0) {
     // The program reads the rings only between jobs, so one that is drained gets room for a job.
+    // A ring for each CPU must be smaller than a task's one ring, to fit RLIMIT_MEMLOCK.
     const std::string size =
         draft.drains || !draft.ring_pages
-            ? fmt::format("getpagesize() + ({} << 20)", Draft::kUsualRingBytes >> 20)
+            ? fmt::format("getpagesize() + ({} << 20)",
+                          (Draft::kUsualRingBytes >> 20) *
+                              (draft.drains && draft.scope == Scope::kTask ? 2 : 1))
             : fmt::format("(1 + {}) * getpagesize()", std::bit_ceil(*draft.ring_pages));
     text += fmt::format(
         "\t\tring[t] = mmap(NULL, {}, PROT_READ | PROT_WRITE, MAP_SHARED, fd[t][0], 0);\n"
