@@ -22,10 +22,13 @@ struct Question {
   size_t number = 0;  // with the examiner
 };
 
-Recorded provenance_of(const perfdata::Description& description) {
+Recorded provenance_of(const perfdata::Description& description, const Path& file) {
   Recorded recorded{.cpus_present = description.cpus_present};
   const Strings& words = description.command;
-  const auto options = perfdata::record_options(words);
+  // perf 6.18 to 7.0 writes its own path as CMDLINE, and none of its arguments.
+  const bool lacks_arguments = words.size() == 1;
+  const auto options =
+      perfdata::record_options(lacks_arguments ? Strings{words[0], "record"} : words);
   if (description.by_simpleperf ||
       (!words.empty() && words[0].find("simpleperf") != std::string::npos)) {
     recorded.rewritten_by = "simpleperf";
@@ -37,6 +40,18 @@ Recorded provenance_of(const perfdata::Description& description) {
     for (const char* name : {"cpu", "cgroup", "uid", "control", "switch-output",
                              "switch-output-event", "max-size", "delay"}) {
       if (options->contains(name)) recorded.narrowed_by = std::string("--") + name;
+    }
+    // Three of those options leave other signs. --switch-output ends a file's name with the time,
+    // --delay starts only the dummy event at the exec, and --cpu opens an event on fewer CPUs.
+    if (lacks_arguments && glob_matches(".20????????????[0-9][0-9]", file.extension()))
+      recorded.narrowed_by = "--switch-output";
+    const auto starts_at_exec = [](const Event& event) {
+      return event.attr.has(abi::flag::kEnableOnExec);
+    };
+    if (lacks_arguments && !description.events.empty() && !starts_at_exec(description.events[0])) {
+      if (description.events[0].ids.size() < description.machine.cpus)
+        recorded.narrowed_by = "--cpu";
+      if (std::ranges::any_of(description.events, starts_at_exec)) recorded.narrowed_by = "--delay";
     }
   }
   return recorded;
@@ -68,7 +83,7 @@ class Questioner {
              .tick = facts.tick,
              .stolen_at_most = facts.stolen_at_most,
              .blocking_tasks = facts.blocking_tasks,
-             .recorded = provenance_of(description)} {
+             .recorded = provenance_of(description, facts.file)} {
     for (const auto& [event, count] :
          match_counts(facts.counts, run_.events, facts.file, warnings)) {
       Run& run = counted_runs_.emplace(event, run_).first->second;
