@@ -8,11 +8,14 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <tuple>
 
 #include "base/error.h"
 
 namespace pmucheck {
 namespace {
+
+mode_t withheld_access = 0;
 
 /// Reads until the end or past `most_bytes`. Leaves errno set when it gives nothing.
 std::optional<std::string> read_up_to(const Path& path, size_t most_bytes) {
@@ -87,6 +90,25 @@ void write_all(int fd, std::string_view bytes, const std::string& name) {
   }
 }
 
+void keep_outputs_as_private_as(const Path& source) {
+  struct stat status{};
+  if (stat(source.c_str(), &status) != 0 || (status.st_mode & S_IROTH) != 0) return;
+  const bool our_group_reads = (status.st_mode & S_IRGRP) != 0 && status.st_gid == getegid();
+  withheld_access |= our_group_reads ? S_IRWXO : S_IRWXO | S_IRWXG;
+}
+
+Path link_target(Path path) {
+  constexpr int kMostLinks = 40;  // as in the kernel
+  std::error_code error;
+  for (int links = 0; links < kMostLinks && std::filesystem::is_symlink(path, error); ++links)
+    path = path.parent_path() / std::filesystem::read_symlink(path, error);
+  const Path target = std::filesystem::weakly_canonical("." / path, error);
+  if (error) return path;
+  return target.has_filename() ? target : target.parent_path();
+}
+
+bool is_stdout(const Path& path) { return path == "-" || path == "/dev/stdout"; }
+
 bool is_replaceable(const Path& path) {
   if (path == "-" || path.string().starts_with("/dev/fd/") || path.parent_path() == "/dev") {
     return false;
@@ -110,16 +132,24 @@ void write_whole_file(const Path& path, std::string_view bytes) {
 }
 
 Fd replace_file(const Path& path, std::string_view bytes) {
-  std::string temporary = path.parent_path() / ".pmucheck-XXXXXX";
+  const mode_t mask = umask(0);
+  umask(mask);
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  // stat(2) fails for a link that fs.protected_symlinks forbids us to follow.
+  if (!exists && errno != ENOENT) throw_errno("create " + path.string());
+  const Path target = link_target(path);
+  std::string temporary = target.parent_path() / ".pmucheck-XXXXXX";
   Fd file(mkostemp(temporary.data(), O_CLOEXEC));
   if (!file) throw_errno("create " + path.string());
   try {
-    const mode_t mask = umask(0);
-    umask(mask);
-    fchmod(file.get(), 0666 & ~mask);
+    // The old owner of the file may be one of the users who cannot read a private source.
+    if (exists && withheld_access == 0)
+      std::ignore = fchown(file.get(), geteuid() == 0 ? old.st_uid : geteuid(), old.st_gid);
+    fchmod(file.get(), (exists ? old.st_mode & 0777 : 0666 & ~mask) & ~withheld_access);
     write_all(file.get(), bytes, path);
     if (fsync(file.get()) != 0 && errno != EINVAL) throw_errno("write " + path.string());
-    if (rename(temporary.c_str(), path.c_str()) != 0) throw_errno("replace " + path.string());
+    if (rename(temporary.c_str(), target.c_str()) != 0) throw_errno("replace " + path.string());
   } catch (const HarnessError&) {
     unlink(temporary.c_str());
     throw;
@@ -135,18 +165,10 @@ bool is_recording(const Path& path) {
 void require_writable(const Path& path) {
   if (path == "-") return;
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) {
+  if (!path.has_filename() || std::filesystem::is_directory(path, ignored)) {
     throw InputError(fmt::format("{} is a folder; give the name of a file", path.string()));
   }
-  // In "check --json *.data" the first input is taken for the output.
-  if (is_recording(path)) {
-    throw InputError(
-        fmt::format("{} is a recording, and would be overwritten; give the flag before it a file "
-                    "of its own, or -",
-                    path.string()));
-  }
-  const Path folder = path.has_parent_path() ? path.parent_path() : ".";
-  const Path& written = is_replaceable(path) ? folder : path;
+  const Path written = is_replaceable(path) ? link_target(path).parent_path() : path;
   if (access(written.c_str(), W_OK) != 0) {
     throw InputError(fmt::format("cannot write {}: {}: {}; choose another path", path.string(),
                                  written.string(), errno_text(errno)));

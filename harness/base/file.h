@@ -45,11 +45,16 @@ std::string read_text_file(const Path& path, size_t most_bytes);
 /// A file in $TMPDIR that has no name.
 Fd temporary_file();
 void write_all(int fd, std::string_view bytes, const std::string& name);
-/// Writes `path` whole or not at all. "-" is standard output; devices and pipes are written in
-/// place.
+/// Writes `path` whole or not at all. A file keeps its mode and its owner, and a symbolic link is
+/// followed. "-" is standard output; devices and pipes are written in place.
 void write_whole_file(const Path& path, std::string_view bytes);
 /// The same for a path that is replaceable. It gives the new file.
 Fd replace_file(const Path& path, std::string_view bytes);
+/// Files that are written from now on are closed to the users who cannot read `source`.
+void keep_outputs_as_private_as(const Path& source);
+/// The absolute path that `path` leads to, which need not exist.
+Path link_target(Path path);
+bool is_stdout(const Path& path);
 /// Whether write_whole_file replaces `path`, so that writing it again does not append.
 bool is_replaceable(const Path& path);
 /// Whether `path` is a file that begins as a perf.data does.

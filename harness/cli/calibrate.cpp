@@ -6,6 +6,7 @@
 #include "cli/selection.h"
 #include "live/host/interrupt.h"
 #include "live/runner/runner.h"
+#include "scenario/workloads/self.h"
 #include "tools/audit/calibration.h"
 
 namespace pmucheck {
@@ -22,7 +23,8 @@ class CalibrateCommand {
         all.end(),
         {{"--out", "FILE", "Write the profile here (default: standard output)", &out_},
          {"--trials", "N", "Trials of each case (default 5)", &trials_},
-         {"--margin", "N", "Multiply the most that a trial needed by this (default 3)", &margin_},
+         {"--margin", "N", "Set each limit to N times the largest that a trial needed (default 3)",
+          &margin_},
          {"--profile", "NAME|FILE",
           "The profile to extend, in place of the one that fits the machine", &judging_.profile},
          {"--tune-system", "", "Set the sysctls that a case needs, and restore them",
@@ -36,7 +38,7 @@ class CalibrateCommand {
     if (!margin || *margin < 1 || *margin > 10) {
       throw InputError(fmt::format("--margin is '{}'; give a number from 1 to 10", margin_));
     }
-    require_writable(out_);
+    require_started_directly();
     const Host host;
     const Judge judge = judging_.judge_for(host.machine(), new_report(line));
     Runner runner{.host = host, .judge = judge, .trials = trials, .tune_system = tune_system_};

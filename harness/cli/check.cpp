@@ -43,7 +43,7 @@ void check_recordings(const CheckOptions& options, Report& report) {
                    judge.profile.note.name == report.profile.name;
     facts.file = file;
     if (options.files.size() > 1) facts.id_part = file_parts.take(file_id_part(file));
-    judge_recording(reader, facts, judge, ids, report);
+    judge_file(reader, facts, judge, ids, report);
     profile = judge.profile;
   }
   Judging::note_idle_rules(profile, report);
@@ -81,9 +81,6 @@ void check_evidence(const CheckOptions& options, Report& report) {
 
 int run_check(CheckOptions& options, const Strings& line) {
   const ExitCodes codes = options.judging.exit_codes();
-  Strings inputs = options.files;
-  inputs.push_back(options.count);
-  options.outputs.validate(inputs);
   const uint64_t began = now();
   Report report = new_report(line);
   report.recordings.emplace();
@@ -97,6 +94,7 @@ int run_check(CheckOptions& options, const Strings& line) {
   } else {
     check_recordings(options, report);
   }
+  options.judging.require_matches(report.results);
   report.seconds = real(now() - began) / 1e9;
   options.outputs.show(report);
   options.outputs.write(report);

@@ -18,7 +18,7 @@ void Checkpoint::save(const Report& report) {
   if (!file_) {
     file_ = replace_file(path_, text);
   } else {
-    // With the room in hand and the old end blanked, one write leaves the file whole.
+    // The file is first extended with blanks, so that a full disk cannot cut the JSON short.
     text.resize(std::max(text.size(), bytes_ - settled_bytes_), ' ');
     const auto offset = static_cast<off_t>(settled_bytes_);
     const std::string room(settled_bytes_ + text.size() - bytes_, ' ');

@@ -46,7 +46,7 @@ std::vector<Command> all_commands() {
     for (const Option& option : command.options) {
       const bool takes_path =
           contains({"FILE", "DIR", "REPORT"}, split(option.value_name, '|').back());
-      if (takes_path && option.name.starts_with('-') && !is_path_flag(option.name))
+      if (takes_path && option.name.starts_with('-') && path_role(option.name).empty())
         throw std::logic_error(option.name +
                                " takes a path, and has no row in harness/interface.json");
     }

@@ -30,11 +30,11 @@ struct Command {
 
 std::vector<Command> all_commands();
 
-/// Those after the first --.
+/// The words of `line` that follow its first --.
 Strings words_after_dashes(const Strings& line);
 
-/// Writes to standard output. What cannot be written must not cost a run its files, so the error
-/// waits for require_printed(). A reader that has had enough, as `head` does, is none.
+/// Writes to standard output. A failure is thrown later, by require_printed(), so that a run still
+/// writes its files. EPIPE, as from `| head`, is no failure.
 void print_text(const std::string& text);
 void require_printed();
 

@@ -25,8 +25,13 @@ int compare_files(const Strings& files, const Outputs& outputs, const std::vecto
   if (files.size() < 2) {
     throw InputError("give two or more reports, the oldest first: pmucheck compare A.json B.json");
   }
-  outputs.validate(files);
-  outputs.require_reports_kept();
+  // Every report stays in memory, and the page has a column for each.
+  constexpr size_t kMostReports = 32;
+  if (files.size() > kMostReports) {
+    throw InputError(fmt::format(
+        "{} reports are over the limit of {} for a comparison; 'pmucheck history' takes any number",
+        grouped(files.size()), kMostReports));
+  }
   std::vector<Side> sides;
   for (const std::string& file : files) sides.push_back({file, read_report(file)});
   const Comparison comparison = compare(std::move(sides));
@@ -36,7 +41,8 @@ int compare_files(const Strings& files, const Outputs& outputs, const std::vecto
     const std::string& path = *std::get<std::string*>(flag.target);
     if (!path.empty()) write_whole_file(path, comparison_formats().at(flag.name)(comparison));
   }
-  return exit_status(comparison.got_worse() ? Exit::kFailed : Exit::kHeld);
+  if (comparison.got_worse()) return exit_status(Exit::kFailed);
+  return exit_status(comparison.ends_unjudged() ? Exit::kNothingJudged : Exit::kHeld);
 }
 
 }  // namespace

@@ -23,13 +23,10 @@ class DiagnoseCommand {
   int run(const Strings& line) {
     const ExitCodes codes = judging_.exit_codes();
     PerfRun perf(words_after_dashes(line), outputs_.takes_stdout());
-    outputs_.validate({perf.output()});
     outputs_.print_to_stderr();
     const Host host;
     Report report = new_report(line);
-    const Judge judge = judging_.judge_for(host.machine(), report);
-    report.machine = host.machine();
-    report.profile = judge.profile.note;
+    const Judge judge = judging_.begin_report(host.machine(), report);
     report.recordings.emplace();
 
     const StealMeter steal(
@@ -50,11 +47,13 @@ class DiagnoseCommand {
       recording = recording.with({{"stolen_ns", stolen}});
     outputs_.show(report);
     outputs_.write(report);
+    // This comes last, so that a misspelt --require does not cost the user the report of the run.
+    judging_.require_matches(report.results);
     return exit_status(exit_of(report, codes), codes);
   }
 
  private:
-  /// perf ends as its workload did, so its status alone does not say that it failed.
+  /// perf exits with its workload's status, so that status alone does not show that perf failed.
   static void judge_files(const PerfRun& perf, RecordingFacts facts, const Judge& judge,
                           Report& report) {
     const auto failed = [&] {
@@ -66,9 +65,10 @@ class DiagnoseCommand {
     for (const Path& file : perf.files()) {
       facts.file = perf.output() == "-" ? "-" : file.string();
       if (perf.files().size() > 1) facts.id_part = file_parts.take(file_id_part(file));
+      keep_outputs_as_private_as(file);
       try {
         perfdata::Reader reader(file);
-        judge_recording(reader, facts, judge, ids, report);
+        judge_file(reader, facts, judge, ids, report);
         const bool is_unended = reader.layout().pipe
                                     ? report.recordings->back().number("samples") == 0
                                     : !reader.layout().partial.empty();

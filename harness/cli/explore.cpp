@@ -1,4 +1,3 @@
-#include <csignal>
 #include <memory>
 
 #include "base/clock.h"
@@ -9,6 +8,7 @@
 #include "cli/reader.h"
 #include "live/host/interrupt.h"
 #include "output/table.h"
+#include "scenario/workloads/self.h"
 #include "tools/explore/explorer.h"
 #include "tools/reproduce/program.h"
 
@@ -21,10 +21,9 @@ class ExploreCommand {
     std::vector<Option> all = {
         {"--disposable", "", "Say that this machine may hang or crash", &disposable_},
         {"--seed", "N", "Draw the scenarios of this seed (1)", &seed_},
-        {"--seconds", "N", "Begin no scenario after so long (60)", &seconds_},
+        {"--seconds", "N", "Start new scenarios for this many seconds (60)", &seconds_},
         {"--out", "DIR", "Write each finding's case file here (findings)", &out_},
-        {"--journal", "FILE", "Append progress as lines of JSON (- is standard output)",
-         &journal_path_}};
+        outputs_.journal_option()};
     for (const auto& more : {judging_.options(), outputs_.options()})
       all.insert(all.end(), more.begin(), more.end());
     return all;
@@ -40,28 +39,20 @@ class ExploreCommand {
           "'scripts/lab run --arch aarch64 --kernel 6.12 --out out -- explore', or add "
           "--disposable");
     }
-    if (journal_path_ == "-") outputs_.silence();
-    outputs_.validate();
+    judging_.require_matches({{.id = "explore.scenarios"}});
+    require_started_directly();
     require_fresh_folder();
     const Host host;
     program_ = line[0];
     report_ = new_report(line);
-    const Judge judge = judging_.judge_for(host.machine(), report_);
-    report_.machine = host.machine();
-    report_.profile = judge.profile.note;
+    const Judge judge = judging_.begin_report(host.machine(), report_);
     Explorer explorer(host, judge, seed);
     if (!explorer.absent_events().empty())
       report_.warnings.push_back("not explored: " + join(explorer.absent_events(), "; "));
-    journal_.emplace(journal_path_);
+    journal_.emplace(outputs_.journal_path());
     catch_interrupts();
     explore(explorer, judge, seconds);
-    outputs_.show_end(report_);
-    outputs_.write(report_);
-    if (const int signal = pending_interrupt()) {
-      release_interrupts();
-      static_cast<void>(raise(signal));
-    }
-    return exit_status(exit_of(report_, codes), codes);
+    return outputs_.end_run(report_, codes);
   }
 
  private:
@@ -146,7 +137,6 @@ class ExploreCommand {
   std::string seed_ = "1";
   std::string seconds_ = "60";
   std::string out_ = "findings";
-  std::string journal_path_;
   std::string program_;
   std::optional<Journal> journal_;
   Report report_;

@@ -28,16 +28,14 @@ Command history_command() {
                  {"reports", "FILE", "Reports of any machines, in any order", &given->files, true});
   return {"history", "Show what stands and what went away, over many runs of many machines",
           options, [given, flags](const Strings&) {
-            given->outputs.validate(given->files);
-            given->outputs.require_reports_kept();
             const History history = history_of(given->files, all_gauges());
             given->outputs.print(sections_text(sections_of(history), headline_of(history)));
             for (const Option& flag : flags) {
               const std::string& path = *std::get<std::string*>(flag.target);
               if (!path.empty()) write_whole_file(path, formats.at(flag.name)(history));
             }
-            return exit_status(history.count(Episode::Kind::kRegression) > 0 ? Exit::kFailed
-                                                                             : Exit::kHeld);
+            if (history.count(Episode::Kind::kRegression) > 0) return exit_status(Exit::kFailed);
+            return exit_status(history.judged_a_case ? Exit::kHeld : Exit::kNothingJudged);
           }};
 }
 

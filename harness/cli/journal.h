@@ -6,8 +6,8 @@
 
 namespace pmucheck {
 
-/// A run's progress as lines of JSON, each on its way before the run goes on, so that whoever
-/// holds the other end knows what was running when a machine hung.
+/// A run's progress as lines of JSON. Each line is flushed before the run goes on, so that the
+/// reader knows which case was running when a machine hung.
 class Journal {
  public:
   /// With an empty path it writes nothing.

@@ -1,6 +1,9 @@
 #include "cli/judging.h"
 
+#include <algorithm>
+
 #include "cli/reader.h"
+#include "oracle/checks/registry.h"
 
 namespace pmucheck {
 
@@ -8,7 +11,7 @@ std::vector<Option> Judging::options() {
   return {{"--profile", "NAME|FILE", "Limits to judge by, in place of those that fit the machine",
            &profile},
           {"--known-issues", "FILE", "Known issues, in place of the built-in list", &known_issues},
-          {"--add-known-issues", "FILE", "Known issues beside those; may be repeated",
+          {"--add-known-issues", "FILE", "Known issues to add to the list; may be repeated",
            &more_known_issues},
           {"--strict", "", "Make a known issue a failure", &strict},
           {"--require", "GLOB", "Make a skip of these cases a failure", &required},
@@ -26,7 +29,7 @@ std::vector<KnownIssue> Judging::added_issues() const {
 }
 
 Judge Judging::judge_for(const Machine& machine, const Report& report) const {
-  // A team's own entry comes first, so that a result has its ticket.
+  // The user's entries come first, so that a result names the user's ticket.
   std::vector<KnownIssue> issues = added_issues();
   std::ranges::copy(load_known_issues(known_issues), std::back_inserter(issues));
   return {.machine = machine,
@@ -35,6 +38,24 @@ Judge Judging::judge_for(const Machine& machine, const Report& report) const {
           .strict = strict,
           .required = required,
           .today = split(report.started, 'T')[0]};
+}
+
+Judge Judging::begin_report(const Machine& machine, Report& report) const {
+  Judge judge = judge_for(machine, report);
+  report.machine = machine;
+  report.profile = judge.profile.note;
+  return judge;
+}
+
+void Judging::require_matches(const std::vector<Result>& results) const {
+  Strings ids;
+  for (const Result& result : results) ids.push_back(result.id);
+  for (const std::string& glob : required) {
+    if (std::ranges::any_of(ids, [&](const std::string& id) { return selects(glob, id); }))
+      continue;
+    throw InputError(
+        fmt::format("--require: no result matches '{}'; the ids are {}", glob, first_few(ids, 20)));
+  }
 }
 
 ExitCodes Judging::exit_codes() const {
@@ -77,6 +98,31 @@ std::string Judging::reproduce_line(const std::string& program, Strings naming) 
   naming.insert(naming.begin(), {program, "reproduce"});
   if (!profile.empty()) naming.insert(naming.end(), {"--profile", profile});
   return shell_line(for_the_reader(naming));
+}
+
+void judge_file(perfdata::Reader& reader, const RecordingFacts& facts, const Judge& judge,
+                UniqueNames& ids, Report& report) {
+  const auto first = std::ssize(report.results);
+  judge_recording(reader, facts, judge, ids, report);
+  const std::vector<Result> own(report.results.begin() + first, report.results.end());
+  Strings unmet = judge.required;
+  for (const Result& result : own)
+    std::erase_if(unmet, [&](const std::string& glob) { return selects(glob, result.id); });
+  for (const CheckType& check : all_checks()) {
+    if (check.recording_id.empty() || check.intake == Intake::kWholeFile) continue;
+    const auto told = std::ranges::find(own, check.name, &Result::check);
+    const bool has_remedy = told != own.end() && told->status == Status::kSkip;
+    for (const Event& event : reader.description().events) {
+      const std::string id = check.recording_id + "." + event_id_parts(event, judge.machine) +
+                             (facts.id_part.empty() ? "" : "." + facts.id_part);
+      if (!takes_samples(event.attr) || !selects_any(unmet, id)) continue;
+      report.results.push_back(judge.decide(
+          {.facts = {ids.take(id), check.name},
+           .obstacle = undecided(
+               fmt::format("the recording cannot answer {} for {}", check.name, event.name),
+               has_remedy ? told->remedy : "record this event alone")}));
+    }
+  }
 }
 
 }  // namespace pmucheck

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "files/recording/recording.h"
 #include "report/exit_status.h"
 #include "verdict/judge/judge.h"
 
@@ -21,6 +22,10 @@ struct Judging {
   std::vector<Option> options();
   /// Loads the profile and the known issues. Throws InputError.
   [[nodiscard]] Judge judge_for(const Machine& machine, const Report& report) const;
+  /// The same, and names the machine and the profile in `report`.
+  [[nodiscard]] Judge begin_report(const Machine& machine, Report& report) const;
+  /// Throws InputError for a --require that selects none of `results`.
+  void require_matches(const std::vector<Result>& results) const;
   [[nodiscard]] std::vector<KnownIssue> added_issues() const;
   [[nodiscard]] ExitCodes exit_codes() const;
   /// Warns of each rule of a user's profile that no verdict of its check rested on.
@@ -30,5 +35,10 @@ struct Judging {
   /// The command that prints a case as C. `naming` are the words that name it.
   [[nodiscard]] std::string reproduce_line(const std::string& program, Strings naming) const;
 };
+
+/// Judges a recording. A check that cannot judge an event gives no result with the event's id, so
+/// this adds a failed one where --require asks for that id.
+void judge_file(perfdata::Reader& reader, const RecordingFacts& facts, const Judge& judge,
+                UniqueNames& ids, Report& report);
 
 }  // namespace pmucheck

@@ -10,7 +10,7 @@
 
 #include "base/embedded.h"
 #include "base/error.h"
-#include "cli/command.h"
+#include "cli/guard.h"
 #include "report/exit_status.h"
 
 namespace pmucheck {
@@ -63,7 +63,7 @@ std::string usage_message(const CLI::ParseError& error, const std::vector<Comman
   return fmt::format("{}; see 'pmucheck {} --help'", error.what(), command->name);
 }
 
-/// Known before parsing, since it decides the status of a line that does not parse.
+/// Finds --exit-codes without the parser, since it also decides the status of a usage error.
 ExitCodes exit_codes_of(const Strings& line) {
   const Strings own(line.begin(), std::ranges::find(line, "--"));
   const std::string words = " " + lower(replace_all(join(own, " "), "=", " ")) + " ";
@@ -94,7 +94,9 @@ int parse_and_run(const Strings& line) {
     throw InputError(usage_message(error, commands, line));
   }
   const std::string name = parser.get_subcommands()[0]->get_name();
-  return std::ranges::find(commands, name, &Command::name)->run(line);
+  const Command& command = *std::ranges::find(commands, name, &Command::name);
+  guard_files(command, line);
+  return command.run(line);
 }
 
 int complain(const std::exception& error, int status) {
@@ -107,10 +109,10 @@ int complain(const std::exception& error, int status) {
 
 int main(int argc, char** argv) {
   using namespace pmucheck;
-  // Both become errors of write(2), which have a message.
+  // With these signals ignored, write(2) fails with an errno that can be reported.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  // Else the next file that is opened would become a standard stream.
+  // A standard descriptor that is closed would be given to the next file that is opened.
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return exit_status(Exit::kError);
   }

@@ -85,7 +85,9 @@ a regression still stands.
 Bad usage, bad input or an error.
 .TP
 .B 4
-Nothing could be judged.
+Nothing could be judged; for
+.BR compare ,
+in the last report.
 .PP
 With
 .BR "\-\-exit\-codes bisect" :

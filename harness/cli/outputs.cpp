@@ -3,28 +3,16 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <set>
 
-#include "base/json.h"
+#include "live/host/interrupt.h"
 #include "output/formats.h"
 #include "output/table.h"
 #include "output/verdict.h"
-#include "report/exit_status.h"
 
 namespace pmucheck {
-namespace {
-
-bool holds_a_report(const Path& path) {
-  try {
-    return is_replaceable(path) && !read_report(path).results.empty();
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
-}  // namespace
 
 std::vector<Option> Outputs::options() {
   std::vector<Option> options = {{"--quiet", "", "Print the verdict alone", &quiet_}};
@@ -36,49 +24,13 @@ std::vector<Option> Outputs::options() {
   return options;
 }
 
-size_t Outputs::users_of_stdout() const {
-  const auto formats = std::ranges::count_if(
-      paths_, [](const auto& each) { return each.second == "-" || each.second == "/dev/stdout"; });
-  return static_cast<size_t>(formats) + (silenced_ ? 1 : 0);
+Option Outputs::journal_option() {
+  return {"--journal", "FILE", "Append progress as lines of JSON (- is standard output)",
+          &paths_["journal"]};
 }
 
-void Outputs::validate(const Strings& inputs) const {
-  if (users_of_stdout() > 1) {
-    throw InputError("standard output can hold one format only; give the others a file");
-  }
-  std::set<Path> files;
-  for (const auto& [format, path] : paths_) {
-    if (path.empty()) continue;
-    require_writable(path);
-    if (contains({".yaml", ".yml"}, Path(path).extension().string()) &&
-        access(path.c_str(), F_OK) == 0 && format != "tmt") {
-      throw InputError(fmt::format("--{} would overwrite {}, which is YAML; give it another file",
-                                   format, path));
-    }
-    for (const std::string& input : inputs) {
-      std::error_code missing;
-      if (is_replaceable(path) &&
-          (std::filesystem::equivalent(path, input, missing) ||
-           Path(path).lexically_normal() == Path(input).lexically_normal())) {
-        throw InputError(
-            fmt::format("--{} would overwrite the input {}; give it another file", format, input));
-      }
-    }
-    if (is_replaceable(path) &&
-        !files.insert(std::filesystem::absolute(path).lexically_normal()).second) {
-      throw InputError(
-          fmt::format("two formats would be written to {}; give each its own file", path));
-    }
-  }
-}
-
-void Outputs::require_reports_kept() const {
-  for (const auto& [format, path] : paths_) {
-    if (!holds_a_report(path)) continue;
-    throw InputError(
-        fmt::format("{} is a report, and would be overwritten; give --{} a file of its own, or -",
-                    path, format));
-  }
+bool Outputs::takes_stdout() const {
+  return std::ranges::any_of(paths_, [](const auto& each) { return is_stdout(each.second); });
 }
 
 void Outputs::print_even_if_quiet(const std::string& text) const {
@@ -98,7 +50,7 @@ void Outputs::show(const Report& report) const {
   print_even_if_quiet(verdict_text(report));
 }
 
-void Outputs::show_end(const Report& report) const {
+int Outputs::end_run(const Report& report, ExitCodes codes) const {
   print(Table::details(report, !is_terminal()));
   std::string verdict = verdict_text(report);
   if (colour()) {
@@ -107,6 +59,13 @@ void Outputs::show_end(const Report& report) const {
     verdict.insert(verdict.rfind('\n', verdict.size() - 2) + 1, held ? "\x1b[32m" : "\x1b[1;31m");
   }
   print_even_if_quiet(verdict);
+  write(report);
+  if (const int signal = pending_interrupt()) {
+    // A shell stops its script only if the command died of the signal.
+    release_interrupts();
+    static_cast<void>(raise(signal));
+  }
+  return exit_status(exit_of(report, codes), codes);
 }
 
 bool Outputs::is_terminal() const {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "report/report.h"
+#include "report/exit_status.h"
 
 namespace pmucheck {
 
@@ -13,21 +13,20 @@ namespace pmucheck {
 class Outputs {
  public:
   std::vector<Option> options();
-  /// Throws InputError now for what could not be written later, or would overwrite one of `inputs`.
-  void validate(const Strings& inputs = {}) const;
-  /// Throws InputError for an output that holds a report, for a command that writes none.
-  void require_reports_kept() const;
+  /// The flag --journal, for the commands that have it.
+  Option journal_option();
+  [[nodiscard]] const std::string& journal_path() const { return paths_.at("journal"); }
 
-  /// For people. Dropped if standard output holds a format, or under --quiet.
+  /// Prints text for people, unless standard output holds a format or --quiet is given.
   void print(const std::string& text) const;
-  /// All of a report for people, or only what follows the rows that have been printed.
+  /// Prints all of a report for people.
   void show(const Report& report) const;
-  void show_end(const Report& report) const;
+  /// Ends a run whose rows have been printed: prints the verdict, writes the formats and gives the
+  /// exit status. If a signal stopped the run, the process dies of that signal instead.
+  [[nodiscard]] int end_run(const Report& report, ExitCodes codes) const;
   /// From now on, standard output is left to a user's program.
   void print_to_stderr() { on_stderr_ = true; }
-  [[nodiscard]] bool takes_stdout() const { return users_of_stdout() > 0; }
-  /// Tells Outputs that standard output is taken by something else.
-  void silence() { silenced_ = true; }
+  [[nodiscard]] bool takes_stdout() const;
   [[nodiscard]] bool is_terminal() const;
   [[nodiscard]] bool colour() const;
 
@@ -37,11 +36,9 @@ class Outputs {
   [[nodiscard]] Path checkpoint_file() const;
 
  private:
-  [[nodiscard]] size_t users_of_stdout() const;
   void print_even_if_quiet(const std::string& text) const;
 
-  std::map<std::string, std::string> paths_;  // by format
-  bool silenced_ = false;
+  std::map<std::string, std::string> paths_;  // by the name of their flag
   bool quiet_ = false;
   bool on_stderr_ = false;
 };

@@ -16,11 +16,9 @@ Command report_command() {
                  {"report", "FILE", "A report that --json wrote", &given->file, true});
   return {"report", "Show a saved report, or convert it to other formats", options,
           [given](const Strings&) {
-            const Outputs& outputs = given->outputs;
-            outputs.validate({given->file});
             const Report report = read_report(given->file);
-            outputs.show(report);
-            outputs.write(report);
+            given->outputs.show(report);
+            given->outputs.write(report);
             return 0;
           }};
 }

@@ -4,6 +4,7 @@
 #include "cli/judging.h"
 #include "cli/selection.h"
 #include "live/runner/runner.h"
+#include "scenario/workloads/self.h"
 #include "tools/reproduce/c_text.h"
 #include "tools/reproduce/mail.h"
 #include "tools/reproduce/program.h"
@@ -33,7 +34,7 @@ class ReproduceCommand {
         selection_.options()[1],
         {"--c", "FILE", "Write the program (standard output, if there is no --mail)", &c_path_},
         {"--mail", "FILE", "Write a bug report in plain text; nothing is sent", &mail_path_},
-        {"--report", "REPORT", "Take the symptom and the machine from it, and not from a run here",
+        {"--report", "REPORT", "Take the symptom and the machine from this report, and run nothing",
          &report_path_},
         {"--bisection", "FILE", "The bisect.json of 'lab bisect', for the first bad commit",
          &bisection_path_},
@@ -47,7 +48,7 @@ class ReproduceCommand {
 
   int run(const Strings& line) {
     if (c_path_.empty() && mail_path_.empty()) c_path_ = "-";
-    validate_outputs();
+    if (!mail_path_.empty() && report_path_.empty()) require_started_directly();
     const std::string bisection = bisection_in(bisection_path_);
     const Host host;
     const Planned planned = the_case(host);
@@ -74,24 +75,6 @@ class ReproduceCommand {
   }
 
  private:
-  void validate_outputs() const {
-    if (c_path_ == mail_path_)
-      throw InputError("--c and --mail would be written to one place; give each its own");
-    for (const std::string& path : {c_path_, mail_path_}) {
-      if (path.empty()) continue;
-      require_writable(path);
-      Strings inputs = selection_.paths;
-      inputs.insert(inputs.end(), {name_, report_path_, bisection_path_, judging_.profile,
-                                   judging_.known_issues});
-      for (const std::string& input : inputs) {
-        std::error_code missing;
-        if (is_replaceable(path) && std::filesystem::equivalent(path, input, missing))
-          throw InputError(
-              fmt::format("{} is an input, and would be overwritten; name another file", path));
-      }
-    }
-  }
-
   Planned the_case(const Host& host) {
     std::error_code missing;
     const std::vector<Planned> plan = [&] {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 #include <memory>
 
@@ -18,6 +17,7 @@
 #include "live/runner/runner.h"
 #include "output/table.h"
 #include "report/compare/baseline.h"
+#include "scenario/workloads/self.h"
 #include "tools/reproduce/program.h"
 
 namespace pmucheck {
@@ -38,8 +38,7 @@ class RunCommand {
           "Save each trial as a perf.data with its facts, for 'pmucheck check'", &evidence_path_},
          {"--baseline", "REPORT", "Fail only for what got worse since this report",
           &baseline_path_},
-         {"--journal", "FILE", "Append progress as lines of JSON (- is standard output)",
-          &journal_path_}});
+         outputs_.journal_option()});
     for (const auto& more : {judging_.options(), outputs_.options()})
       all.insert(all.end(), more.begin(), more.end());
     return all;
@@ -48,16 +47,13 @@ class RunCommand {
   int run(const Strings& line) {
     const ExitCodes codes = judging_.exit_codes();
     const uint64_t trials = count_option("--trials", trials_, 1, 10'000);
-    if (journal_path_ == "-") outputs_.silence();
-    outputs_.validate();
+    require_started_directly();
     const std::string recovered = Tuning::recover(Host());
     const Host host;
     const std::vector<Planned> plan = selection_.plan(host, with_long_);
     require_matches(plan, judging_.required, "case of this run");
     report_ = new_report(line);
-    const Judge judge = judging_.judge_for(host.machine(), report_);
-    report_.machine = host.machine();
-    report_.profile = judge.profile.note;
+    const Judge judge = judging_.begin_report(host.machine(), report_);
     report_.label = label_;
     report_.warnings = idle_entries(judge, selection_, host);
     checkpoint_.emplace(outputs_.checkpoint_file());
@@ -69,7 +65,7 @@ class RunCommand {
                   .rerun = rerun(line[0])};
 
     if (!baseline_path_.empty()) baseline_.emplace(read_report(baseline_path_));
-    const Journal journal(journal_path_);
+    const Journal journal(outputs_.journal_path());
     if (!evidence_path_.empty()) {
       evidence_.emplace(evidence_path_, judge);
       runner.on_trial = [this](const Case& each, const Trial& trial) {
@@ -86,14 +82,7 @@ class RunCommand {
     Judging::note_idle_rules(judge.profile, report_);
     for (const std::string& warning : baseline_ ? baseline_->warnings(report_) : Strings())
       report_.warnings.push_back(warning);
-    outputs_.show_end(report_);
-    outputs_.write(report_);
-    if (const int signal = pending_interrupt()) {
-      // Dying of the signal lets a calling shell stop too.
-      release_interrupts();
-      static_cast<void>(raise(signal));
-    }
-    return exit_status(exit_of(report_, codes), codes);
+    return outputs_.end_run(report_, codes);
   }
 
  private:
@@ -133,7 +122,7 @@ class RunCommand {
         report_.running.clear();
         report_.seconds = real((now() - began) / 1'000'000) / 1000;
         clear_progress();
-        // On a terminal, the progress takes the place of all that needs no action.
+        // A terminal shows a progress line, and rows only for failures and errors.
         const bool needs_action = result.status == Status::kFail || result.status == Status::kError;
         if (outputs_.is_terminal() ? needs_action : result.status != Status::kSkip)
           outputs_.print(table.row(result));
@@ -187,7 +176,6 @@ class RunCommand {
   bool tune_system_ = false;
   std::string trials_ = "1";
   std::string label_;
-  std::string journal_path_;
   std::string evidence_path_;
   std::string baseline_path_;
   std::optional<EvidenceWriter> evidence_;

@@ -30,7 +30,7 @@ struct Selection {
     try {
       return among(globs);
     } catch (const InputError&) {
-      return among({});  // whose message can name any case
+      return among({});  // with all cases loaded, the error can suggest any id
     }
   }
 };

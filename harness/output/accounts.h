@@ -5,7 +5,7 @@
 
 #include "output/sections.h"
 
-// The accounts of a report's recordings. Those of evidence are for machines alone.
+// The samples, losses and throttles of a report's recordings. For evidence, only the JSON has them.
 namespace pmucheck {
 
 std::string accounts_text(const Report& report);

@@ -119,6 +119,8 @@ std::string headline_of(const Comparison& comparison) {
   const bool comparable = std::ranges::all_of(
       comparison.steps, [](const Transition& step) { return step.doubts.empty(); });
   const char* caveat = comparable ? "" : " The runs are not comparable.";
+  if (comparison.ends_unjudged() && !comparison.got_worse())
+    return "Nothing to compare: the last report judged no case.";
   if (counts.empty()) return fmt::format("No change.{}", caveat);
   return fmt::format("{}: {}.{}", comparison.got_worse() ? "Worse" : "No worse", join(counts, ", "),
                      caveat);

@@ -40,7 +40,7 @@ std::string failures(const Report& report, bool with_known) {
 
 std::string notes(const Report& report) {
   Strings lines = report.warnings;
-  // The verdict of a recording has a few.
+  // The verdict on a recording prints these lines itself if they are few.
   if (is_of_recordings(report) && lines.size() <= kMostCauses) lines.clear();
   for (const Result& result : report.results) {
     if (result.known_issue && result.known_issue->state == "no-longer-shows") {

@@ -36,7 +36,7 @@ std::pair<std::string, std::string> fault_lines(const FaultGroup& fault) {
   } else if (first.status == Status::kXfail) {
     standing = "As in the baseline.";
   }
-  // A known fault is there to be handed over, and a new one to be confirmed.
+  // A known fault gets the command that prints a reproducer, and a new one the command to rerun it.
   std::string next = known && !first.reproduce.empty() ? first.reproduce : first.rerun;
   if (first.unjudged || next.empty()) next = first.remedy;
   Strings parts = {first.hurts.empty() ? "" : "Hurts " + first.hurts + ".", standing,
@@ -98,7 +98,7 @@ Strings untested_text(const Report& report, size_t room) {
   return lines;
 }
 
-/// A thin profile is a part of its verdict.
+/// The warnings about a recording, such as that samples are missing, are a part of its verdict.
 Strings thin_text(const Report& report, size_t room) {
   Strings lines;
   for (const std::string& warning : is_of_recordings(report) ? report.warnings : Strings())

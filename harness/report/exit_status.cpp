@@ -38,6 +38,12 @@ int exit_status(Exit exit, ExitCodes codes) {
       .at(kKeys.at(static_cast<size_t>(exit)));
 }
 
-bool is_path_flag(const std::string& flag) { return interface().at("path_flags").contains(flag); }
+std::string path_role(const std::string& flag) {
+  return interface().at("path_flags").value(flag, "");
+}
+
+bool has_path_operands(const std::string& command) {
+  return contains(interface().at("commands_with_path_operands").get<Strings>(), command);
+}
 
 }  // namespace pmucheck

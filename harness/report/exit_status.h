@@ -10,9 +10,11 @@ enum class ExitCodes : uint8_t { kDefault, kBisect };
 enum class Exit : uint8_t { kHeld, kFailed, kError, kBadUsage, kNothingJudged };
 
 Exit exit_of(const Report& report, ExitCodes codes);
-/// As harness/interface.json has it.
+/// The number that harness/interface.json gives for `exit`.
 int exit_status(Exit exit, ExitCodes codes = ExitCodes::kDefault);
-/// Whether that file says what a flag does with its path, which the lab must know to carry it.
-bool is_path_flag(const std::string& flag);
+/// What that file says a flag does with its path, such as "reads"; empty if the flag takes none.
+std::string path_role(const std::string& flag);
+/// Whether the operands of a command name files that it reads.
+bool has_path_operands(const std::string& command);
 
 }  // namespace pmucheck

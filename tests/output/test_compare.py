@@ -125,8 +125,21 @@ def test_a_limit_changed_under_the_same_profile(compare):
 
 
 def test_runs_that_judged_nothing_are_not_comparable(compare):
-    (step,) = compare([result("a", "skip")], [result("a", "skip")], status=0)["steps"]
+    (step,) = compare([result("a", "skip")], [result("a", "skip")], status=4)["steps"]
     assert step["warnings"] == ["no case was judged in both"]
+
+
+@pytest.mark.parametrize("before, after, status", [
+    ("skip", ["skip"], 4), ("skip", ["error"], 4), ("skip", [], 4), ("pass", ["skip"], 1)])
+def test_a_last_report_that_judged_nothing_is_no_success(compare, before, after, status):
+    found = compare([result("a", before)], [result("a", each) for each in after], status=status)
+    assert found["worse"] == (status == 1)
+
+
+def test_too_many_reports_are_sent_to_history(pmucheck, tmp_path):
+    report = save(tmp_path / "a.json", [STEADY])
+    pmucheck("compare", *[report] * 32, status=0)
+    assert "pmucheck history" in pmucheck("compare", *[report] * 33, status=2).stderr
 
 
 def test_many_reports_say_which_kernel_brought_it(compare):

@@ -39,11 +39,23 @@ def findings(history):
     ("pass pass xfail", 1, {"regressions": 1}),
     ("pass skip fail", 1, {"regressions": 1}),
     ("pass pass skip", 0, {"lost_coverage": 1}),
-    ("pass fail error", 0, {"lost_coverage": 1}),
+    ("pass fail error", 1, {"regressions": 1, "lost_coverage": 1}),
+    ("pass fail skip", 1, {"regressions": 1, "lost_coverage": 1}),
+    ("pass xfail skip skip", 1, {"regressions": 1, "lost_coverage": 1}),
+    ("pass fail skip pass", 0, {"fixed": 1}),
     ("fail fail fail", 0, {"never_good": 1}),
 ])
 def test_what_stands_and_what_went_away(history, nights, words, status, found):
     assert findings(history(*nights(words), status=status)) == found
+
+
+def test_a_regression_outlasts_a_run_without_its_case(history, nights, tmp_path):
+    empty = save(tmp_path / "empty.json", [], label="box", started="2026-02-01T00:00:00Z")
+    assert findings(history(*nights("pass fail"), empty, status=1))["regressions"] == 1
+
+
+def test_runs_that_judged_nothing_are_no_clean_history(history, tmp_path):
+    assert findings(history(save(tmp_path / "a.json", [result("a", "skip")]), status=4)) == {}
 
 
 @pytest.mark.parametrize("words", ["pass fail pass", "fail pass"])

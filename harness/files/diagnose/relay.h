@@ -14,9 +14,9 @@ class Relay {
   Relay(int destination, bool keeps);
 
   [[nodiscard]] int entrance() const { return entrance_.get(); }
-  /// After perf has been given the entrance.
+  /// Call this after perf has been forked with entrance() as its standard output.
   void start();
-  /// After perf has ended. Throws HarnessError if the copy could not be written.
+  /// Call this after perf has ended. Throws HarnessError if the copy could not be written.
   void finish();
   [[nodiscard]] Path kept() const;
 
@@ -27,6 +27,7 @@ class Relay {
   Fd entrance_;
   Fd exit_;
   Fd copy_;
+  std::string copy_error_;  // why the copy was given up, while perf's output went on
   std::pair<Fd, Fd> ending_;
   std::future<void> thread_;
 };

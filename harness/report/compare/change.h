@@ -29,8 +29,8 @@ const Result* find_result(const ResultsById& results, const std::string& id);
 
 /// Whether the invariant was put to the test. A skip that a flag made a failure was not.
 bool was_judged(const Result* result);
-/// Between two violations. Where both have a shape, it tells the kernel's part from that of
-/// --strict and the list of known issues, which only move the status.
+/// Whether the later of two violations is worse. Shapes decide where both results have one, since
+/// --strict and the known issues change a status without any change in the kernel.
 bool is_worse_fault(const Result& before, const Result& after);
 /// A result is null if its run did not have the case. Gives nothing if the verdict stayed.
 std::optional<ChangeKind> change_between(const Result* before, const Result* after);

@@ -78,6 +78,11 @@ bool Comparison::got_worse() const {
   return count(ChangeKind::kRegressed) + count(ChangeKind::kLost) > 0;
 }
 
+bool Comparison::ends_unjudged() const {
+  return std::ranges::none_of(sides.back().report.results,
+                              [](const Result& result) { return was_judged(&result); });
+}
+
 Comparison compare(std::vector<Side> sides) {
   label_sides(sides);
   std::vector<Transition> steps;

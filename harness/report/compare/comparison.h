@@ -24,7 +24,7 @@ struct Change {
   std::optional<Result> after;
 };
 
-/// From one side to the next.
+/// What changed from one report to the next.
 struct Transition {
   std::vector<Change> changes;
   std::vector<Move> moves;
@@ -47,6 +47,8 @@ struct Comparison {
   [[nodiscard]] size_t count_moves() const;
   /// Whether any step has a regression or lost coverage.
   [[nodiscard]] bool got_worse() const;
+  /// Whether the last report judged no case, so that it shows nothing of its kernel.
+  [[nodiscard]] bool ends_unjudged() const;
 };
 
 /// `sides` are two or more, from the oldest on.

@@ -8,18 +8,18 @@
 namespace pmucheck {
 namespace {
 
-struct Sighting {
+struct PastResult {
   const PastRun* run;
   const CaseOutcome* outcome;
 };
-/// Of one case on one machine, the oldest first.
-using Sightings = std::vector<Sighting>;
+/// The results of one case on one machine, the oldest first.
+using CaseResults = std::vector<PastResult>;
 
 bool on_one_kernel(const PastRun& left, const PastRun& right) {
   return left.kernel == right.kernel && left.kernel_build == right.kernel_build;
 }
 
-/// As `compare` has it: a violation where there was none, or one of another shape.
+/// As in `compare`, a result is worse if it has a violation whose shape the earlier one lacks.
 bool is_worse(const CaseOutcome& before, const CaseOutcome& after) {
   if (!after.is_bad() || !before.is_bad()) return after.is_bad();
   if (before.shapes->empty() || after.shapes->empty())
@@ -30,14 +30,14 @@ bool is_worse(const CaseOutcome& before, const CaseOutcome& after) {
          });
 }
 
-class Chronicler {
+class EpisodeFinder {
  public:
-  explicit Chronicler(MachineHistory& machine) : machine_(machine) {}
+  explicit EpisodeFinder(MachineHistory& machine) : machine_(machine) {}
 
-  void follow(const std::string& id, const Sightings& all) {
-    Sightings judged;
+  void follow(const std::string& id, const CaseResults& all) {
+    CaseResults judged;
     std::ranges::copy_if(all, std::back_inserter(judged),
-                         [](const Sighting& each) { return each.outcome->judged; });
+                         [](const PastResult& each) { return each.outcome->judged; });
     if (judged.empty()) return;
     const PastRun* latest = &machine_.runs->back();
     const bool is_lost = judged.back().run != latest;
@@ -55,18 +55,18 @@ class Chronicler {
   }
 
  private:
-  void follow_faults(const std::string& id, const Sightings& judged, bool is_lost) {
-    const Sighting* good = judged.data();
-    const Sighting* bad = nullptr;  // the first since `good`
+  void follow_faults(const std::string& id, const CaseResults& judged, bool is_lost) {
+    const PastResult* good = judged.data();
+    const PastResult* bad = nullptr;  // the first since `good`
     std::optional<Episode> gone;
     const CaseOutcome* last_gone = nullptr;
-    for (const Sighting& each : std::span(judged).subspan(1)) {
+    for (const PastResult& each : std::span(judged).subspan(1)) {
       if (is_worse(*good->outcome, *each.outcome)) {
         if (bad == nullptr) bad = &each;
         continue;
       }
       if (bad != nullptr) {
-        const Sighting& last_bad = (&each)[-1];
+        const PastResult& last_bad = (&each)[-1];
         const bool by_chance = on_one_kernel(*good->run, *bad->run) ||
                                on_one_kernel(*last_bad.run, *each.run) ||
                                (gone && gone->kind == Episode::Kind::kFlake);
@@ -83,7 +83,8 @@ class Chronicler {
       bad = nullptr;
     }
     const CaseOutcome& last = *judged.back().outcome;
-    if (bad != nullptr && !is_lost) {
+    // A run that did not judge the case does not end its regression.
+    if (bad != nullptr) {
       add({Episode::Kind::kRegression, good->run, bad->run}, id,
           *last.reason +
               (gone ? "; it has come and gone " + counted(gone->times, "time") + " before" : ""),
@@ -95,12 +96,12 @@ class Chronicler {
     }
   }
 
-  void follow_figure(const std::string& id, const Sightings& judged) {
+  void follow_figure(const std::string& id, const CaseResults& judged) {
     const CaseOutcome& last = *judged.back().outcome;
     if (last.limit <= 0) return;
     Drift drift{id, *last.gauge, {}, last.limit};
     std::vector<double> used;
-    for (const Sighting& each : judged) {
+    for (const PastResult& each : judged) {
       if (each.outcome->limit <= 0) continue;
       drift.figures.push_back(each.outcome->figure);
       used.push_back(std::abs(each.outcome->figure - drift.gauge.ideal) / drift.limit);
@@ -157,16 +158,17 @@ History history_of(const Strings& files, const Gauges& gauges) {
   History history{std::make_unique<RunSet>(files, gauges)};
   for (const auto& [name, runs] : history.runs->by_machine()) {
     std::vector<const std::string*> ids;
-    std::unordered_map<const std::string*, Sightings> by_id;
+    std::unordered_map<const std::string*, CaseResults> by_id;
     for (const PastRun& run : runs) {
       for (const CaseOutcome& outcome : run.outcomes) {
-        Sightings& sightings = by_id[outcome.id];
-        if (sightings.empty()) ids.push_back(outcome.id);
-        sightings.push_back({&run, &outcome});
+        CaseResults& results = by_id[outcome.id];
+        if (results.empty()) ids.push_back(outcome.id);
+        results.push_back({&run, &outcome});
+        history.judged_a_case |= outcome.judged;
       }
     }
-    Chronicler chronicler(history.machines.emplace_back(MachineHistory{name, &runs}));
-    for (const std::string* id : ids) chronicler.follow(*id, by_id[id]);
+    EpisodeFinder finder(history.machines.emplace_back(MachineHistory{name, &runs}));
+    for (const std::string* id : ids) finder.follow(*id, by_id[id]);
   }
   return history;
 }

@@ -10,17 +10,17 @@ namespace pmucheck {
 struct Episode {
   /// In the order to show them.
   enum class Kind : uint8_t {
-    kRegression,    // good, and bad ever since
-    kLostCoverage,  // judged, and not since
+    kRegression,    // the case held, was violated later, and has not held since
+    kLostCoverage,  // the case was judged once, but not in the latest run
     kNeverGood,     // a `fail` from the first run that judged it
-    kFlake,         // bad and then good again, on a kernel that it was also good on
-    kFixed,         // the same, on other kernels
+    kFlake,         // a violation that is gone, and came or went on an unchanged kernel
+    kFixed,         // a violation that came and went with changes of the kernel
   };
   Kind kind;
-  const PastRun* before;  // the last that was good, or that judged it; null for kNeverGood
-  const PastRun* first;   // that was bad, or that did not
-  const PastRun* after;   // the first that was good again; else null
-  uint64_t times = 1;     // that it came and went; the runs above are of the last
+  const PastRun* before;  // the last run that passed, or judged, the cases; null for kNeverGood
+  const PastRun* first;   // the first run that violated them, or did not judge them
+  const PastRun* after;   // the first run that passed them again, or null
+  uint64_t times = 1;     // how often the violation came and went; the runs are the last time's
   Strings cases;
   Strings reasons;    // one for each case, of the latest run that was bad or did not judge it
   bool known = true;  // known issues describe them all
@@ -43,6 +43,7 @@ struct MachineHistory {
 struct History {
   std::unique_ptr<RunSet> runs;  // which the rest points into
   std::vector<MachineHistory> machines;
+  bool judged_a_case = false;  // in any run
 
   [[nodiscard]] size_t count(Episode::Kind kind) const;
   [[nodiscard]] size_t count_drifts() const;
@@ -51,7 +52,7 @@ struct History {
 /// Throws InputError for the first of `files` that is no report.
 History history_of(const Strings& files, const Gauges& gauges);
 
-/// What finds the commit behind a regression. Empty if both runs were on one kernel.
+/// The command that bisects a regression. Empty if both runs were on one kernel.
 std::string bisect_command(const Episode& regression);
 
 }  // namespace pmucheck

@@ -26,7 +26,7 @@ struct CaseOutcome {
   [[nodiscard]] bool is_bad() const { return judged && is_violated(status); }
 };
 
-/// What it keeps of a report.
+/// What `history` keeps of a report.
 struct PastRun {
   std::string file;
   std::string machine;

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -10,6 +11,7 @@
 #include <cstring>
 #include <span>
 
+#include "base/error.h"
 #include "base/mapping.h"
 
 namespace pmucheck {
@@ -44,6 +46,17 @@ uint64_t offset_in_program(const void* address) {
       return linked - segment.p_vaddr + segment.p_offset;
   }
   return 0;
+}
+
+void require_started_directly() {
+  const dl_phdr_info program = loaded_program();
+  for (const auto& segment : std::span(program.dlpi_phdr, program.dlpi_phnum)) {
+    // AT_BASE is where the kernel loaded the interpreter, and 0 if the kernel loaded none.
+    if (segment.p_type != PT_INTERP || getauxval(AT_BASE) != 0) continue;
+    throw InputError(
+        "cases cannot run through ld.so, since they probe and exec /proc/self/exe; start pmucheck "
+        "directly, with LD_LIBRARY_PATH for other libraries, or use a static build");
+  }
 }
 
 std::vector<uint8_t> own_build_id() {

@@ -15,6 +15,9 @@ uint32_t own_tid();
 uint64_t faults_of(int who);
 /// Where an address of this program lies in its file.
 uint64_t offset_in_program(const void* address);
+/// Throws InputError if the program was started as an argument of ld.so. /proc/self/exe is then the
+/// loader, which the cases would probe, map and exec in place of this program.
+void require_started_directly();
 /// Empty if the program was linked without one.
 std::vector<uint8_t> own_build_id();
 /// Up to the next hole in the address space; UINT64_MAX if unknown.
