@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -20,9 +21,10 @@ def saved_report(tmp_path):
 
 
 def reopened(pmucheck, path):
-    """Without the one figure that is worked out from the results, which older reports lack."""
+    """Older reports lack one figure that is worked out from the results, so it is left out."""
     report = pmucheck.report("report", path)
-    del report["hardware_judged"]
+    if "hardware_judged" not in json.loads(path.read_text()):
+        del report["hardware_judged"]
     return report
 
 
@@ -47,11 +49,20 @@ def test_every_limit_of_a_calibrated_profile_is_still_in_force(pmucheck):
         assert str(path) in origin and rule["why"] in origin
 
 
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
+def unpacked(archive, tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
-    subprocess.run(["tar", "-xf", SAVED / "release.tar.xz", "-C", folder], check=True)
+    subprocess.run(["tar", "-xf", SAVED / archive, "-C", folder], check=True)
     return folder
+
+
+@pytest.fixture(scope="module", params=["release.tar.xz", "release-c266a08.tar.xz"])
+def release(request, tmp_path_factory):
+    return unpacked(request.param, tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def c266a08(tmp_path_factory):
+    return unpacked("release-c266a08.tar.xz", tmp_path_factory)
 
 
 def verdicts(report):
@@ -91,10 +102,44 @@ def test_every_case_loads_and_gives_the_verdict_that_it_gave(pmucheck, release, 
                              for id, *verdict in verdicts(pmucheck.report("run", *globs))]
 
 
-def test_a_case_whose_id_a_later_release_took_keeps_it(pmucheck, write):
-    mine = "- {id: ring.wrap, events: 'page-faults:u', period: 7, workload: page-faults, " \
-        "check: sample-count}\n"
-    (result,) = pmucheck.report("run", "--cases", write("mine.yaml", mine), "ring.wrap")["results"]
-    assert (result["check"], result["status"]) == ("sample-count", "pass")
+def test_every_case_id_and_every_flag_still_exists(pmucheck, c266a08):
+    names = json.loads((c266a08 / "names.json").read_text())
+    today = json.loads(pmucheck("list", "--json", "-").stdout)["cases"]
+    assert len(names["checks"]) == 382 and len(names["flags"]) == 16
+    assert names["checks"].items() <= {case["plain_id"]: case["check"] for case in today}.items()
+    for command, flags in names["flags"].items():
+        usage = pmucheck(command, "--help", status=0).stdout
+        assert set(flags) <= set(re.findall(r"^ +(--[a-z-]+)", usage, re.M)), command
+
+
+def holds_all_of(new, old):
+    """Whether `new` is `old`, but for members that objects have gained."""
+    if isinstance(old, dict):
+        return all(key in new and holds_all_of(new[key], old[key]) for key in old)
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds_all_of, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("command, saved, status", [
+    ("compare", "comparison.json", 1), ("history", "history.json", 0)])
+def test_saved_reports_give_the_same_findings(pmucheck, c266a08, command, saved, status):
+    done = pmucheck(command, "report.json", "later.json", "--json", "-", cwd=c266a08, status=status)
+    assert holds_all_of(json.loads(done.stdout), json.loads((c266a08 / saved).read_text()))
+
+
+def test_a_saved_report_serves_as_a_baseline(pmucheck, c266a08):
+    result = pmucheck.result("wakeup.events.page-faults", "--baseline", c266a08 / "report.json",
+                             "--profile", c266a08 / "calibrated.yaml", status=0)
+    assert result["status"] == "pass"
+
+
+@pytest.mark.parametrize("id", ["ring.wrap", "period.sweep.page-faults"])
+def test_a_users_case_replaces_the_built_in_one_of_its_id(pmucheck, write, id):
+    mine = f"- {{id: {id}, events: 'page-faults:u', period: 7, workload: page-faults, " \
+        "check: known-work}\n"
+    result = pmucheck.result("--cases", write("mine.yaml", mine), id)
+    assert (result["check"], result["status"]) == ("known-work", "pass")
+    assert result["events"][0]["attr"]["sample_period"] == 7
     twice = pmucheck("list", "--cases", write("twice.yaml", mine * 2), status=2)
     assert "is taken by the case at" in twice.stderr
