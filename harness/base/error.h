@@ -31,7 +31,7 @@ class Unavailable : public std::runtime_error {
   std::string remedy_;
 };
 
-/// The same for a case that nobody would expect of this run: the PMU lacks the feature, say.
+/// A skip that is no gap in coverage, as when the PMU lacks the feature that the case tests.
 class Unsupported : public Unavailable {
  public:
   using Unavailable::Unavailable;

@@ -67,8 +67,8 @@ std::map<uint32_t, std::string> features_to_write(const Description& description
 
   std::map<uint32_t, std::string> features = {
       {feature::kTracingData, tracing_data(description)},
-      // By this one perf tells how to swap the bitmap. Evidence gets passed on, so it is no real
-      // name.
+      // perf needs HOSTNAME to tell the byte order of the feature bitmap. The real name is left
+      // out, since evidence is passed on to others.
       {feature::kHostname, text("localhost")},
       {feature::kOsRelease, text(machine.kernel)},
       {feature::kArch, text(machine.arch)},
@@ -113,7 +113,7 @@ std::string perf_data_file(const Description& description, std::string_view reco
   Packer out(order);
   out.u64(kMagic).u64(kFileHeaderSize).u64(attr_size + kSectionSize);
   out.u64(attrs_at).u64(attrs.bytes().size()).u64(data_at).u64(records.size());
-  out.u64(0).u64(0);  // the event types of old
+  out.u64(0).u64(0);  // the obsolete event_types section
   out.u64(bitmap).u64(0).u64(0).u64(0);
   out.raw(ids.bytes()).raw(attrs.bytes()).raw(records);
   uint64_t feature_at = out.bytes().size() + (features.size() * kSectionSize);

@@ -18,7 +18,7 @@ namespace {
 constexpr std::array kPassedOn = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR2};
 volatile std::sig_atomic_t running_perf = 0;
 
-/// While it lives, a signal for us is perf's to act on.
+/// Forwards the signals that pmucheck gets to perf, for as long as this object lives.
 class SignalsToPerf {
  public:
   explicit SignalsToPerf(pid_t perf) {

@@ -46,7 +46,7 @@ void References::refuse(const Attr& attr, const std::string& why) {
   std::erase_if(copies_, [&](const Copy& copy) { return sample_the_same(copy.attr, kept); });
 }
 
-/// Two events and their references fit the four counters that a PMU has at least.
+/// Every PMU has four counters or more, so two events and their references are not multiplexed.
 void References::spare_the_pmu() {
   constexpr size_t kMostEvents = 2;
   std::set<std::array<uint64_t, 4>> events;
@@ -115,7 +115,8 @@ void References::hooked(int fd) {
   if (copy != copies_.end()) refuse(copy->attr, "a BPF program filters it");
 }
 
-// A reference is on for all the time that its event is, and what it counts meanwhile is slack.
+// A reference counter is enabled before perf's event and disabled after it. What it counts while
+// only one of the two is enabled is kept as slack.
 void References::before_switch(int fd, bool on) {
   for (Copy& copy : copies_) {
     if (copy.switch_fd != fd) continue;

@@ -21,20 +21,20 @@ class References {
   void filtered(int fd, const std::string& filter);
   /// A BPF program decides what the event samples, and no counter can follow that.
   void hooked(int fd);
-  // Around its PERF_EVENT_IOC_ENABLE or _DISABLE.
+  // Call these around the other process's PERF_EVENT_IOC_ENABLE or _DISABLE.
   void before_switch(int fd, bool on);
   void after_switch(int fd, bool on);
-  /// It has been told to end. What has been counted so far, it will still take from its rings.
+  /// perf has been told to end. It will still drain the samples of what has been counted so far.
   void note_ending();
 
   [[nodiscard]] bool any_has_counted() const;
-  /// It takes one read(2), however many there are.
+  /// This costs one read(2), however many reference counters there are.
   [[nodiscard]] bool first_has_counted() const {
     return !copies_.empty() && copies_[0].read().enabled > 0;
   }
-  /// Added up over each event's targets.
+  /// The count of each event, summed over its CPUs and tasks.
   [[nodiscard]] std::vector<SideCount> counts() const;
-  /// Why an event has none.
+  /// A warning for each event that has no reference counter.
   [[nodiscard]] const Strings& refusals() const { return refusals_; }
 
  private:

@@ -103,7 +103,7 @@ void Tracer::after_open(int fd) {
   bytes.resize(std::clamp<size_t>(size, PERF_ATTR_SIZE_VER0, bytes.size()));
   Target target{static_cast<int>(arguments_[1]), static_cast<int>(arguments_[2]),
                 (arguments_[4] & PERF_FLAG_PID_CGROUP) != 0};
-  // These are perf's probes of itself.
+  // perf opens events on itself only to learn what the kernel supports.
   if (target.pid == 0 && !target.is_cgroup) return;
   Fd cgroup;
   if (target.is_cgroup) {

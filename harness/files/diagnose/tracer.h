@@ -12,12 +12,12 @@ namespace pmucheck {
 /// events. Its children, the workload among them, are not traced.
 class Tracer {
  public:
-  /// Unless it `switches_late`, perf runs untouched from when its events are on until it is told to
-  /// end.
+  /// perf is not traced from when its events are enabled until it is told to end, unless
+  /// `switches_late` says that it enables or disables them in between.
   Tracer(pid_t perf, References& references, bool switches_late)
       : perf_(perf), references_(references), switches_late_(switches_late) {}
 
-  /// Before perf's exec. False, with errno set, if the kernel refuses.
+  /// Call this before perf's exec. It gives false, with errno set, if ptrace(2) is refused.
   [[nodiscard]] bool attach() const;
   /// Gives perf's wait status. It also serves a perf that is not traced.
   int follow_to_its_end();
@@ -27,7 +27,7 @@ class Tracer {
   void before_call();
   void after_call(int64_t result);
   void after_open(int fd);
-  /// Fewer bytes where its memory ends.
+  /// Reads perf's memory. The result is short if the mapping ends first.
   [[nodiscard]] std::string memory_at(uint64_t address, size_t size) const;
 
   pid_t perf_;

@@ -15,9 +15,9 @@ int64_t clock_offset(const Host& host, clockid_t clock = CLOCK_MONOTONIC);
 class StealMeter {
  public:
   StealMeter(const Host& host, std::vector<uint32_t> cpus);
-  /// In ns, added up over the CPUs, as the kernel has booked it since this was made.
+  /// The steal time that the kernel has accounted since construction, in ns, summed over the CPUs.
   [[nodiscard]] uint64_t so_far() const;
-  /// The same with what it may not have booked, for the `elapsed` ns since it was made.
+  /// An upper bound on the steal time in those `elapsed` ns, with what is not yet accounted.
   [[nodiscard]] uint64_t at_most(uint64_t elapsed) const;
 
  private:

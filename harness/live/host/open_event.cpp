@@ -63,7 +63,7 @@ void blame_a_row(const Event& event, Target target) {
       throw Unsupported(fmt::format("the kernel or its PMU refuses the {} {}", what, name),
                         "use a kernel that has it");
   };
-  // The newest first. Those that are left have their own words in blame_a_feature.
+  // The newest bits are removed first. blame_a_feature() has messages for the older ones.
   for (const AttrBit& bit : kAttrBits | std::views::reverse) {
     if (bit.mask > abi::flag::kUseClockid && bit.mask != abi::flag::kSigtrap &&
         !attr.has(abi::flag::kSigtrap))

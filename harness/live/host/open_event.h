@@ -26,7 +26,7 @@ struct Target {
 
 /// perf_event_open(2). The result is false, with errno set, if the kernel refuses.
 Fd try_open(const Attr& attr, Target target, int leader = -1);
-/// For a caller who has a use for other flags, or for an attr that `change` makes of its bytes.
+/// perf_event_open(2) with more flags, after `change` has edited the bytes of the attr.
 Fd try_open(const Attr& attr, Target target, int leader, unsigned long flags,
             const std::function<void(std::string&)>& change);
 /// The same, but a refusal is traced to its cause and thrown as Unavailable, with the remedy.

@@ -22,7 +22,7 @@ struct SamplingFacility {
 /// Nothing unless `event` is sampled by the facility.
 std::optional<SamplingFacility> sampling_facility_of(const Event& event, const Host& host);
 
-/// Throws for a refusal of a hardware event that s390's facilities account for.
+/// Throws Unavailable if s390's counter or sampling facility explains why `event` was refused.
 void blame_the_facilities(const Event& event, int error, const Host& host);
 
 }  // namespace pmucheck

@@ -33,11 +33,11 @@ const std::vector<const CheckType*>& explored_checks() {
 }
 
 Planned Generator::next() {
-  // Some checks take few of the setups, so one that was taken before is used when fresh ones fail.
+  // Some checks accept few setups, so a setup that the check accepted before is the fallback.
   constexpr int kFreshSetups = 12;
   constexpr size_t kSetupsKept = 64;
   for (;;) {
-    // These three judge the most: every event and operation, every field, and every other record.
+    // Three checks are favoured, since they cover every operation, sample field and record.
     const CheckType& check =
         *(one_in(3) ? any_of(explored_checks())
                     : find_check(any_of<const char*>(
@@ -73,7 +73,7 @@ std::vector<Ingredient> Generator::draw_events(Draft& draft) {
   const bool grouped = reads || one_in(2);
   while (chosen.size() < 3 && one_in(3)) {
     const Ingredient other = one_in(2) ? chosen[0] : any_of(palette_.ingredients());
-    // They share the period, which suits one kind alone.
+    // All sampling events get the same period, and a period suits only one kind of event.
     if (other.kind == chosen[0].kind || draft.period == 0 || reads) chosen.push_back(other);
   }
   Strings texts;
@@ -92,7 +92,7 @@ void Generator::draw_attr(Draft& draft) {
   draft.scope = any_of<Scope>({Scope::kTask, Scope::kTask, Scope::kTask, Scope::kTask,
                                Scope::kInherit, Scope::kInherit, Scope::kInherit, Scope::kSystem});
   if (one_in(8)) draft.scope = Scope::kCgroup;
-  // Few bits leave a fault alone to be seen, and many bits try more pairs.
+  // A scenario with few bits set isolates a fault, and one with many covers more pairs of bits.
   if (!one_in(3)) draft.flags = some_bits(kAttrBits, any_of<uint64_t>({2, 2, 6}));
   if (!one_in(3)) draft.sample_fields = some_bits(kSampleFields, any_of<uint64_t>({2, 2, 4}));
   if ((draft.sample_fields & sample::kCallchain) != 0 && one_in(3))
@@ -101,10 +101,10 @@ void Generator::draw_attr(Draft& draft) {
     draft.raw_attr["exclude_callchain_user"] = 1;
   if ((draft.sample_fields & sample::kStackUser) != 0 && one_in(3))
     draft.raw_attr["sample_stack_user"] = any_of<uint64_t>({512, 20'000, 65'528});
-  // It is the first event's alone, and events that share a ring must share their clock.
+  // raw_attr sets only the first event's clockid, and events that share a ring need the same one.
   if (one_in(5) && draft.events.size() == 1)
     draft.raw_attr["clockid"] = any_of<uint64_t>({CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, CLOCK_TAI});
-  // The two are one field.
+  // The kernel refuses PERF_SAMPLE_WEIGHT together with PERF_SAMPLE_WEIGHT_STRUCT.
   if ((draft.sample_fields & sample::kWeight) != 0) draft.sample_fields &= ~sample::kWeightStruct;
   if ((draft.flags & flag::kEnableOnExec) != 0) draft.flags &= ~flag::kRemoveOnExec;
   if (one_in(4)) draft.read_format = some_bits(kReadFormats, 2);
@@ -126,7 +126,7 @@ void Generator::draw_ring(Draft& draft) {
   draft.ring_pages = one_in(draft.drains ? 2 : 3) ? 64 : any_of<uint64_t>({1, 1, 1, 4});
   if (one_in(8)) draft.watermark = any_of<uint32_t>({100, 700, 3000});
   draft.overwrites = draft.ring_pages == 1 && one_in(5);
-  // No sample of that size fits the smaller rings.
+  // A sample with a large stack dump does not fit the smaller rings.
   if (draft.raw_attr.contains("sample_stack_user")) draft.ring_pages = 256;
   if (draft.overwrites && one_in(2)) draft.raw_attr["write_backward"] = 1;
 }
@@ -190,7 +190,7 @@ Draft Generator::with_operations(const Setup& setup, const CheckType& check) {
   constexpr uint64_t kMostOperations = 10;
   Draft draft = setup.draft;
   const std::vector<Ingredient>& events = setup.events;
-  // With a signal at every page fault, a task that maps files or starts threads may never get on.
+  // With a signal at every page fault, a task that maps files or starts threads may livelock.
   const bool may_livelock = draft.signal != Signal::kNone && draft.period == 1 &&
                             events[0].workload.name == "page-faults";
   const auto add = [&](const Operation& operation) {
@@ -198,13 +198,13 @@ Draft Generator::with_operations(const Setup& setup, const CheckType& check) {
     if (may_livelock && workload != nullptr && workload->name != "page-faults") return;
     if (check.understands.kinds[operation.index()]) draft.operations.push_back(operation);
   };
-  const auto witness = [&] {
+  const auto work_with_known_records = [&] {
     return op::Work{any_of<Workload>({{"landmark", {{"huge", one_in(3) ? 1 : 0}}},
                                       {"announce", {{"cgroup", one_in(3) ? 1 : 0}}},
                                       {"sleep", {{"count", 1}, {"us", 2000}}}})};
   };
-  // At the start, no ioctl and no full ring can keep its records from being judged.
-  if (one_in(3)) add(witness());
+  // As the first step, this work runs before an ioctl or a full ring can drop its records.
+  if (one_in(3)) add(work_with_known_records());
   // Filling a small ring first lets the other operations meet an event that has lost samples.
   if ((!draft.drains || draft.overwrites) && draft.ring_pages == 1 && !one_in(4)) {
     Workload most = events[0].workload;
@@ -217,7 +217,7 @@ Draft Generator::with_operations(const Setup& setup, const CheckType& check) {
     } else if (one_in(draft.scope == Scope::kTask ? 6 : 3)) {
       add(draw_tasks(draw_work(any_of(events))));
     } else if (one_in(5)) {
-      add(witness());
+      add(work_with_known_records());
     } else {
       add(draw_action(draft));
     }

@@ -14,7 +14,7 @@ class Generator {
  public:
   Generator(const Palette& palette, uint64_t seed) : palette_(palette), random_(seed) {}
 
-  /// One that its check can judge. Others often can too.
+  /// Draws a scenario that its own check can judge. Other checks can often judge it too.
   Planned next();
 
  private:

@@ -7,7 +7,7 @@ namespace {
 
 using Simplification = std::function<void(Draft&)>;
 
-/// Each may be applied to a draft that the earlier ones have changed.
+/// Each simplification must also work on a draft that the earlier ones have changed.
 std::vector<Simplification> plainer_settings(const Draft& draft) {
   const Draft usual;
   const auto reset = [&](auto member) -> Simplification {
@@ -36,8 +36,7 @@ std::vector<Simplification> plainer_settings(const Draft& draft) {
       },
       [](Draft& each) { std::erase(each.events[0].modifiers, 'D'); },
       [](Draft& each) {
-        // Without it the members would sample too, at a period that may
-        // not suit them.
+        // A group keeps :S, or its members would sample too, at the leader's period.
         if (each.events.size() == 1) std::erase(each.events[0].modifiers, 'S');
       }};
   for (uint64_t bit = 1; bit != 0; bit <<= 1) {
@@ -88,7 +87,7 @@ class Shrinker {
     return true;
   }
 
-  /// From the end, since nothing after a fault can have caused it.
+  /// Drops the last operations first, since nothing after a fault can have caused it.
   void drop_operations() {
     for (auto end = std::ssize(draft_.operations); end > 0; --end) {
       keep_if_it_shows(
