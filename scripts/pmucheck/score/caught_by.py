@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from ..base.cache import replace_file
 from ..base.host import checkout
+from ..base.outputs import write_output
 from ..testkernel.faults import FOLDER, planted_faults
 from .catching import Catch
 from .sheet import Sheet
@@ -40,4 +40,4 @@ def remember_catches(arch: str, sheet: Sheet) -> None:
     own = {name: f"{cpus} {case}"
            for name, (cpus, case) in (earlier | sheet.catches()).items() if name in names}
     text = json.dumps({**_read(), arch: own}, indent=1, sort_keys=True)
-    replace_file(caught_by_path(), f"{text}\n".encode())
+    write_output(caught_by_path(), f"{text}\n".encode())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from ..base.architectures import architecture
 from ..base.host import need_program, output_of
+from ..base.outputs import write_output
 from ..job.journal import Json
 from ..testkernel.csource import code_only, functions, line_of
 
@@ -65,7 +65,8 @@ def annotated(text: str, lines: Lines) -> str:
 
 def read_gcov(file: str, image: Path, out: Path) -> Json:
     data = out / Path(file).with_suffix(".gcda").name
-    shutil.copy(image.with_name(data.with_suffix(".gcno").name), out)
+    notes = data.with_suffix(".gcno")
+    write_output(notes, image.with_name(notes.name).read_bytes())
     triplet = architecture(ARCH).triplet
     gcov = need_program(f"{triplet}-gcov", f"gcc-{triplet}")
     text = output_of([gcov, "--json-format", "--stdout", data.name], f"cannot read {data}", out)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ..base.cache import replace_file
 from ..base.errors import UsageError
+from ..base.outputs import write_output
 from ..job.journal import Json
 from ..testkernel.faults import Fault
 from ..testkernel.hits import Hits
@@ -71,7 +71,7 @@ class Sheet:
             "faults": self.faults,
             "baselines": {cpus: asdict(each) for cpus, each in self.baselines.items()},
         }
-        replace_file(folder / SCORE, (json.dumps(document, indent=1) + "\n").encode())
+        write_output(folder / SCORE, (json.dumps(document, indent=1) + "\n").encode())
 
 
 def load(folder: Path) -> Sheet | None:
