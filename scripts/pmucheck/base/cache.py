@@ -17,10 +17,14 @@ def cache_path(*parts: str) -> Path:
     return Path(os.environ.get("PMUCHECK_CACHE") or base / "pmucheck").absolute().joinpath(*parts)
 
 
+def lock_path(folder: Path) -> Path:
+    return folder.with_name(f".{folder.name}.lock")
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with open(folder.with_name(f".{folder.name}.lock"), "w") as lock:
+    with open(lock_path(folder), "w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

@@ -9,6 +9,10 @@ class UsageError(LabError):
     """The user asked for something that cannot be done."""
 
 
+class OverwriteError(UsageError):
+    """An output would destroy a file that is not the lab's to replace."""
+
+
 class KernelError(LabError):
     """One kernel cannot be had, built or booted. Another may work, so a bisection skips it."""
 

@@ -10,9 +10,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ..base.cache import replace_file
 from ..base.errors import KernelError, LabError, UsageError
 from ..base.host import say
+from ..base.outputs import write_output
+from ..job.guard import guard_files, job_inputs
 from ..job.interface import BISECT
 from ..job.journal import Json
 from ..job.plan import plan_job, split_options
@@ -114,8 +115,12 @@ class Steps:
         timeout: float,
         clean_runs: int,
         settings: Sequence[str | None],
+        inputs: Sequence[Path] = (),
     ) -> None:
-        """`settings` holds all else that a verdict depends on. Resuming needs the same settings."""
+        """`settings` holds all else that a verdict depends on. Resuming needs the same settings.
+
+        `inputs` are the files and folders that the kernels are built from.
+        """
         words = split_options(["run", case, *args])
         if "--exit-codes" in words:
             raise UsageError("a bisection sets --exit-codes itself; drop it")
@@ -126,7 +131,8 @@ class Steps:
         self._timeout = timeout
         self._clean_runs = clean_runs
         self._steps: dict[str, Json] = {}
-        plan_job(self._args)  # to refuse bad paths before anything is built
+        job = plan_job(self._args)  # to refuse bad paths before anything is built
+        guard_files([*job_inputs(job), *inputs], [out / "bisect.json", out / "steps"])
         self._settings = [*self._args, *settings, clean_runs]
         self._resume()
 
@@ -151,7 +157,7 @@ class Steps:
     def save(self, finding: Finding | None) -> None:
         result = asdict(finding) if finding else None
         state = {"settings": self._settings, "steps": self._steps, "finding": result}
-        replace_file(self._out / "bisect.json", (json.dumps(state, indent=1) + "\n").encode())
+        write_output(self._out / "bisect.json", (json.dumps(state, indent=1) + "\n").encode())
 
     def judge(self, name: str, prepare: Prepare, least_runs: int = 1) -> Step:
         """A skip is tried again on resuming, since its cause may have been this machine's."""

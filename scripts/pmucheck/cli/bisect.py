@@ -59,9 +59,11 @@ def execute(options: argparse.Namespace) -> int:
     guest = guest_options(options)
     recipe = Recipe(arch, options.config, options.build, options.image)
     settings = [arch.name, options.target, repr(guest), recipe.fingerprint()]
-    steps = Steps(options.case, options.args, options.out, options.timeout, options.runs, settings)
-    if options.tree:
-        tree = Tree(options.tree, recipe, guest, machine)
+    tree = Tree(options.tree, recipe, guest, machine) if options.tree else None
+    inputs = [path for path in (tree and tree.origin, options.tree, options.config) if path]
+    steps = Steps(options.case, options.args, options.out, options.timeout, options.runs, settings,
+                  inputs)
+    if tree:
         finding = bisect_tree(tree, steps, options.good, options.bad)
     else:
         finding = bisect_packages(arch, guest, steps, options.good, options.bad, options.refresh)

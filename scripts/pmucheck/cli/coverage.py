@@ -8,9 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 from ..base.architectures import architecture
-from ..base.cache import replace_file
 from ..base.errors import LabError
 from ..base.host import say
+from ..base.outputs import write_output
+from ..job.guard import guard_files, job_inputs
 from ..job.run import Run
 from ..score.coverage import ARCH, annotated, lines_of, read_gcov, summary
 from ..targets.guest import GuestOptions
@@ -29,9 +30,12 @@ def execute(options: argparse.Namespace) -> int:
     out = options.out
     kernel = KernelOptions(variant=Variant(coverage=True))
     guest = GuestOnTestKernel(architecture(ARCH), kernel, GuestOptions(options.cpus))
-    for stale in out.glob("*.gcda"):
-        stale.unlink()
     run = Run(guest, options.args, out, options.timeout)
+    run.guard()
+    guard_files(job_inputs(run.job), [*out.glob("*.gcda"), *out.glob("*.gcno"), *out.glob("*.gcov"),
+                                      out / "unrun.txt", out / "coverage.json"])
+    for stale in out.glob("*.gcda"):
+        run.remove_stale(stale)
     statuses = Counter(result["status"] for result in run.results())
     if run.stopped or not statuses:
         why = run.stopped or run.stderr.strip() or "no case ran"
@@ -41,14 +45,14 @@ def execute(options: argparse.Namespace) -> int:
     for file in PROFILED:
         text = (kernel_source() / file).read_text()
         lines = lines_of(file, text, read_gcov(file, guest.image(), out))
-        replace_file(out / f"{Path(file).name}.gcov", annotated(text, lines).encode())
+        write_output(out / f"{Path(file).name}.gcov", annotated(text, lines).encode())
         files[file] = own = summary(lines)
         unrun += [file, *(f"{each['unrun']:>5} of {each['lines']:<4} {each['name']}"
                           for each in own["functions"])]
         print(f"{file:<28} {own['percent']:5.1f}% ({own['run']} of {own['lines']} lines); "
               f"{own['without_aux']['percent']:.1f}% without the functions for AUX areas")
-    replace_file(out / "unrun.txt", ("\n".join(unrun) + "\n").encode())
-    replace_file(out / "coverage.json", (json.dumps(files, indent=1) + "\n").encode())
+    write_output(out / "unrun.txt", ("\n".join(unrun) + "\n").encode())
+    write_output(out / "coverage.json", (json.dumps(files, indent=1) + "\n").encode())
     return 1 if any(each["percent"] < options.least for each in files.values()) else 0
 
 

@@ -8,9 +8,10 @@ import tempfile
 from pathlib import Path
 
 from ..base.architectures import ARCHITECTURES, architecture
-from ..base.cache import replace_file
 from ..base.errors import LabError
 from ..base.host import checkout
+from ..base.outputs import write_output
+from ..job.guard import guard_files
 from ..job.interface import DEFAULT
 from ..job.plan import REPORT
 from ..job.reference import reference_text
@@ -30,9 +31,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     folder = options.out or (checkout() or Path()) / "reports" / "reference"
-    for arch in map(architecture, options.arch or ARCHITECTURES):
+    guests = [guest_of(architecture(name), options.kernel)
+              for name in options.arch or ARCHITECTURES]
+    guard_files([path for guest in guests for path in guest.inputs()],
+                [folder / f"{guest.arch.name}.json" for guest in guests])
+    for guest in guests:
+        arch = guest.arch
         with tempfile.TemporaryDirectory() as scratch:
-            run = Run(guest_of(arch, options.kernel), ["run"], Path(scratch))
+            run = Run(guest, ["run"], Path(scratch))
             follow(run)
             if run.stopped or run.status not in (DEFAULT.held, DEFAULT.failed):
                 raise LabError(
@@ -40,7 +46,7 @@ def execute(options: argparse.Namespace) -> int:
                     f"look into it with 'lab run --arch {arch.name} --kernel {options.kernel}'"
                 )
             report = json.loads((run.out / REPORT).read_text())
-            replace_file(folder / f"{arch.name}.json", reference_text(report).encode())
+            write_output(folder / f"{arch.name}.json", reference_text(report).encode())
     return 0
 
 

@@ -9,6 +9,7 @@ from ..base.architectures import architecture
 from ..base.errors import UsageError
 from ..job.run import Run
 from ..job.target import Target
+from ..targets.guest import Guest
 from ..targets.ssh import Ssh
 from ..testkernel.guest import KernelOptions
 from ..testkernel.image import TICK_RATES
@@ -34,11 +35,12 @@ def execute(options: argparse.Namespace) -> int:
     elif options.arch and options.kernel and not options.target:
         target = guest_of(architecture(options.arch), options.kernel, guest_options(options),
                           KernelOptions(options.hz, tuple(options.switches)))
-        if options.refresh:
-            target.image(refresh=True)
     else:
         raise UsageError("give --arch and --kernel for a guest, or else --target ssh://HOST")
     run = Run(target, options.args, options.out, options.timeout)
+    run.guard()
+    if options.refresh and isinstance(target, Guest):
+        target.image(refresh=True)
     follow(run)
     sys.stdout.buffer.write(run.stdout)
     return run.status

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import argparse
 import hashlib
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..base.architectures import architecture
-from ..base.cache import locked, replace_file
+from ..base.cache import lock_path, locked
 from ..base.errors import UsageError
 from ..base.host import printable, say
+from ..base.outputs import write_output
 from ..images.static import static_binary
-from ..job.plan import split_options
+from ..job.guard import guard_files, job_inputs
+from ..job.plan import plan_job, split_options
 from ..score.arguments import globs_and_options
 from ..score.campaign import fill_sheet
 from ..score.caught_by import caught_by_path, last_catches, likely_catches, remember_catches
@@ -75,6 +76,11 @@ def execute(options: argparse.Namespace) -> int:
     globs, words = globs_and_options(options.args)
     command = split_options(options.args)[0]
     _check_options(options, command, globs)
+    binary = (out / f"pmucheck-{arch.name}").absolute()
+    guard_files(job_inputs(plan_job([command, *words])), [
+        binary, out / SCORE, out / EARLIER_SCORE, lock_path(out / SCORE), out / "faults",
+        *out.glob("no-fault-*-cpu"), *([caught_by_path()] if options.remember else []),
+    ])
     drawn = drawn_mutations(arch, options.mutations, options.seed) if options.mutations else ()
     variant = Variant(drawn)
     counts = sorted(set(options.cpus or CPU_COUNTS))
@@ -90,8 +96,7 @@ def execute(options: argparse.Namespace) -> int:
     image = built_image(arch, variant=variant)
     with locked(out / SCORE):
         # The guests run a copy, since the checkout may change during the hour that a score takes.
-        binary = (out / f"pmucheck-{arch.name}").absolute()
-        replace_file(binary, static_binary(arch).read_bytes())
+        write_output(binary, static_binary(arch).read_bytes())
         booter = Booter(arch, variant, binary, globs, words, out, options.timeout, command)
         sheet = Sheet({"arch": arch.name, "pmucheck": _digest(binary), "kernel": _digest(image),
                        "arguments": [*globs, *words], "cpus": counts,
@@ -100,7 +105,7 @@ def execute(options: argparse.Namespace) -> int:
         if earlier:
             last |= earlier.catches()
             if earlier.subject != sheet.subject:
-                shutil.copyfile(out / SCORE, out / EARLIER_SCORE)
+                write_output(out / EARLIER_SCORE, (out / SCORE).read_bytes())
             sheet, note = resumed(earlier, sheet.subject, options.missed)
             say(note)
         fill_sheet(sheet, booter, chosen, last, options.jobs, options.whole)

@@ -49,6 +49,8 @@ def stays_inside(name: str) -> bool:
 class Job:
     args: list[str] = field(default_factory=list)
     inputs: dict[str, Path] = field(default_factory=dict)  # by their place in the job's folder
+    sources: list[tuple[str, Path]] = field(default_factory=list)  # each with its option
+    operands: set[Path] = field(default_factory=set)  # recordings, evidence and reports
     folders: set[str] = field(default_factory=lambda: {"out"})
     report_copy: str | None = None  # the user's own --json
     # The commands that a report prints must work on the host. `host_paths` maps the target's
@@ -94,8 +96,14 @@ def _argument(job: Job, option: str, word: str) -> str:
         return word
     if role.startswith("reads") and not Path(word).exists():
         raise UsageError(f"{option} {word}: there is no such file or folder; check the path")
-    is_operand = job.args[0] in COMMANDS_WITH_PATH_OPERANDS and Path(word).exists()
-    return job.carry(Path(word)) if role.startswith("reads") or is_operand else word
+    path = Path(word)
+    if role.startswith("reads"):
+        job.sources.append((option, path))
+    elif job.args[0] in COMMANDS_WITH_PATH_OPERANDS and path.exists():
+        job.operands.update([path, *path.rglob("*")] if path.is_dir() else [path])
+    else:
+        return word
+    return job.carry(path)
 
 
 def plan_job(args: Sequence[str], defaults: Defaults = {}) -> Job:

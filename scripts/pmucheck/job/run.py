@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import json
+import os
 import signal
 import time
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from ..base.cache import replace_file
 from ..base.errors import LabError, Stopped, UsageError
 from ..base.host import output_of, say
 from ..base.installed import installed_binary
+from ..base.outputs import OWNER_ONLY, link_target, withheld_by, write_output
+from .guard import RUN_FILES, guard_files, guard_job, job_inputs, job_outputs, require_inside
 from .interface import BISECT, DEFAULT, PATH_FLAGS, ExitStatuses
 from .journal import Journal, Json
 from .plan import REPORT, option_values, plan_job
-from .target import CONSOLE_LOG, Files, Target
+from .target import CONSOLE_LOG, JOURNAL, Files, Target
 
-JOURNAL = "journal.jsonl"
 DEFAULT_TIMEOUT = 300.0
 # Rewriting a large report at every event would be quadratic. The journal has every event at once.
 SMALL_REPORT_BYTES = 100_000
 SAVED_BYTES_A_SECOND = 200_000
+RECORDING_MAGICS = (b"PERFILE2", b"2ELIFREP")
 
 
 def exit_statuses(args: Sequence[str]) -> ExitStatuses:
@@ -49,9 +51,26 @@ class Run:
         self.stopped = ""  # why the run was cut short
         self._timeout = timeout
         self._next_save = 0.0
+        self._inputs = [*job_inputs(self.job), *target.inputs()]
+        self._removed: dict[Path, os.stat_result] = {}
+        self._withheld = withheld_by(filter(Path.exists, self.job.operands))
+        if self.job.args[0] == "diagnose":  # perf lets only its owner read a recording
+            self._withheld = OWNER_ONLY
+
+    def guard(self) -> None:
+        """Refuses a run that would destroy an input. `results` begins with this."""
+        guard_job(self.job, self.out, self.target.inputs())
+
+    def remove_stale(self, path: Path) -> None:
+        """Removes an earlier run's file. If this run writes it, it has its mode and link again."""
+        guard_files(self._inputs, [path])
+        if path.is_file():
+            self._removed[path] = path.stat()
+            link_target(path).unlink()
 
     def results(self) -> Generator[Json, None, None]:
         """Runs the job, and yields each result as it arrives."""
+        self.guard()
         self._prepare_folder()
         events = self.target.execute(self.job, self.out / CONSOLE_LOG, self._timeout)
         try:
@@ -70,13 +89,19 @@ class Run:
         try:
             self.out.mkdir(parents=True, exist_ok=True)
             # An earlier run's report must not pass for this one's.
-            for name in (REPORT, CONSOLE_LOG, JOURNAL):
-                (self.out / name).unlink(missing_ok=True)
-            (self.out / CONSOLE_LOG).touch()
+            for name in RUN_FILES:
+                self.remove_stale(self.out / name)
+            self._write(self.out / CONSOLE_LOG, b"")
         except OSError as error:
             raise UsageError(
                 f"cannot write to {self.out}: {error.strerror}; choose another output folder"
             ) from error
+        # A folder of cases is carried whole, and may have held the files that were just removed.
+        self.job.inputs = {name: path for name, path in self.job.inputs.items() if path.exists()}
+
+    def _write(self, path: Path, data: bytes) -> None:
+        withheld = OWNER_ONLY if data.startswith(RECORDING_MAGICS) else self._withheld
+        write_output(path, data, withheld, self._removed.get(path))
 
     def _follow(self, events: Generator[Json, None, Files]) -> Generator[Json, None, Files]:
         while True:
@@ -85,6 +110,8 @@ class Run:
             except StopIteration as end:
                 files: Files = end.value
                 return files
+            if not (self.out / JOURNAL).exists():
+                self._write(self.out / JOURNAL, b"")
             with open(self.out / JOURNAL, "a") as saved:
                 print(json.dumps(event), file=saved)
             self.journal.add(event)
@@ -99,7 +126,7 @@ class Run:
         if self.journal.header is None:
             return
         text = json.dumps(self.journal.report(), indent=1) + "\n"
-        replace_file(self.out / REPORT, text.encode())
+        self._write(self.out / REPORT, text.encode())
         pause = len(text) / SAVED_BYTES_A_SECOND if len(text) > SMALL_REPORT_BYTES else 0
         self._next_save = time.monotonic() + pause
 
@@ -153,9 +180,12 @@ class Run:
 
     def _bring_back(self, name: str, data: bytes) -> None:
         path = self.out / name
-        if not path.parent.resolve().is_relative_to(self.out.resolve()):
-            raise UsageError(f"{path} is behind a link that leaves the output folder; remove it")
-        replace_file(path, data)
+        # The command line does not name every file that a target may send.
+        if path.exists():
+            guard_files(self._inputs, [path])
+        is_named = path in self._removed or path in job_outputs(self.job, self.out)
+        require_inside(self.out, path, is_named)
+        self._write(path, data)
 
     def _copy_report(self) -> None:
         if self.job.report_copy and (self.out / REPORT).exists():

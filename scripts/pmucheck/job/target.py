@@ -11,6 +11,7 @@ from .journal import Json
 from .plan import Defaults, Job
 
 CONSOLE_LOG = "console.log"
+JOURNAL = "journal.jsonl"
 Files = dict[str, bytes]
 
 
@@ -25,6 +26,10 @@ class Target(ABC):
     @abstractmethod
     def launcher(self, out: Path) -> list[str]:
         """The words that run pmucheck on the target again, with its files coming back to `out`."""
+
+    def inputs(self) -> list[Path]:
+        """The user's files that the target itself reads, such as a kernel image."""
+        return []
 
     def host_program(self) -> str:
         return str(installed_binary() or "pmucheck")

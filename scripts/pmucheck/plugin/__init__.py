@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import pytest
 
-from ..base.errors import LabError
+from ..base.errors import LabError, OverwriteError
+from ..job.interface import DEFAULT
 from ..job.run import DEFAULT_TIMEOUT
 
 
@@ -29,5 +30,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
         try:
             config.pluginmanager.register(Driver(config))
+        except OverwriteError as error:
+            pytest.exit(str(error), returncode=DEFAULT.bad_usage)
         except LabError as error:
             raise pytest.UsageError(str(error)) from None

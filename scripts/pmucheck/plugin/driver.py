@@ -17,6 +17,7 @@ from ..base.errors import UsageError
 from ..base.host import checkout, output_of
 from ..base.installed import installed_binary
 from ..images.static import static_binary
+from ..job.guard import guard_files, guard_job, job_inputs
 from ..job.plan import option_values, plan_job, split_options
 from ..job.target import Target
 from .items import Plan, TargetCollector
@@ -52,16 +53,31 @@ def list_cases(binary: Path, words: list[str]) -> dict[str, str]:
     return {case["id"]: case["plain_id"] for case in cases if "--long" in words or not case["long"]}
 
 
-def _plan(config: pytest.Config, binary: Path) -> Plan:
+def _run_options(config: pytest.Config) -> list[str]:
     try:
         args = shlex.split(config.getoption("pmucheck_args"))
     except ValueError as error:
         raise UsageError(f"--pmucheck-args: {error}; quote it as for a shell") from None
     if args and not args[0].startswith("-"):
         raise UsageError("--pmucheck-args takes options alone; choose cases with -k")
+    return args
+
+
+def _guard(config: pytest.Config, args: list[str]) -> None:
+    """Refuses bad paths once, before pmucheck is built and before any target starts."""
+    job = plan_job(args)
+    binary = installed_binary(config.getoption("pmucheck")) or Path(os.devnull)
+    targets = [parse_target(text, binary) for text in config.getoption("pmucheck_targets")]
+    inputs = [binary, *(path for target in targets for path in target.inputs())]
+    for target in targets:
+        guard_job(job, Path(config.getoption("pmucheck_out"), target.label), inputs)
+    pytests_own = [config.getoption(name, None) for name in ("xmlpath", "log_file")]
+    guard_files([*job_inputs(job), *inputs], [Path(name) for name in pytests_own if name])
+
+
+def _plan(config: pytest.Config, binary: Path, args: list[str]) -> Plan:
     if not 0 < config.getoption("pmucheck_timeout") < 1e9:
         raise UsageError("--pmucheck-timeout must be a positive number of seconds")
-    plan_job(args)  # to refuse bad paths once, and before anything boots
     return Plan(
         cases=list_cases(binary, split_options(args)),
         args=args,
@@ -74,10 +90,12 @@ class Driver:
     """The hooks that apply only when there is a target."""
 
     def __init__(self, config: pytest.Config) -> None:
+        args = _run_options(config)
+        _guard(config, args)
         binary = host_binary(config.getoption("pmucheck"))
         targets = [parse_target(text, binary) for text in config.getoption("pmucheck_targets")]
         self._targets: dict[str, Target] = {target.label: target for target in targets}
-        self._plan = _plan(config, binary)
+        self._plan = _plan(config, binary, args)
 
     @hook(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> None:

@@ -10,7 +10,8 @@ from pathlib import Path
 from ..base.architectures import Architecture
 from ..base.errors import LabError, Stopped
 from ..job.journal import Json
-from ..job.run import JOURNAL, Run
+from ..job.run import Run
+from ..job.target import JOURNAL
 from ..targets.guest import GuestOptions
 from ..testkernel.faults import Fault
 from ..testkernel.guest import GuestOnTestKernel, KernelOptions
@@ -37,9 +38,9 @@ class Booter:
 
     def baseline(self, cpus: int) -> Baseline:
         folder = self.out / f"no-fault-{cpus}-cpu"
-        (folder / HITS).unlink(missing_ok=True)
         kernel = KernelOptions(variant=self.variant, count_hits=True)
         run = self._run(kernel, cpus, self.globs, folder)
+        run.remove_stale(folder / HITS)
         results = list(run.results())
         alarms = {each["id"]: each["reason"] for each in results if each["status"] == "fail"}
         if not results or (run.stopped and not alarms):

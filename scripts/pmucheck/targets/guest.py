@@ -16,7 +16,7 @@ from ..base.host import last_lines, say
 from ..base.installed import lab_program
 from ..base.process import Lines, started
 from ..images.archive import Archive, base_suite
-from ..images.kernels import kernel_image
+from ..images.kernels import TEST_KERNEL, VERSION, kernel_image
 from ..images.static import static_binary
 from ..job.journal import Json
 from ..job.plan import Job, unpack
@@ -64,6 +64,10 @@ class Guest(Target):
 
     def image(self, refresh: bool = False) -> Path:
         return kernel_image(self.arch, self.kernel, refresh)
+
+    def inputs(self) -> list[Path]:
+        is_image = self.kernel != TEST_KERNEL and not VERSION.fullmatch(self.kernel)
+        return ([Path(self.kernel)] if is_image else []) + ([self._binary] if self._binary else [])
 
     def launcher(self, out: Path) -> list[str]:
         return [lab_program(), "run", "--arch", self.arch.name, "--kernel", self.kernel,

@@ -6,6 +6,7 @@ import stat
 import time
 from pathlib import Path, PurePosixPath
 
+from ..base.outputs import withheld_by
 from ..job.plan import PACK, REPORT, Job
 from .console import BOOTED, FILES_BEGIN, FILES_END
 
@@ -85,6 +86,9 @@ def initramfs(job: Job, binary: Path, busybox: Path, epilogue: str = "") -> byte
         path = PurePosixPath("job", folder)
         folders |= {str(each) for each in (path, *path.parents)} - {"."}
     members = [(name, stat.S_IFDIR | 0o755, b"") for name in sorted(folders)]
-    members += [(name, stat.S_IFREG | 0o755, data) for name, data in files.items()]
+    withheld = {f"job/{name}": withheld_by([path])
+                for name, path in job.inputs.items() if path in job.operands}
+    members += [(name, stat.S_IFREG | 0o755 & ~withheld.get(name, 0), data)
+                for name, data in files.items()]
     members.append(("TRAILER!!!", 0, b""))
     return b"".join(_entry(number, *member) for number, member in enumerate(members, 1))

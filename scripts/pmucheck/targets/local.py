@@ -20,6 +20,9 @@ class Local(ShellTarget):
     def launcher(self, out: Path) -> list[str]:
         return [self.host_program()]
 
+    def inputs(self) -> list[Path]:
+        return [self._binary]
+
     def host_program(self) -> str:
         return str(self._binary.absolute())
 

@@ -36,6 +36,9 @@ class Ssh(ShellTarget):
     def launcher(self, out: Path) -> list[str]:
         return [lab_program(), "run", "--target", self.url, "--out", str(out), "--"]
 
+    def inputs(self) -> list[Path]:
+        return [self._binary] if self._binary else []
+
     def architecture(self) -> Architecture:
         return architecture(self.ask_text("uname -m"))
 
