@@ -2,7 +2,7 @@ about: Arm's PMUv3.
 extends: generic
 match: {arch: [aarch64, arm64]}
 rules:
-  - check: [sample-count, period-weight]
+  - check: [sample-count, continuity, loss-accounting, signal-count, period-weight]
     when: {kind: hardware}
     set: {skid: 10_000}
     basis: provisional

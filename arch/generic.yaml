@@ -37,31 +37,63 @@ rules:
     basis: provisional
     why: Beyond it, a member that counts half would pass. The 85 samples of perf's own test leave a third in doubt.
 
-  # sample-count
-  - check: sample-count
-    set: {widest_spread: 10%}
+  # The ledger, for the checks that hold samples against a count
+  - check: &counting [sample-count, continuity, loss-accounting, signal-count, known-work]
+    set: {skid: 1000, throttle_margin: 25%}
     basis: provisional
-    why: A sweep has other periods, so one that could hide the loss of a tenth is left out.
-  - check: sample-count
-    set: {tolerance: 1%, slack: 2, skid: 1000, throttle_margin: 25%}
-    basis: provisional
-    why: The reference is another counter, started apart; skid is 100 to 10,000 events by PMU.
-  - check: sample-count
+    why: Skid is 100 to 10,000 events by PMU, and a workload runs faster while it is not sampled.
+  - check: *counting
     set: {most_skid: 20_000}
     basis: provisional
     why: Twice the most that is reported for any PMU. Beyond it, a late interrupt is a fault.
-  - check: [sample-count, continuity, loss-accounting, signal-count, known-work]
+  - check: *counting
     set: {slack_per_switch: 0, filter_sigmas: 0}
     basis: upstream
     why: What is left of a period is kept across a context switch, and an excluded mode is not counted.
-  - check: sample-count
+  - check: *counting
     set: {dead_time: 0}
     basis: upstream
     why: A counter goes on past its overflow, and the next period makes up for that.
-  - check: sample-count
+  - check: *counting
+    set: {dropped_share: 5%}
+    basis: provisional
+    why: A sample without a valid address, or a PEBS record of two events, is rare. Beyond it, a driver that drops samples could count them as lost.
+  - check: *counting
+    set: {throttle_cost: counted}
+    basis: upstream
+    why: A throttled event stops counting, so samples are due for what it did count.
+  - check: *counting
     set: {least_period: 1}
     basis: upstream
     why: A PMU refuses a period that it cannot keep, unless its profile says otherwise.
+  - check: *counting
+    when: {kind: clock}
+    set: {least_period: 10_000}
+    basis: upstream
+    why: perf_swevent_hrtimer() never arms its timer for less than 10 us.
+  - check: *counting
+    set: {unseen_late_timer: 3%}
+    basis: measured
+    why: Up to 3% of a clock's samples go missing to late timers, with no record of it.
+  - check: *counting
+    set: {stray_faults: 32}
+    basis: measured
+    why: Between two workloads the task only takes an order, handles a signal, or maps a page and reads it.
+  - check: all
+    set: {rearm_time: 50us, rearm_events: 2}
+    basis: measured
+    why: One irq_work disables the event and sends its signal, which is handled before the task goes on. Only that interrupt can be late.
+  - check: all
+    when: {kind: [hardware, clock]}
+    set: {rearm_events: none}
+    basis: provisional
+    why: The delivery of the signal and the handler itself take cycles, so only the time bounds them.
+
+  # sample-count
+  - check: sample-count
+    set: {tolerance: 1%, slack: 2}
+    basis: provisional
+    why: The reference is another counter, which is started apart.
   - check: sample-count
     when: {kind: software}
     set: {tolerance: 0, slack: 0}
@@ -69,21 +101,13 @@ rules:
     why: Events that the kernel counts one by one give exactly floor(count / period) samples.
   - check: sample-count
     when: {kind: clock}
-    set: {least_period: 10_000}
-    basis: upstream
-    why: perf_swevent_hrtimer() never arms its timer for less than 10 us.
-  - check: sample-count
-    when: {kind: clock}
-    set: {tolerance: 1%, slack: 2, unseen_late_timer: 3%}
+    set: {tolerance: 1%, slack: 2}
     basis: measured
-    why: >-
-      The timer and the reference start and stop apart at each context switch. Up to 3% of a clock's
-      samples go missing to late timers, with no record of it.
+    why: The timer and the reference start and stop apart at each context switch.
   - check: sample-count
     set: {longest_tick: 10ms}
     basis: upstream
     why: A throttle ends at the next tick, and the lowest HZ on offer is 100.
-
   - check: sample-count
     set: {other_run_tolerance: 2%, other_run_slack: 16}
     basis: measured
@@ -180,10 +204,6 @@ rules:
     why: The timer and the reference start and stop apart at each context switch.
 
   # continuity
-  - check: continuity
-    set: {throttle_cost: counted}
-    basis: upstream
-    why: A throttled event stops counting, so samples are due for what it did count.
   - check: continuity
     set: {largest_gap: 1.5}
     basis: provisional
@@ -296,10 +316,6 @@ rules:
 
   # known-work
   - check: known-work
-    set: {stray_faults: 32}
-    basis: measured
-    why: Between two workloads the task only takes an order, or maps a page and reads it.
-  - check: known-work
     set: {stray_instructions: 200_000, instruction_tolerance: 1%, widest_issue: 16}
     basis: provisional
     why: A task starts and ends around its loop, some PMUs count an instruction more at each interrupt, and no core retires 16 a cycle.
@@ -327,12 +343,25 @@ rules:
     set: {extra_per_step: 4}
     basis: measured
     why: The task blocks once after each step, and can be preempted on its way in and out.
+  - check: offcpu-minimum
+    set: {late_workers: 10%, most_late_workers: 50%}
+    basis: measured
+    why: A worker of perf's benchmark need not block if it is preempted between its last write and its poll, or is started last.
+  - check: switch-pairs
+    set: {withheld_share: 0}
+    basis: upstream
+    why: perf_event_switch() writes both records at every switch.
+  - check: switch-pairs
+    match: {kernel: "*-fc-*"}
+    set: {withheld_share: 25%}
+    basis: measured
+    why: This vendor's kernel writes no record while a task that it protects is running. On an idle machine that is up to two switches of a run.
   - check: offcpu-time
     set: {tolerance: 10%}
     basis: measured
     why: A hypervisor can take the CPU between the start of a sleep and its switch out.
 
-  # Any recording
+  # Any recording, and any case
   - check: file-stream
     set: {time_slack: 10us}
     basis: upstream
@@ -406,15 +435,35 @@ rules:
     set: {unscheduled_share: 0.1%}
     basis: provisional
     why: The times enabled and running are taken apart at a switch, while a multiplexed counter loses whole ticks.
-  - check: [continuity, offcpu-time, known-work]
+  - check: all
     set: {least_certain: 50%}
     basis: measured
     why: Below it, a kernel that delivers half would pass. No verdict moves at 70%.
+  - check: *counting
+    set: {most_unwatched: 50%}
+    basis: measured
+    why: A program spends a part of its start in the kernel, where a clock with :u takes no sample.
   - check: sample-count
+    set: {most_unwatched: 0}
+    basis: measured
+    why: A sweep is there to count exactly, and a workload that watches the clock is at hand for it.
+  - check: *counting
+    set: {most_by_claim: 10%}
+    basis: measured
+    why: Half of the loss that the audit must catch. A ring that was full does not show how many samples it lost.
+  - check: *counting
+    set: {widest_spread: 50%}
+    basis: provisional
+    why: Beyond it, a kernel that delivers half would pass.
+  - check: sample-count
+    set: {widest_spread: 10%}
+    basis: provisional
+    why: A sweep has other periods, so one that could hide the loss of a tenth is left out.
+  - check: *counting
     set: {most_by_late_timer: 50%}
     basis: measured
     why: Beyond it, a timer that misses every second expiry would pass. No verdict moves at 10%.
-  - check: sample-count
+  - check: *counting
     set: {most_by_skid: 10%}
     basis: provisional
     why: Skid leaves no record, so what it explains is a guess.
@@ -434,7 +483,7 @@ rules:
     set: {most_stolen: 100%}
     basis: measured
     why: Beyond it, a clock that counts twice would pass. No verdict moves at 25%.
-  - check: loss-accounting
+  - check: *counting
     set: {near_rate_limit: 75%}
     basis: measured
     why: The budget is for each tick, and a late tick or a burst can pass it at a lower mean rate. No verdict moves at 25%.
@@ -446,6 +495,11 @@ rules:
     set: {settling: 50%, least_samples: 100, most_lost: 10}
     basis: measured
     why: The adjuster goes an eighth of the way at each sample or tick. Ten losses do not move the median of 50 intervals.
+  - check: frequency-rate
+    when: {kind: clock}
+    set: {least_samples: 20}
+    basis: upstream
+    why: A clock's frequency is turned into a fixed period when it is opened, so it has no ramp to wait for.
   - check: frequency-rate
     set: {bins_per_octave: 64}
     basis: measured

@@ -1,4 +1,5 @@
-# Faults of released kernels. A violation becomes xfail only if each of its shapes is here.
+# Faults of released kernels. A violation becomes xfail only if each of its shapes is here,
+# with the sign that tells this fault from others of that shape.
 - check: period-weight
   when: {kind: software}
   shape: period-is-next
@@ -12,11 +13,12 @@
   match: {arch: [x86_64, ppc64le, ppc64]}
   about: On x86 and POWER, PERIOD is the period just armed, not the one that elapsed.
   source: fixed by commit 67e74815ee15
+  fixed_in: "6.16-rc1"
 - check: group-agreement
   shape: member-runs-while-throttled
   about: Throttling stops the leader alone, and its members go on counting.
   source: fixed by commit 9734e25fbf5a
-  fixed_in: "6.16"
+  fixed_in: "6.16-rc1"
   shown_by: [group.throttled.cycles, group.throttled.instructions, group.throttled.cpu-clock]
 - check: group-agreement
   when: {kind: hardware}
@@ -29,6 +31,7 @@
   check: clock-time
   when: {event: cpu-clock}
   shape: clock-behind
+  sign: lost-at-switches
   about: cpu-clock forgets the time since its last update whenever its task is scheduled out.
   source: from commit bc4394e5e79c, fixed by f1f96511b1c4
   since: "6.16"
@@ -39,14 +42,16 @@
   check: clock-time
   when: {event: task-clock, throttling: true}
   shape: clock-ahead
+  sign: counted-again
   about: Each unthrottle makes task-clock count again the time since its context was last updated.
   source: docs/results/findings.md, "Throttled task-clock"
   shown_by: [clock.throttled, group.throttled]
-- {<<: *counted-again, check: group-agreement, shape: apart-after-throttle, fixed_in: "6.16"}  # then both err alike
+- {<<: *counted-again, check: group-agreement, shape: apart-after-throttle, sign: leader-ahead, fixed_in: "6.16-rc1"}  # then both err alike
 - &stays-stopped
   check: signal-count
   when: {signal: rearm, pmu: &stopping [tracepoint, breakpoint, kprobe, uprobe]}
   shape: not-rearmed
+  sign: stopped-at-limit
   about: After the first overflow, IOC_REFRESH leaves a tracepoint or breakpoint stopped.
   source: from commit 18dbcbfabfff, fixed by fb3f6b21b04f (breakpoints, 6bea5e29daf1)
   since: "6.16.4"  # 6.16.3 is sound and 6.16.12 is not
@@ -58,42 +63,48 @@
 - check: loss-monotonic
   when: {inherit: true}
   shape: lost-count-drops
+  sign: zero-beside-a-child
   about: A group read gives the lost count of the last child, which is always 0.
   source: docs/results/findings.md, "Lost count after a fork"
   shown_by: loss.after-fork
 - check: signal-count
   when: {signal: sigtrap}
   shape: signals-missing
+  sign: lost-at-switches
   about: A SIGTRAP is lost if the task is scheduled out before the interrupt that sends it has come.
   source: fixed by commit ca6c21327c6a
   since: "5.13"
   fixed_in: ["6.1", "5.15.77"]
-- check: [known-work, loss-monotonic, loss-accounting, signal-count, group-agreement, sample-content, sample-origin,
-          data-address, wakeup, overwrite, mapped-page]
+- case: "*"
+  occasional: true
   when: {pmu: uprobe, attr: enable_on_exec}
   shape: [silent, count-short, samples-short, wrong-signals]
+  sign: nothing-counted
   about: A uprobe with enable_on_exec sets no breakpoint before the exec, so it counts nothing if an ioctl enables it.
   source: docs/results/findings.md, "A uprobe that waits for an exec"
-- check: [known-work, loss-monotonic, loss-accounting, signal-count, group-agreement, clock-time, sample-content, side-band,
-          sample-origin, data-address, wakeup, overwrite, mapped-page, switch-count, switch-pairs]
-  when: {sample: regs_intr, stack_dump: ["64???", "65???"]}
+- case: "*"
+  occasional: true
   shape: malformed
+  sign: size-wraps
   about: The stack dump leaves no room for REGS_INTR, so the size of the largest samples wraps around.
   source: docs/results/findings.md, "The size of a sample wraps"
 - check: mapped-page
   when: {shares_ring: true}
   shape: [wrong-count, wrong-time]
+  sign: another-events-values
   about: An event that is redirected to another's ring writes its own count and times into that one's page.
   source: docs/results/findings.md, "A shared ring's page"
 - check: [known-work, signal-count]
   when: {inherit: true, signal: overflow}
   shape: signals-extra
+  sign: twice-for-a-child
   about: An overflow in a child that also wakes the ring sends two signals.
   source: from commit fd20bb51ed39; docs/results/findings.md, "Two signals for a child's overflow"
   since: "6.10"
 - check: side-band
   when: {cpu_wide: true, records: [namespaces, cgroup, namespaces+cgroup]}
   shape: record-missing
+  sign: none-written
   about: A CPU's event that asks only for NAMESPACES or CGROUP records is on no list of side-band events, and gets none.
   source: docs/results/findings.md, "Namespaces and cgroups alone"
 - check: watermark-signal
@@ -105,11 +116,13 @@
 - check: frequency-rate
   when: {kind: software}
   shape: rate-too-low
+  sign: small-step
   about: The adjuster rounds a small step down to nothing, and stays at too long a period.
   source: fixed by commit 62c0b1061593
   fixed_in: ["6.12", "6.11.3"]
 - check: known-work
   shape: no-read-record
+  sign: none-written
   about: A child's event has lost its task when it exits, so inherit_stat writes no READ record.
   source: from commit ef54c1a476ae, fixed by c418d8b4d7a4
   since: "5.13"
@@ -117,11 +130,13 @@
 - check: known-work
   when: {step: move-breakpoint, inherit: true}
   shape: [count-excess, samples-excess]
+  sign: counts-all-work
   about: IOC_MODIFY_ATTRIBUTES does not reach the children that an event already has.
   source: fixed by commit 47f661eca070
   fixed_in: "5.13"
 - case: target.mixed-group.software.*
   shape: operation-refused
+  sign: fork-invalid
   about: A child's software leader is not marked as software, so the PMU refuses its member and the fork fails.
   source: fixed by commit e3265a438642
   fixed_in: ["5.18", "5.15.34"]
@@ -129,6 +144,7 @@
 - check: sample-content
   case: [content.sample.physical, content.sample.page-sizes, content.sample.huge-page]
   shape: wrong-field
+  sign: rounded-to-page
   match: {arch: aarch64}
   about: On arm64 the address of a minor or major fault is rounded down to its page.
   source: fixed by commit 84c5e23edecd
@@ -137,6 +153,7 @@
   occasional: true
 - case: multiplex.cgroup.*
   shape: wrong-time
+  sign: counted-without-running
   about: A rotation does not update the cgroup's time, so time_running goes to the events that run at the next update.
   source: from commit bd2756811766; docs/results/findings.md, "Running time of multiplexed cgroup events"
   since: "6.2"
@@ -145,6 +162,7 @@
 - check: file-rate
   when: {kind: clock}
   shape: wrong-period
+  sign: period-of-one
   about: In frequency mode a clock's PERIOD is 1, and not the period that the frequency was turned into.
   source: fixed by commit 778141e3cf0b
   fixed_in: "3.9"
@@ -158,11 +176,13 @@
 - check: wakeup
   when: {step: poll-rdnorm}
   shape: no-wakeup
+  sign: never-for-rdnorm
   about: A ring reports POLLIN alone, so a poll for POLLRDNORM never wakes.
   source: fixed by commit c96fff391c09
   fixed_in: ["6.15", "6.12.23"]
 - case: throttle.one-a-tick.*  # under any other case's limits, one more a tick is allowed
   shape: over-limit
+  sign: one-more-a-tick
   about: The first overflow of a tick is never throttled, which doubles a limit of one a tick.
   source: fixed by commit f51972e6f8b9
   fixed_in: ["6.16", "6.12.34"]
@@ -170,21 +190,27 @@
 - check: [continuity, sample-count, period-weight]
   when: {pmu: tracepoint}
   shape: [step-excess, excess, periods-differ]
+  sign: first-overflow-thrice
   about: A tracepoint starts with no period armed, so its first event is sampled up to three times.
   source: fixed by commit afe5960dc208
   fixed_in: ["6.13", "6.12.2", "6.1.120"]
 - check: continuity
   when: {pmu: tracepoint, step: set-period}
   shape: step-short
+  sign: old-period-once
   about: A tracepoint arms no period at a schedule-in, so after IOC_PERIOD the old one runs once more.
   source: fixed by commit afe5960dc208
   fixed_in: ["6.13", "6.12.2", "6.1.120"]
 
 # The test kernel's PMU is a model, but its breakpoints are QEMU's. See qemu-x86_64.yaml.
-- check: [continuity, group-agreement, loss-accounting, sample-count]
+- &first-breakpoint
+  check: [continuity, group-agreement, loss-accounting, sample-count]
   when: {pmu: breakpoint}
-  shape: [step-excess, member-stuck, losses-overcounted, count-short]
+  shape: [step-excess, excess, member-stuck, losses-overcounted, count-short]
+  sign: nothing-counted
   match: {arch: x86_64, modelled: "?*"}
   about: Of two breakpoints on one address, QEMU fires only the first.
   source: docs/results/findings.md, "Faults of the emulators"
   shown_by: "*"
+- {<<: *first-breakpoint, check: [known-work, group-agreement], when: {pmu: breakpoint, events: ["[2-9]"]},
+   shape: [count-short, samples-short, totals-differ], shown_by: []}

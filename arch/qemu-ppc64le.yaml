@@ -15,6 +15,7 @@ known_issues:
   - <<: *emulator
     case: "*.breakpoint"
     shape: [silent, count-short, samples-short]
+    sign: nothing-counted
     about: QEMU never fires a watchpoint that is for user mode alone.
   - &every-mode
     <<: *emulator

@@ -46,16 +46,11 @@ rules:
     set: {filter_sigmas: 5}
     basis: provisional
     why: The facility samples every mode and the driver drops the excluded ones, so their number is binomial.
-  - check: sample-count
-    when: {kind: hardware}
-    set: {throttle_margin: none}
-    basis: provisional
-    why: &throttle A throttle drops the rest of a batch, and lengthens the interval by 10% with PERIOD unchanged.
-  - check: continuity
+  - check: *by-entries
     when: {kind: hardware}
     set: {throttle_cost: unknown}
     basis: provisional
-    why: *throttle
+    why: A throttle drops the rest of a batch, and lengthens the interval by 10% with PERIOD unchanged.
   - check: multiplexing
     when: {case: multiplex.exclusive}
     skip: the counting facility has a counter for each event, and is scheduled as software events are

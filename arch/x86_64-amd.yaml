@@ -2,17 +2,17 @@ about: AMD's core PMU, with IBS for precise events.
 extends: x86_64
 match: {arch: x86_64, vendor: [AuthenticAMD, HygonGenuine]}
 rules:
-  - check: [sample-count, period-weight]
+  - check: [sample-count, continuity, loss-accounting, signal-count, period-weight]
     when: {kind: hardware}
     set: {skid: 10_000}
     basis: provisional
     why: Skid of up to 10,000 events is reported for Zen cores.
-  - check: sample-count
+  - check: &counting [sample-count, continuity, loss-accounting, signal-count]
     when: {kind: hardware, precise: true}
     set: {least_period: 144}
     basis: upstream
     why: A precise event becomes IBS op sampling, whose least period is 0x90.
-  - check: sample-count
+  - check: *counting
     when: {kind: hardware, precise: true}
     set: {dead_time: 10_000}
     basis: provisional

@@ -2,17 +2,17 @@ about: Intel's architectural PMU, with PEBS and LBR.
 extends: x86_64
 match: {arch: x86_64, vendor: GenuineIntel}
 rules:
-  - check: sample-count
+  - check: &counting [sample-count, continuity, loss-accounting, signal-count]
     when: {kind: hardware}
     set: {least_period: 2}
     basis: upstream
     why: x86_perf_event_set_period() never programs a period under 2.
-  - check: sample-count
+  - check: *counting
     when: {kind: hardware}
     set: {skid: 250}
     basis: provisional
     why: Twice the 100 to 125 events of skid that are reported for Intel cores.
-  - check: sample-count
+  - check: *counting
     when: {kind: hardware, precise: true}
     set: {dead_time: 250}
     basis: provisional

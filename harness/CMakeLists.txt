@@ -27,13 +27,13 @@ pmucheck_module(scenario core USES abi Threads::Threads MEASURED workloads/)
 pmucheck_module(report front USES abi Threads::Threads)
 pmucheck_module(output front USES report dep::xml)
 pmucheck_module(oracle core USES scenario report TESTS_USE verdict
-                HOT examine/examiner.cpp checks/any_file/ checks/sample_count/check.cpp
+                HOT examine/examiner.cpp checks/any_file/ ledger/tally.cpp
                     checks/period_outlier.cpp checks/period_weight.cpp checks/branch_empty.cpp
                     checks/offcpu_minimum.cpp checks/group_agreement/)
 pmucheck_module(cases core USES oracle)
 pmucheck_module(verdict core USES oracle TESTS_USE cases)
 pmucheck_module(live core USES cases verdict)
-pmucheck_module(files front USES live HOT recording/tally.cpp)
+pmucheck_module(files front USES live HOT recording/summary.cpp)
 pmucheck_module(tools front USES live)
 pmucheck_module(cli front USES files output tools dep::cli11)
 

@@ -35,16 +35,22 @@ struct AuditCommand {
                           kind_name(row.kind), row.fault->name,
                           passes ? size_text(*row.fault, *row.smallest) : row.trouble,
                           alone && passes ? "" : fmt::format(" (as in {})", row.cases.at(0)));
+      Json behind = Json::object();
+      for (const auto& [excuse, outcome] : row.behind) behind[excuse] = outcome_name(outcome);
       list.push_back({{"check", row.check->name},
                       {"kind", kind_name(row.kind)},
                       {"fault", row.fault->name},
                       {"unit", row.fault->unit},
                       {"smallest_caught", row.smallest},
                       {"must_catch", row.fault->gross},
+                      {"behind", behind},
                       {"status", passes ? "pass" : "fail"},
                       {"reason", row.trouble},
                       {"cases", row.cases}});
     }
+    text +=
+        "\nEach gross fault was also put behind a claimed loss, a throttle, a small ring, "
+        "re-arming, a stall and multiplexing.";
     text += fmt::format("\n{} pass, {} fail\n", rows.size() - failures, failures);
     if (failures > 0)
       text +=

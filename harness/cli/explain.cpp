@@ -43,7 +43,7 @@ std::string issues_text(const Planned& planned, const Judge& judge) {
   std::string text;
   for (const KnownIssue* issue :
        judge.issues_for({.facts = {each.id, each.check->name},
-                         .traits = traits_of(outline_of(planned), 0, each.id)})) {
+                         .traits = traits_of(outline_of(planned), each.id)})) {
     text += fmt::format(
         "    {}: {}\n      {}, {}{}\n", issue->shape, printable(issue->about),
         printable(issue->from), printable(issue->source),

@@ -48,6 +48,9 @@ void to_json(Json& out, const Result& value) {
 void from_json(const Json& in, Result& value) {
   PMUCHECK_JSON_EACH(PMUCHECK_JSON_READ, PMUCHECK_RESULT_FIELDS)
   read_field(in, "shapes", value.shapes);
+  // The first release said no more than this of a sweep that was broken in two ways.
+  if (value.shape == "mixed" && value.shapes.empty())
+    value.shapes = {"unexplained-shortfall", "excess", "count-short"};
   read_field(in, "hurts", value.hurts);
   read_field(in, "reproduce", value.reproduce);
   // Reports from before the field existed say it in these words.

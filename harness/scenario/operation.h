@@ -112,9 +112,10 @@ struct Exit {
   static constexpr uint64_t kHungUpBefore = 1, kHungUpAfter = 2;
   bool operator==(const Exit&) const = default;
 };
-/// Opens a disabled copy of the first event, makes one call on it and closes it. The result is 1
-/// if the call was not reached, since the copy could not be prepared.
+/// Opens a disabled copy of the first event, makes one call on it and closes it.
 struct Try {
+  /// Its results. A call is not tried if its 'paranoid' or 'as_nobody' cannot be met.
+  static constexpr uint64_t kMade = 0, kNotPrepared = 1, kNotTried = 2;
   std::string call;
   Settings with;      // fields of the copy's attr, and the call's arguments
   std::string error;  // the errnos that are right, as in "EINVAL ENOENT", or "none"

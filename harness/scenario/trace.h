@@ -40,6 +40,7 @@ struct Mark {
   std::vector<std::vector<Reading>> readings_by_target;  // if there are several
   std::optional<Reading> reference;
   std::optional<Page> page;
+  std::optional<uint64_t> fullest_ring;  // the most bytes that a ring held during it
 };
 
 /// How a foreign recording, and the count that it is held against, were made.
@@ -67,8 +68,8 @@ struct Run {
   std::vector<uint64_t> code_offsets;  // where each begins in its file
   bool system_wide = false;            // the events are on CPUs, and not on tasks
   bool in_cgroup = false;
-  bool sees_every_pid =
-      false;  // else a task outside the PID namespace has pid 0, like the idle task
+  bool sees_every_pid = false;  // else a task outside the PID namespace has pid 0, as idle has
+  bool privileged = false;      // The runner had every capability that perf_event_open(2) asks for.
   bool overwrites = false;
   bool has_own_read_format = false;
   uint64_t ring_bytes = 0;       // of each; 0 if unknown

@@ -44,8 +44,9 @@ struct Registers {
 /// The spans hold only while the sample is being delivered.
 struct Sample : Origin {
   uint16_t misc = 0;
-  uint16_t spare = 0;  // bytes after its last field, in a file
-  bool stray = false;  // the file's only event does not list its id
+  uint16_t spare = 0;    // bytes after its last field, in a file
+  bool stray = false;    // the file's only event does not list its id
+  bool overran = false;  // Its read has a time_running over its time_enabled.
   uint64_t ip = 0;
   uint64_t addr = 0;
   uint64_t period = 0;

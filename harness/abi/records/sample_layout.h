@@ -134,6 +134,7 @@ class SampleLayout {
     } else if constexpr (kField.form == kCounts) {
       const ReadTimes times = decode_read(in, attr_.read_format, arrays.counts);
       const bool has_running = (attr_.read_format & abi::format::kTimeRunning) != 0;
+      sample.overran = times.running > times.enabled && times.enabled > 0;
       sample.waited = has_running ? times.enabled - std::min(times.enabled, times.running) : 0;
       sample.enabled = times.enabled;
       sample.counts = arrays.counts;

@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "base/json.h"
+#include "files/evidence/migration.h"
 
 namespace pmucheck {
 
@@ -27,7 +28,7 @@ void from_json(const Json& in, Limit& limit) {
 
 PMUCHECK_JSON_FIELDS(Rule, check, when, set, skip)
 // Without `match`: the machine of evidence never changes, so only the issues that fit it are kept.
-PMUCHECK_JSON_FIELDS(KnownIssue, checks, cases, when, shown_by, shape, about, source, since,
+PMUCHECK_JSON_FIELDS(KnownIssue, checks, cases, when, shown_by, shape, sign, about, source, since,
                      fixed_in, ticket, expires, occasional, from)
 
 namespace {
@@ -39,9 +40,9 @@ Json issues_that_fit(std::vector<KnownIssue> issues, const Machine& machine) {
   return issues;
 }
 
-Profile profile_from_json(const Json& in) {
+Profile profile_from_json(const Json& in, const Machine& machine) {
   // Limits that checks have gained since come from today's generic profile.
-  Profile profile = load_profile("generic", {});
+  Profile profile = load_profile("generic", machine);
   profile.note = {in.at("name"), in.at("chosen"), in.at("chain").get<Strings>()};
   for (const Json& rule : in.at("rules")) profile.rules.push_back(rule.get<Rule>());
   in.at("known_issues").get_to(profile.known_issues);
@@ -62,6 +63,7 @@ void write_evidence_index(const Path& folder, const EvidenceIndex& index) {
       {"known_issues", issues_that_fit(judge.profile.known_issues, judge.machine)}};
   write_whole_file(evidence_index_path(folder),
                    json_text({{"format", kEvidenceFormat},
+                              {"revision", kEvidenceRevision},
                               {"version", version()},
                               {"machine", judge.machine},
                               {"profile", profile},
@@ -84,9 +86,10 @@ EvidenceIndex read_evidence_index(const Path& folder) {
                     path.string(), in["format"].dump(), kEvidenceFormat));
   }
   return reading_json(path, "evidence", [&] {
-    EvidenceIndex index{.judge = {.profile = profile_from_json(in.at("profile"))}};
-    in.at("machine").get_to(index.judge.machine);
+    const Machine machine = in.at("machine");
+    EvidenceIndex index{.judge = {machine, profile_from_json(in.at("profile"), machine)}};
     in.at("known_issues").get_to(index.judge.known_issues);
+    migrate_known_issues(in, index.judge);
     in.at("strict").get_to(index.judge.strict);
     in.at("required").get_to(index.judge.required);
     in.at("today").get_to(index.judge.today);

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "files/evidence/trace_files.h"
-#include "files/recording/tally.h"
+#include "files/recording/summary.h"
 #include "oracle/checks/registry.h"
 
 namespace pmucheck {
@@ -15,11 +15,11 @@ namespace {
 Trace load_saved_run(const Path& stem, const CheckType& check, std::string& partial,
                      Report& report) {
   SavedTrace saved = load_trace(stem);
-  if (const auto& tally = saved.tally) {
+  if (const auto& summary = saved.summary) {
     reading_json(stem.string() + ".json", "evidence", [&] { require_fit(check, saved.trace.run); });
-    report.recordings->push_back(tally->figures);
-    for (const std::string& warning : tally->warnings) report.warnings.push_back(warning);
-    if (!tally->partial.empty()) partial = tally->partial;
+    report.recordings->push_back(summary->figures);
+    for (const std::string& warning : summary->warnings) report.warnings.push_back(warning);
+    if (!summary->partial.empty()) partial = summary->partial;
   }
   return std::move(saved.trace);
 }
@@ -83,8 +83,8 @@ Result judge_saved_case(const Path& folder, const SavedCase& saved, const Judge&
     // A sweep's refused runs have no steps.
     const Trace& ran = *std::ranges::max_element(
         runs, {}, [](const Trace& each) { return each.run.marks.size(); });
-    grounds.traits = traits_of(ran.run, 0, before.id);
-    findings.push_back(examine(*check, grounds.limits, captures_of(runs)));
+    grounds.traits = traits_of(ran.run, before.id);
+    findings.push_back(judge.examine(*check, grounds.limits, before.id, captures_of(runs)));
     if (partial_trial.empty()) continue;
     // Any check can take records that are missing for a fault of the kernel.
     findings.back() = undecided("the recording of a trial is partial: " + partial_trial,

@@ -1,6 +1,7 @@
 #include "files/evidence/run_json.h"
 
 #include "base/clock.h"
+#include "files/evidence/migration.h"
 #include "report/events_json.h"
 
 namespace pmucheck {
@@ -16,12 +17,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Source, {{Source::kNothing, "nothing"},
                                       {Source::kInstruction, "instruction"}})
 PMUCHECK_JSON_FIELDS(Known, source, count, address, exact)
 PMUCHECK_JSON_FIELDS(Landmark, ip, address, physical, page_size, cgroup, syscall_number, called,
-                     called_from, register_mask, stack, stack_register, stack_room, data_page_size,
-                     registers, pattern_offset, pattern, callers)
+                     called_from, has_odd_entry, register_mask, stack, stack_register, stack_room,
+                     data_page_size, registers, pattern_offset, pattern, callers)
 PMUCHECK_JSON_FIELDS(Notice, type, asked_by, misc, pid, tid, values, name, build_id)
 PMUCHECK_JSON_FIELDS(Page, version, compat_version, index, count, by_pmc, enabled, running,
                      capabilities, size, data_offset, data_size, page_size)
-PMUCHECK_JSON_FIELDS(Work, caused, cpu_time, blocks, preemptions, waited, slept, tasks, must_block,
+PMUCHECK_JSON_FIELDS(Work, cpu_time, blocks, preemptions, waited, slept, tasks, must_block,
                      turn_time, ranges, known, faults, tasks_are_threads, tasks_stay, landmark,
                      notices)
 
@@ -34,7 +35,8 @@ void from_json(const Json& in, Signal& signal) {
   signal = static_cast<Signal>(found - kSignalNames.begin());
 }
 
-#define PMUCHECK_MARK_FIELDS begin, end, error, work, readings, readings_by_target, reference, page
+#define PMUCHECK_MARK_FIELDS \
+  begin, end, error, work, readings, readings_by_target, reference, page, fullest_ring
 
 /// `value` is the period of set-period, and the result of any other operation.
 void to_json(Json& out, const Mark& value) {
@@ -70,7 +72,7 @@ PMUCHECK_JSON_FIELDS(Run, events, marks, started, reference, pid, cpus, code, co
                      least_period, signal, expects_throttling, rivals, refused, blocking_tasks,
                      unsampled_pace, handler_time, stolen_at_most, in_cgroup, sees_every_pid,
                      overwrites, has_own_read_format, rival_readings, rotation, pinned_rivals,
-                     malformed, fork_error)
+                     malformed, fork_error, privileged)
 
 namespace {
 
@@ -90,6 +92,12 @@ void require_whole(const Run& run) {
   for (const Mark& mark : run.marks) {
     require(mark.readings.size() == run.events.size(),
             "a mark does not have one reading for each event");
+    const auto& by_target = mark.readings_by_target;
+    require(by_target.size() == run.marks[0].readings_by_target.size() &&
+                by_target.size() <= run.cpus.size() &&
+                std::ranges::all_of(
+                    by_target, [&](const auto& each) { return each.size() == run.events.size(); }),
+            "a mark does not have one reading for each event on each CPU");
     require(mark.work.has_value() == (workload_of(mark.operation) != nullptr),
             "a workload has no 'work', or another step has");
     require(time <= mark.begin && mark.begin <= mark.end, "the times of the marks go back");
@@ -103,6 +111,7 @@ Json run_json(const Run& run) {
   Json out = run;
   // "ring_bytes" is what each ring had written to it.
   out["ring_size"] = run.ring_bytes;
+  out["revision"] = kEvidenceRevision;
   return out;
 }
 
@@ -110,9 +119,7 @@ Run run_from_json(const Json& in) {
   Run run = in.get<Run>();
   read_field(in, "ring_size", run.ring_bytes);
   require_whole(run);
-  // Evidence without it was judged as if the events had been enabled up to a second earlier.
-  if (!in.contains("started") && run.is_of_a_case())
-    run.started = run.marks[0].begin - std::min(run.marks[0].begin, kSecond);
+  migrate_run(in, run);
   return run;
 }
 

@@ -104,7 +104,7 @@ SavedTrace load_trace(const Path& stem) {
     input.reading_at(layout.data_offset, [&] { drop_preamble(records, trace.order); });
     trace.rings = split_rings(std::move(records), ring_bytes);
   }
-  Examiner no_checks;
+  Examiner no_checks(trace.run);
   const auto replay = [&](Sink& sink) {
     perfdata::Ending ending{layout.partial};
     try {
@@ -114,14 +114,9 @@ SavedTrace load_trace(const Path& stem) {
     }
     return ending;
   };
-  // The reference is the first event's alone.
-  Run uncounted = trace.run;
-  uncounted.reference.reset();
-  const auto run_of = [&](size_t event) -> const Run& {
-    return event == 0 ? trace.run : uncounted;
-  };
-  saved.tally = tally_recording(data, description, run_of, replay, no_checks);
-  saved.tally->figures = saved.tally->figures.with({{"evidence", true}});
+  const auto run_of = [&](size_t /*event*/) -> const Run& { return trace.run; };
+  saved.summary = summarise_recording(data, description, run_of, replay, no_checks);
+  saved.summary->figures = saved.summary->figures.with({{"evidence", true}});
   return saved;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "abi/perfdata/description.h"
-#include "files/recording/tally.h"
+#include "files/recording/summary.h"
 #include "scenario/trace.h"
 
 namespace pmucheck {
@@ -12,7 +12,7 @@ void save_trace(const Path& stem, const Trace& trace, const Machine& machine,
 
 struct SavedTrace {
   Trace trace;
-  std::optional<Tally> tally;  // of its perf.data; a run that was refused has none
+  std::optional<RecordingSummary> summary;  // of its perf.data; a run that was refused has none
 };
 
 /// Throws InputError for damage. What the kernel wrote is taken as it is, malformed or not.

@@ -1,11 +1,10 @@
 #include "files/recording/account.h"
 
 #include "base/clock.h"
+#include "oracle/ledger/claims.h"
 
 namespace pmucheck {
 namespace {
-
-constexpr uint64_t kLongestTick = kSecond / 100;
 
 std::string samples_were(uint64_t samples, const char* what) {
   return fmt::format("{} {} {}", counted(samples, "sample"), samples == 1 ? "was" : "were", what);
@@ -19,26 +18,33 @@ uint64_t asked_interval(const Attr& attr) {
 
 }  // namespace
 
-EventAccount::EventAccount(const Run& run, size_t event)
+EventAccount::EventAccount(const Run& run, size_t event, Tally& tally)
     : run_(run),
-      event_{.name = run.events[event].name, .attr = run.events[event].attr},
-      longest_interval_(kLongestTick + (2 * asked_interval(event_.attr))),
-      intervals_(run.system_wide),
-      throttle_time_(run.tick > 0 ? run.tick : kLongestTick) {}
+      event_(run.events[event]),
+      model_(run, event),
+      subject_{model_, no_limits_, tally},
+      longest_interval_(longest_throttle({}) + (2 * asked_interval(event_.attr))),
+      intervals_(run.system_wide) {
+  if (model_.has_reference()) tally.expect_reference(event);
+}
 
 void EventAccount::add(const Throttle& throttle) {
-  throttles_ += throttle.stops ? 1 : 0;
-  last_time_ = std::max(last_time_, throttle.time);
-  timeline_.add(throttle.time, Timeline::kThrottled, throttle_time_.add(throttle));
+  const uint64_t time = subject_.records().throttled_time;
+  timeline_.add(throttle.time, Timeline::kThrottled, time - std::exchange(throttled_so_far_, time));
 }
 
 void EventAccount::add(const Lost& lost) {
-  if (lost.filtered) {
-    filtered_ += lost.count;
-    return;
-  }
-  (lost.only_samples ? lost_samples_ : lost_in_rings_) += lost.count;
+  if (lost.filtered) return;
+  lost_in_rings_ += lost.only_samples ? 0 : lost.count;
   timeline_.add(lost.time, Timeline::kLost, lost.count);
+}
+
+/// LOST records also count what other events have lost in the same ring.
+uint64_t EventAccount::lost() const {
+  uint64_t of_others = 0;
+  for (size_t event = 0; event < run_.events.size(); ++event)
+    of_others += event == model_.event() ? 0 : subject_.tally.of(event).lost_samples;
+  return std::max(above(lost_in_rings_, of_others), subject_.records().lost_samples);
 }
 
 /// A task's event on one CPU is also enabled, and not running, while the task is on another.
@@ -52,8 +58,9 @@ void EventAccount::note_waiting(const Sample& sample) {
 
 std::optional<EventAccount::Waiting> EventAccount::multiplexed() const {
   if (kind_of(event_.attr) != Kind::kHardware) return Waiting{};
-  if (const auto& count = run_.reference; count && !run_.recorded.count_is_of_another_run)
-    return Waiting{above(count->enabled, count->running), count->enabled};
+  if (const auto& count = run_.reference;
+      model_.has_reference() && !run_.recorded.count_is_of_another_run)
+    return Waiting{model_.time_off(*count), model_.time_off(*count) + count->running};
   if (!run_.system_wide || !event_.attr.samples(abi::sample::kRead) ||
       (event_.attr.read_format & abi::format::kTimeRunning) == 0)
     return std::nullopt;
@@ -66,32 +73,27 @@ std::optional<EventAccount::Waiting> EventAccount::multiplexed() const {
 std::optional<uint64_t> EventAccount::due() const {
   const Attr& attr = event_.attr;
   const Recorded& recorded = run_.recorded;
-  const bool counts_a_weight = weight_ > samples_;
-  const uint64_t period = period_in_effect(attr);
-  const bool misses_children =
-      recorded.count_is_of_another_run && !attr.has(abi::flag::kInherit) && !run_.system_wide;
-  if (!run_.reference || !recorded.count_misfit.empty() || misses_children ||
-      (kind_of(attr) == Kind::kSoftware && (period == 0 || counts_a_weight)))
+  const bool counts_a_weight =
+      period_in_effect(attr) == 0 || subject_.records().periods_skipped > 0;
+  const bool misses_children = recorded.count_is_of_another_run && !model_.follows_children();
+  if (!model_.has_reference() || !recorded.count_misfit.empty() || misses_children ||
+      (kind_of(attr) == Kind::kSoftware && counts_a_weight))
     return std::nullopt;
-  const Reading& count = *run_.reference;
-  // perf stat has scaled its count already.
-  const uint64_t events = count.running < count.enabled && !recorded.count_is_of_another_run
-                              ? whole(real(count.value) * share(count.enabled, count.running))
-                              : count.value;
-  if (period > 0) return events / period;
-  return std::min(events, count.enabled / std::max<uint64_t>(asked_interval(attr), 1));
+  return Ledger(subject_).written().due.least;
 }
 
 /// Other events keep to their frequency by the wall clock, whether their task runs or not.
 bool EventAccount::knows_cpu_time() const {
-  return run_.reference && run_.reference->enabled > 0 && !run_.recorded.count_is_of_another_run &&
-         !run_.system_wide && kind_of(event_.attr) != Kind::kSoftware;
+  return model_.has_reference() && run_.reference->enabled > 0 &&
+         !run_.recorded.count_is_of_another_run && !run_.system_wide &&
+         kind_of(event_.attr) != Kind::kSoftware;
 }
 
 /// Intervals alone do not tell a task that was preempted for a while from one that ran.
 std::optional<double> EventAccount::rate_achieved() const {
   if (event_.attr.is_software(abi::software::kBpfOutput)) return std::nullopt;
-  if (knows_cpu_time()) return 1e9 * share(samples_, run_.reference.value_or(Reading{}).enabled);
+  if (const Reading count = run_.reference.value_or(Reading{}); knows_cpu_time())
+    return 1e9 * share(subject_.records().samples, count.running + model_.time_off(count));
   if (busy_time_ == 0) return std::nullopt;
   return 1e9 * share(busy_intervals_, busy_time_);
 }
@@ -101,8 +103,10 @@ std::optional<EventAccount::Shortfall> EventAccount::never_taken() const {
   constexpr double kLeastShare = 0.05;
   const Attr& attr = event_.attr;
   const uint64_t all = due().value_or(0);
-  const uint64_t missing = above(all, samples_ + lost() + filtered_);
-  if (run_.recorded.count_is_of_another_run || throttles_ > 0 ||
+  const Settlement settled = settle(Ledger(subject_).written());
+  const uint64_t missing =
+      above(all, subject_.records().samples + lost() + subject_.records().filtered);
+  if (run_.recorded.count_is_of_another_run || subject_.records().throttles > 0 ||
       attr.has(abi::flag::kWriteBackward) || missing < kLeastMissing ||
       share(missing, all) < kLeastShare)
     return std::nullopt;
@@ -110,13 +114,13 @@ std::optional<EventAccount::Shortfall> EventAccount::never_taken() const {
     return fmt::format("{} ({} of those due): {}", samples_were(missing, "never taken"),
                        percent(share(missing, all)), why);
   };
-  // A task has a period of its own on each CPU.
-  if (!run_.system_wide && missing <= exits_ * std::max<uint64_t>(run_.recorded.cpus_present, 1)) {
+  if (settled.used_by("unfinished_periods") >= missing) {
     return Shortfall{"short-tasks", share(missing, all),
-                     text(counted(exits_, "task") + " ended, each in the middle of a period"),
+                     text(counted(subject_.tally.rings().exits, "task") +
+                          " ended, each in the middle of a period"),
                      "raise -F or lower -c, or record whole CPUs with -a"};
   }
-  if (kind_of(attr) == Kind::kClock &&
+  if (settled.used_by("unwatched") > 0 &&
       attr.has(abi::flag::kExcludeKernel | abi::flag::kExcludeUser)) {
     return Shortfall{"excluded", share(missing, all),
                      text("a clock also counts the mode that it does not sample"),
@@ -134,16 +138,19 @@ std::vector<EventAccount::Shortfall> EventAccount::shortfalls() const {
       all.push_back(
           {cause, its_share, fmt::format("{} ({} of {})", what, percent(its_share), of), remedy});
   };
-  const uint64_t overflows = samples_ + lost() + filtered_;
+  const Tally::OfEvent& records = subject_.records();
+  const uint64_t overflows = records.samples + lost() + records.filtered;
   add("lost", lost(), overflows, samples_were(lost(), "lost"), "all",
-      "raise -m, as in -m 16M, or take fewer samples with -F or -c");
-  add("filtered", filtered_, overflows, samples_were(filtered_, "filtered out"), "all",
-      "leave out --filter");
-  const uint64_t throttled = throttle_time_.until(last_time_);
-  if (throttles_ > 0) {
-    add("throttled", std::max<uint64_t>(throttled, 1), busy_time_,
-        fmt::format("it was throttled {}, for {}", counted(throttles_, "time"),
-                    duration_text(real(throttled))),
+      losses_in(subject_).credited > 0
+          ? "raise -m, as in -m 16M, or take fewer samples with -F or -c"
+          : "the ring had room, so a late timer or the PMU's driver dropped them; take fewer "
+            "samples with -F or -c");
+  add("filtered", records.filtered, overflows, samples_were(records.filtered, "filtered out"),
+      "all", "leave out --filter");
+  if (records.throttles > 0) {
+    add("throttled", std::max<uint64_t>(records.throttled_time, 1), busy_time_,
+        fmt::format("it was throttled {}, for {}", counted(records.throttles, "time"),
+                    duration_text(real(records.throttled_time))),
         "its time", "lower -F or raise -c, or raise kernel.perf_event_max_sample_rate");
   }
   const Waiting waiting = multiplexed().value_or(Waiting{});
@@ -151,7 +158,7 @@ std::vector<EventAccount::Shortfall> EventAccount::shortfalls() const {
       "it was multiplexed, and had no counter for " + duration_text(real(waiting.waited)),
       "its time", "give -e fewer events, or pin this one with :D");
   if (run_.reference && kind_of(event_.attr) == Kind::kClock &&
-      run_.recorded.count_is_of_another_run && samples_ + lost() < due().value_or(0)) {
+      run_.recorded.count_is_of_another_run && records.samples + lost() < due().value_or(0)) {
     add("stolen", run_.stolen_at_most, run_.reference->value,
         fmt::format("up to {} were stolen, being neither user nor system time",
                     duration_text(real(run_.stolen_at_most))),
@@ -187,11 +194,11 @@ JsonValue EventAccount::json() const {
   const double asked = by_frequency ? real(attr.sample_period) : share(kSecond, interval);
   const auto waiting = multiplexed();
   return {{"event", event_.name},
-          {"samples", samples_},
+          {"samples", subject_.records().samples},
           {"lost", lost()},
           {"due", due()},
-          {"throttles", throttles_},
-          {"throttled_ns", throttle_time_.until(last_time_)},
+          {"throttles", subject_.records().throttles},
+          {"throttled_ns", subject_.records().throttled_time},
           {"multiplexed_ns", waiting ? JsonValue(waiting->waited) : JsonValue()},
           {"period", by_frequency ? JsonValue() : JsonValue(period_in_effect(attr))},
           {"rate_asked", asked > 0 ? JsonValue(asked) : JsonValue()},

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "abi/perfdata/record_command.h"
-#include "files/recording/tally.h"
+#include "files/recording/summary.h"
 #include "oracle/checks/registry.h"
 #include "report/events_json.h"
 
@@ -72,18 +72,30 @@ std::string misfit_of(const StatCount& count, const Run& run, const Strings& com
              : "";
 }
 
-/// A recording, as the checks see it.
-class Questioner {
+/// What perf's -m asks for, in pages of the smallest size; 0 if the command line does not say.
+uint64_t least_ring_bytes(const Strings& command) {
+  constexpr uint64_t kLeastPage = 4096;
+  auto options = perfdata::record_options(command).value_or(perfdata::RecordOptions());
+  const std::string size = lower(split(options["mmap-pages"], ',')[0]);
+  const size_t unit = size.empty() ? std::string::npos : std::string_view("bkmg").find(size.back());
+  if (unit == std::string::npos) return parse_integer(size).value_or(0) * kLeastPage;
+  return parse_integer(size.substr(0, size.size() - 1)).value_or(0) << (10 * unit);
+}
+
+/// The checks that a recording can answer, each on the events that it can judge.
+class RecordingChecks {
  public:
-  Questioner(const perfdata::Description& description, const RecordingFacts& facts,
-             Strings& warnings)
+  RecordingChecks(const perfdata::Description& description, const RecordingFacts& facts,
+                  Strings& warnings)
       : facts_(facts),
         run_{.events = description.events,
              .system_wide = description.system_wide.value_or(false),
+             .ring_bytes = least_ring_bytes(description.command),
              .tick = facts.tick,
              .stolen_at_most = facts.stolen_at_most,
              .blocking_tasks = facts.blocking_tasks,
-             .recorded = provenance_of(description, facts.file)} {
+             .recorded = provenance_of(description, facts.file)},
+        examiner_(run_) {
     for (const auto& [event, count] :
          match_counts(facts.counts, run_.events, facts.file, warnings)) {
       Run& run = counted_runs_.emplace(event, run_).first->second;
@@ -177,7 +189,7 @@ class Questioner {
     grounds.facts.events = events_json(group_of(question.event));
     grounds.trials = {finding};
     grounds.limits = question.limits;
-    grounds.traits = traits_of(run_, question.event, question.id);
+    grounds.traits[question.event] = traits_of(run_, question.event, question.id);
     return grounds;
   }
 
@@ -202,19 +214,19 @@ class Questioner {
 void judge_recording(perfdata::Reader& reader, const RecordingFacts& facts, const Judge& judge,
                      UniqueNames& ids, Report& report) {
   const size_t events = reader.description().events.size();
-  Questioner questioner(reader.description(), facts, report.warnings);
+  RecordingChecks checks(reader.description(), facts, report.warnings);
   for (const CheckType& check : all_checks()) {
-    if (!check.recording_id.empty()) questioner.ask(check, judge, ids);
+    if (!check.recording_id.empty()) checks.ask(check, judge, ids);
   }
-  const Tally tally = tally_recording(
+  const RecordingSummary summary = summarise_recording(
       facts.file, reader.description(),
-      [&](size_t event) -> const Run& { return questioner.run_of(event); },
-      [&](Sink& sink) { return reader.replay(sink); }, questioner.examiner());
-  questioner.answer(judge, tally.partial, report.results);
+      [&](size_t event) -> const Run& { return checks.run_of(event); },
+      [&](Sink& sink) { return reader.replay(sink); }, checks.examiner());
+  checks.answer(judge, summary.partial, report.results);
 
-  report.recordings->push_back(tally.figures.with({{"profile", judge.profile.note.name}}));
-  for (const std::string& warning : tally.warnings) report.warnings.push_back(warning);
-  for (const std::string& shortfall : tally.shortfalls)
+  report.recordings->push_back(summary.figures.with({{"profile", judge.profile.note.name}}));
+  for (const std::string& warning : summary.warnings) report.warnings.push_back(warning);
+  for (const std::string& shortfall : summary.shortfalls)
     report.warnings.push_back(facts.file + ": " + shortfall);
   if (reader.description().events.size() > events) {
     report.warnings.push_back(

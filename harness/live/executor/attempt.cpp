@@ -110,7 +110,7 @@ class Attempt {
 
 struct Ending {
   int error;
-  bool reached;
+  uint64_t result;
 };
 
 /// Moves a mapping away and back, so that its VMA is opened and closed twice.
@@ -125,22 +125,23 @@ bool move_about(const Mapping& ring) {
 
 Ending attempt_here(const Attempt& prepared, Target target, bool only_opens) {
   const Fd copy = prepared.open(target);
-  if (!copy) return {errno, only_opens};
+  if (!copy) return {errno, only_opens ? op::Try::kMade : op::Try::kNotPrepared};
   const uint64_t pages = prepared.setting("mapped_pages");
   std::optional<Mapping> ring;
   if (pages > 0 && !ring.emplace(pages * page_size(), MAP_SHARED, copy.get()))
-    return {errno, false};
-  if (ring && prepared.setting("moved") != 0 && !move_about(*ring)) return {errno, false};
+    return {errno, op::Try::kNotPrepared};
+  if (ring && prepared.setting("moved") != 0 && !move_about(*ring))
+    return {errno, op::Try::kNotPrepared};
   if (prepared.setting("unmapped") != 0) ring.reset();
-  return {prepared.call_on(copy.get(), target), true};
+  return {prepared.call_on(copy.get(), target), op::Try::kMade};
 }
 
-/// In a child that has given up root. EPERM stands for a call that cannot be made so.
+/// In a child that has given up root.
 Ending attempt_as_nobody(const Attempt& prepared, Target target, bool only_opens) {
   constexpr uid_t kNobody = 65534;
   const Mapping shared(sizeof(Ending), MAP_SHARED | MAP_ANONYMOUS);
   if (!shared) throw_errno("share memory with a child");
-  Ending& ending = *shared.data<Ending>() = {EPERM, false};
+  Ending& ending = *shared.data<Ending>() = {0, op::Try::kNotTried};
   Children children;
   children.start([&] {
     if (geteuid() == 0 && setuid(kNobody) == 0) ending = attempt_here(prepared, target, only_opens);
@@ -156,12 +157,12 @@ void attempt(const op::Try& call, const Attr& first, Target target, int first_fd
   const Attempt prepared(call, first, first_fd);
   const auto level =
       parse_integer(read_kernel_file(host.sysctl_file("perf_event_paranoid")).value_or(""));
-  Ending ending{EPERM, false};
+  Ending ending{0, op::Try::kNotTried};
   if (level.value_or(0) >= prepared.setting("paranoid"))
     ending = (prepared.setting("as_nobody") != 0 ? attempt_as_nobody : attempt_here)(
         prepared, target, call.call == "open");
   mark.error = ending.error;
-  mark.result = ending.reached ? 0 : 1;
+  mark.result = ending.result;
 }
 
 }  // namespace pmucheck

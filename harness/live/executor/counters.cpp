@@ -11,12 +11,12 @@ namespace pmucheck {
 Counters::Counters(std::vector<Event> events, const std::vector<Target>& targets, const Host& host,
                    bool keeps_read_format)
     : events_(std::move(events)) {
-  namespace format = abi::format;
+  using namespace abi::format;
   for (size_t i = 0; i < events_.size(); ++i) {
     Attr& attr = events_[i].attr;
     if (!keeps_read_format)
-      attr.read_format = format::kTimeEnabled | format::kTimeRunning | format::kId |
-                         format::kGroup | (can_read_losses() ? format::kLost : 0);
+      attr.read_format =
+          kTimeEnabled | kTimeRunning | kId | kGroup | (can_read_losses() ? kLost : 0);
     if (events_[i].leader == i) {
       attr.flags |= abi::flag::kDisabled;
     } else {
@@ -147,8 +147,8 @@ std::vector<std::vector<Reading>> Counters::read(bool expects_eviction) const {
   return by_target;
 }
 
-std::vector<Reading> Counters::added_up(const std::vector<std::vector<Reading>>& read) const {
-  std::vector<Reading> readings(events_.size());
+std::vector<Reading> added_up(const std::vector<std::vector<Reading>>& read) {
+  std::vector<Reading> readings(read.at(0).size());
   for (const std::vector<Reading>& target : read) {
     for (size_t i = 0; i < target.size(); ++i) {
       Reading& sum = readings[i];
@@ -157,10 +157,6 @@ std::vector<Reading> Counters::added_up(const std::vector<std::vector<Reading>>&
       sum.running += target[i].running;
       if (target[i].lost) sum.lost = sum.lost.value_or(0) + *target[i].lost;
     }
-  }
-  // A task's event is enabled on every CPU all the while, and runs only where the task is.
-  if (events_[0].attr.has(abi::flag::kInherit)) {
-    for (Reading& sum : readings) sum.enabled = std::max(sum.enabled / fds_.size(), sum.running);
   }
   return readings;
 }

@@ -36,8 +36,6 @@ class Counters {
   /// By target, then by event. Throws Malformed, and Unavailable for a pinned event that found no
   /// counter, unless that is expected.
   [[nodiscard]] std::vector<std::vector<Reading>> read(bool expects_eviction = false) const;
-  /// One for each event.
-  [[nodiscard]] std::vector<Reading> added_up(const std::vector<std::vector<Reading>>& read) const;
 
  private:
   [[nodiscard]] int control_leaders(unsigned long request) const;
@@ -48,5 +46,8 @@ class Counters {
   std::vector<Event> events_;
   std::vector<std::vector<Fd>> fds_;  // by target, then by event
 };
+
+/// One reading for each event: the plain sum over the targets.
+std::vector<Reading> added_up(const std::vector<std::vector<Reading>>& read);
 
 }  // namespace pmucheck

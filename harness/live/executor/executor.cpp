@@ -121,6 +121,7 @@ class Executor {
     run.pid = static_cast<uint32_t>(worker_.pid());
     run.tick = host.machine().tick;
     run.sees_every_pid = is_in_first_pid_namespace();
+    run.privileged = has_every_privilege();
     run.ring_bytes = rings_.empty() ? 0 : rings_[0].size();
     if (rivals_) {
       const auto interval =
@@ -141,16 +142,18 @@ class Executor {
       std::visit([&](const auto& operation) { perform(operation, mark); }, mark.operation);
       mark.end = sample_time();
       const auto by_target = counters_->read();
-      mark.readings = counters_->added_up(by_target);
+      mark.readings = added_up(by_target);
+      mark.fullest_ring = 0;
+      for (Ring& ring : rings_) mark.fullest_ring = std::max(*mark.fullest_ring, ring.take_peak());
       if (by_target.size() > 1) mark.readings_by_target = by_target;
-      if (reference_) mark.reference = reference_->added_up(reference_->read())[0];
+      if (reference_) mark.reference = added_up(reference_->read())[0];
     }
     if (kind_of(run.events[0].attr) == Kind::kClock) {
       visit_each_cpu();
       run.stolen_at_most = steal.at_most(run.marks.back().end - run.started);
     }
     run.reference = run.marks.back().reference;
-    if (rivals_) run.rival_readings = rivals_->added_up(rivals_->read(true));
+    if (rivals_) run.rival_readings = added_up(rivals_->read(true));
     run.max_sample_rate_after = host_.max_sample_rate();
     run.handler_time = host_.handler_time();
     return std::move(trace_);
@@ -287,12 +290,7 @@ class Executor {
   void run_in_worker(const Workload& workload, Mark& mark) {
     const auto number = std::ranges::find(workloads_, workload) - workloads_.begin();
     mark.work = worker_.run(static_cast<size_t>(number), meanwhile_);
-    const Event& event = trace_.run.events[0];
-    mark.work->known = known_of(workload, mark.work->caused.value_or(0));
-    if (find_workload(workload.name)->starts_tasks || kind_of(event.attr) != Kind::kSoftware ||
-        !event.attr.probe.empty() || !counts(event, mark.work->known) ||
-        event.attr.has(abi::flag::kExcludeUser))
-      mark.work->caused.reset();
+    mark.work->known = known_of(workload, mark.work->known.count);
   }
 
   void drain() {

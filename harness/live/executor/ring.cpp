@@ -74,9 +74,17 @@ void Ring::snapshot(bool backward, std::string& out) const {
 void Ring::drain(std::string& out) {
   auto& header = *mapping_.data<perf_event_mmap_page>();
   const uint64_t head = std::atomic_ref(header.data_head).load(std::memory_order_acquire);
-  read_ring({mapping_.data() + page_size(), mapping_.size() - page_size()}, header.data_tail, head,
-            out);
-  std::atomic_ref(header.data_tail).store(head, std::memory_order_release);
+  const uint64_t tail = header.data_tail;
+  read_ring({mapping_.data() + page_size(), size()}, tail, head, out);
+  std::atomic_ref(header.data_tail).store(head);
+  // The kernel has gone on writing while the records were copied.
+  peak_ = std::max<uint64_t>(peak_, std::atomic_ref(header.data_head).load() - tail);
+}
+
+uint64_t Ring::take_peak() {
+  auto& header = *mapping_.data<perf_event_mmap_page>();
+  const uint64_t held = std::atomic_ref(header.data_head).load() - header.data_tail;
+  return std::min<uint64_t>(std::max(std::exchange(peak_, 0), held), size());
 }
 
 }  // namespace pmucheck

@@ -25,6 +25,8 @@ class Ring {
   void drain(std::string& out);
   /// Copies those of a ring that overwrites, which nothing may be writing to.
   void snapshot(bool backward, std::string& out) const;
+  /// The most bytes that it has held since the last call.
+  uint64_t take_peak();
   [[nodiscard]] size_t size() const { return mapping_.size() - page_size(); }
   [[nodiscard]] int fd() const { return fd_; }
 
@@ -33,6 +35,7 @@ class Ring {
 
   int fd_;
   Mapping mapping_;
+  uint64_t peak_ = 0;
 };
 
 }  // namespace pmucheck

@@ -7,7 +7,6 @@
 #include "live/host/cgroup.h"
 #include "live/host/interrupt.h"
 #include "live/host/tuning.h"
-#include "oracle/examine/examiner.h"
 #include "report/events_json.h"
 #include "scenario/perf_line.h"
 
@@ -90,7 +89,8 @@ void run_trials(Runner& runner, const Planned& planned, Grounds& grounds, Draft&
         if (each.recipe.draft.has<op::Exec>()) trace.run.blocking_tasks = blocking_task_names();
       }
       grounds.facts.events = events_json(trial.traces[0].run.events);
-      findings.push_back(examine(*each.check, grounds.limits, captures_of(trial.traces)));
+      findings.push_back(
+          runner.judge.examine(*each.check, grounds.limits, each.id, captures_of(trial.traces)));
       ran = trial.drafts[findings.back().run.value_or(trial.drafts.size() - 1)];
       if (runner.on_trial) runner.on_trial(each, trial);
     }
@@ -141,7 +141,7 @@ Grounds Runner::run(const Planned& planned) {
   const Case& each = planned.of;
   Grounds grounds{.facts = {each.id, each.check->name},
                   .limits = judge.profile.limits_for(*each.check, subject_of(planned), each.id),
-                  .traits = traits_of(outline_of(planned), 0, each.id)};
+                  .traits = traits_of(outline_of(planned), each.id)};
   run_trials(*this, planned, grounds, ran);
   Result& result = grounds.facts;
   result.kernel_log = log.take();

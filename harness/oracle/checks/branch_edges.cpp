@@ -44,8 +44,17 @@ class BranchEdges final : public Check {
       if (branch.wrong_path) continue;
       const AddressRange* from = subject_.model.range_at(sample.time, branch.from);
       const AddressRange* to = subject_.model.range_at(sample.time, branch.to);
-      if (from == nullptr || to == nullptr)
-        continue;  // an interrupt, or the code around the workload
+      if (is_wild(sample, branch.from) || is_wild(sample, branch.to)) {
+        ++edges_;
+        mismatches_.add("edge-never-taken", [&] {
+          return fmt::format(
+              "a branch from {:#x} to {:#x}, one of which is in no code of the workload",
+              branch.from, branch.to);
+        });
+        continue;
+      }
+      // The others are interrupts, and the code around the workload.
+      if (from == nullptr || to == nullptr) continue;
       ++edges_;
       const auto kind = kind_of_edge(*from, *to, branch.to, entry_size_);
       if (kind) ++by_kind_.at(*kind);
@@ -86,6 +95,13 @@ class BranchEdges final : public Check {
   }
 
  private:
+  /// A PMU gives 0 for the end of an edge that it hides, and the kernel's addresses are not known.
+  [[nodiscard]] bool is_wild(const Sample& sample, uint64_t address) const {
+    constexpr uint64_t kLowestOfAKernel = 0xc000'0000'0000'0000;
+    return address != 0 && address < kLowestOfAKernel &&
+           subject_.model.is_outside_code(sample, address);
+  }
+
   Subject subject_;
   uint64_t filter_;
   uint64_t entry_size_;
@@ -118,17 +134,11 @@ CheckType branch_edges_check() {
           "own kind through.",
       .source = "perf_event_open(2), branch_sample_type and PERF_SAMPLE_BRANCH_STACK.",
       .shapes = {"edge-never-taken", "filter-leaks", "kind-missing"},
-      .limits = {{"wrong_share", LimitSpec::Unit::kShare, "share of the edges that may be wrong"},
-                 {"least_samples",
-                  LimitSpec::Unit::kCount,
-                  "in fewer samples, a kind of branch need not show",
-                  {},
-                  false},
-                 {"entry_size",
-                  LimitSpec::Unit::kCount,
-                  "bytes at the start of a function that a call may land in",
-                  {},
-                  false}},
+      .limits = {{"wrong_share", kShare, "share of the edges that may be wrong"},
+                 threshold("least_samples", kCount,
+                           "in fewer samples, a kind of branch need not show"),
+                 threshold("entry_size", kCount,
+                           "bytes at the start of a function that a call may land in")},
       .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "oracle/examine/check.h"
-#include "oracle/examine/instances.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/ledger/instances.h"
 
 namespace pmucheck {
 namespace {
@@ -114,7 +114,6 @@ std::vector<Capture> plant_empty_stacks(const Event& event, const Limits& /*limi
 }  // namespace
 
 CheckType branch_empty_check() {
-  using enum LimitSpec::Unit;
   return {.name = "branch-empty",
           .hurts = "users of branch stacks, such as AutoFDO and BOLT",
           .gauge = Gauge{"empty_ratio", "empty_share"},
@@ -128,12 +127,9 @@ CheckType branch_empty_check() {
           .limits = {{"empty_share", kShare, "share of the stacks that may be empty"},
                      {"ramp_samples", kCount,
                       "empty stacks at the start of an instance's ramp that are left out"},
-                     {"least_samples", kCount, "fewer samples than this are not judged", {}, false},
-                     {"mostly_empty",
-                      LimitSpec::Unit::kShare,
-                      "with more empty stacks than this, the shape is mostly-empty",
-                      {},
-                      false}},
+                     threshold("least_samples", kCount, "fewer samples than this are not judged"),
+                     threshold("mostly_empty", kShare,
+                               "with more empty stacks than this, the shape is mostly-empty")},
           .understands = any_program_and_period(),
           .lacks =
               [](const Model& model) {

@@ -75,13 +75,24 @@ class CallChain final : public Check {
   }
 
  private:
-  /// A frame can be missed or seen twice while a function sets its own up, but none can be a
-  /// stranger.
+  /// A frame can be missed or seen twice while a function sets its own up, but none can be of
+  /// a function that does not call it.
   void climb(const Sample& sample, const AddressRange* function) {
     const std::vector<AddressRange>& all = subject_.model.step_at(sample.time).work->ranges;
     const AddressRange* reached = function;
+    bool is_inside = true;
     for (const uint64_t frame : frames_) {
       const AddressRange* here = subject_.model.range_at(sample.time, frame);
+      // The code that calls the workload may keep no frame pointers, so only its first frame
+      // counts.
+      if (is_inside && here == nullptr && subject_.model.is_outside_code(sample, frame)) {
+        mismatches_.add("wrong-caller", [&] {
+          return fmt::format("{:#x} stands as a caller of {}, and is in no code of the workload",
+                             frame, reached->name);
+        });
+        return;
+      }
+      is_inside = is_inside && here != nullptr;
       for (size_t steps = 0; here != nullptr && reached != here; ++steps) {
         const auto caller = std::ranges::find(all, reached->caller, &AddressRange::name);
         if (caller == all.end() || steps > all.size()) {
@@ -129,38 +140,31 @@ std::vector<Capture> plant_wrong_callers(const Event& event, const Limits& /*lim
 }  // namespace
 
 CheckType call_chain_check() {
-  using enum LimitSpec::Unit;
-  return {.name = "call-chain",
-          .hurts = "call graphs and flame graphs",
-          .invariant =
-              "A call chain begins at the sample's address, once, and goes up through the "
-              "workload's real callers.",
-          .source = "perf_event_open(2), PERF_SAMPLE_CALLCHAIN.",
-          .shapes = {"wrong-first-frame", "first-frame-twice", "wrong-caller", "callers-missing"},
-          .limits = {{"wrong_share", kShare, "share of the chains that may have a wrong frame"},
-                     {"user_frames",
-                      kWord,
-                      "whether the kernel has to unwind user stacks",
-                      {"required", "optional"}},
-                     least_records(),
-                     {"most_doubled",
-                      LimitSpec::Unit::kShare,
-                      "chains that may have their first frame twice",
-                      {},
-                      false},
-                     {"least_unwound",
-                      LimitSpec::Unit::kShare,
-                      "samples that must have a chain, and chains that must show a caller",
-                      {},
-                      false}},
-          .understands = any_program_and_period(),
-          .lacks =
-              [](const Model& model) {
-                return unless(model.attr().samples(abi::sample::kCallchain), "'sample: callchain'");
-              },
-          .make = make_check<CallChain>,
-          .faults = {
-              {"put a stranger in chains", "share", 1e-3, 0.2, all_kinds(), plant_wrong_callers}}};
+  return {
+      .name = "call-chain",
+      .hurts = "call graphs and flame graphs",
+      .invariant =
+          "A call chain begins at the sample's address, once, and goes up through the "
+          "workload's real callers.",
+      .source = "perf_event_open(2), PERF_SAMPLE_CALLCHAIN.",
+      .shapes = {"wrong-first-frame", "first-frame-twice", "wrong-caller", "callers-missing"},
+      .limits = {{"wrong_share", kShare, "share of the chains that may have a wrong frame"},
+                 {"user_frames",
+                  kWord,
+                  "whether the kernel has to unwind user stacks",
+                  {"required", "optional"}},
+                 least_records(),
+                 threshold("most_doubled", kShare, "chains that may have their first frame twice"),
+                 threshold("least_unwound", kShare,
+                           "samples that must have a chain, and chains that must show a caller")},
+      .understands = any_program_and_period(),
+      .lacks =
+          [](const Model& model) {
+            return unless(model.attr().samples(abi::sample::kCallchain), "'sample: callchain'");
+          },
+      .make = make_check<CallChain>,
+      .faults = {
+          {"put a stranger in chains", "share", 1e-3, 0.2, all_kinds(), plant_wrong_callers}}};
 }
 
 }  // namespace pmucheck

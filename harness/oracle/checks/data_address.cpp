@@ -15,7 +15,7 @@ class DataAddress final : public Check {
     const AddressRange* range = subject_.model.range_at(sample.time, sample.addr);
     if (range != nullptr && range->name == "data") {
       ++inside_;
-    } else if (!stray_) {
+    } else if (outside_++ == 0) {
       stray_ = sample.addr;
     }
   }
@@ -26,28 +26,37 @@ class DataAddress final : public Check {
       return undecided("a tracepoint or a probe has no data address",
                        "use a fault or a breakpoint");
     uint64_t touched = 0;
-    for (const Step& step : subject_.model.steps())
-      touched += step.in_force.period == 1 ? step.events_due().value_or(0) : 0;
+    uint64_t counted = 0;
+    const Ledger ledger(subject_);
+    for (const Step& step : subject_.model.steps()) {
+      if (step.in_force.period != 1) continue;
+      counted += step.counted;
+      if (step.work != nullptr && !step.work->ranges.empty())
+        touched += ledger.counted(step).due.least;
+    }
     const JsonValue metrics = {{"samples", seen.samples},
                                {"touched", touched},
                                {"in_touched_memory", inside_},
                                {"lost", seen.lost}};
     if (are_few(subject_, touched)) return too_few(touched, "accesses of the workload", metrics);
-    // The workload's own stack and code can fault too, so other addresses prove nothing by
-    // themselves.
     const std::string reason =
         fmt::format("{} of {} samples name the memory that the workload touched {} times",
                     grouped(inside_), grouped(seen.samples), grouped(touched));
-    if (inside_ + seen.lost >= touched) return holds(reason, metrics);
-    return violated("wrong-data-address",
-                    fmt::format("{}; each access must show{}", reason,
-                                stray_ ? fmt::format(", and one sample names {:#x}", *stray_) : ""),
-                    metrics);
+    // The workload's own stack and code can fault too, but only as often as was counted on top.
+    Settlement settled = settle(ledger.recorded(touched, inside_));
+    if (settled.is_short && outside_ > above(counted, touched))
+      settled.outcome = Outcome::kViolated;
+    Mismatches found;
+    found.add(settled, "wrong-data-address",
+              fmt::format("{}; each access must show{}", reason,
+                          stray_ ? fmt::format(", and one sample names {:#x}", *stray_) : ""));
+    return found.finding(metrics).value_or(holds(reason, metrics));
   }
 
  private:
   Subject subject_;
   uint64_t inside_ = 0;
+  uint64_t outside_ = 0;
   std::optional<uint64_t> stray_;
 };
 
@@ -57,7 +66,7 @@ std::vector<Capture> plant_stray_data(const Event& event, const Limits& /*limits
               [&](uint64_t i, uint64_t time) {
                 made.sample(time).sample.addr = real(i + 1) <= size ? 0 : 0x1000;
               })
-      .work = {.caused = 100, .ranges = {{"data", 0x1000, 0x2000}}};
+      .work = {.ranges = {{"data", 0x1000, 0x2000}}, .known = {Source::kFault, 100}};
   return {made.capture()};
 }
 

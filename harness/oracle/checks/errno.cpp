@@ -19,10 +19,10 @@ class Errno final : public Check {
     uint64_t forbidden = 0;
     for (const Step& step : model_.steps()) {
       if (!step.attempt) continue;
-      const auto& [text, due, error, reached] = *step.attempt;
+      const auto& [text, due, error, reached, was_left_out, may_be_forbidden] = *step.attempt;
       const bool is_right = reached && contains(due, errno_name(error));
-      // What a user may do, and how much memory they may lock, is the machine's to say.
-      if (!is_right && (error == EACCES || error == EPERM)) {
+      // What an ordinary user may do, and how much memory they may lock, is the machine's to say.
+      if (was_left_out || (!is_right && may_be_forbidden && (error == EACCES || error == EPERM))) {
         ++forbidden;
         continue;
       }

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "oracle/examine/series.h"
-#include "oracle/examine/stalls.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/ledger/stalls.h"
 
 namespace pmucheck {
 namespace {
@@ -17,12 +17,10 @@ class FrequencyRate final : public Check {
         settling_(subject.limits["settling"]),
         bins_per_octave_(subject.limits["bins_per_octave"]),
         settled_(subject.model.steps().size()),
-        throttled_(subject.model.steps().size()) {}
+        last_period_(settled_.size()) {}
 
-  void on_throttle(const Throttle& throttle) override {
-    if (throttle.stops) throttled_[subject_.model.step_at(throttle.time).index] = true;
-  }
   void on_sample(const Sample& sample) override {
+    if (subject_.run().system_wide && sample.tid != subject_.run().pid) return;
     series_.add(sample.time, sample.period);
     const Step& step = subject_.model.step_at(sample.time);
     // The start of a step is the adjuster's, to find the new pace.
@@ -32,6 +30,7 @@ class FrequencyRate final : public Check {
                 [std::lround(std::log2(real(sample.time - last_time_)) * bins_per_octave_)];
     }
     last_time_ = sample.time;
+    last_period_[step.index] = sample.period;
   }
 
   Finding finish(const Seen& seen) override {
@@ -82,15 +81,17 @@ class FrequencyRate final : public Check {
   /// Whether a clock phase-locked to the tick can have lost enough samples to move a step's median:
   /// with one in three gone, half of the intervals are doubled.
   [[nodiscard]] bool phase_lock_explains(const Step& step) const {
-    const uint64_t period = timer_period(subject_.attr());
-    const uint64_t count = step.work->cpu_time;
-    const uint64_t lost = expiries_phase_locked(subject_, {&step, 1}, count, period);
-    return lost > 0 && 3 * (lost + 1) * period >= count;
+    const uint64_t lost = phase_lock_in(step).fewer;
+    return lost > 0 && 3 * (lost + 1) * period_in_effect(subject_.attr()) >= step.work->cpu_time;
+  }
+  [[nodiscard]] Allowance phase_lock_in(const Step& step) const {
+    return phase_lock_allowance(subject_, {&step, 1}, step.work->cpu_time,
+                                period_in_effect(subject_.attr()));
   }
 
   /// Whether a software event is too rare to reach the rate even at a period of 1.
   [[nodiscard]] bool has_few_events(const Step& step) const {
-    const uint64_t events = std::max(step.counted, step.events_due().value_or(0));
+    const uint64_t events = std::max(step.counted, Ledger(subject_).counted(step).due.least);
     return subject_.kind() == Kind::kSoftware &&
            real(events) * 1e9 < real(step.in_force.period) * real(step.work->cpu_time);
   }
@@ -113,7 +114,8 @@ class FrequencyRate final : public Check {
     if (ratio < 1 && has_few_events(step)) return Miss::kFewEvents;
     if (off_cpu_explains(step, ratio)) return Miss::kOffCpu;
     if (ratio < 1 && phase_lock_explains(step)) return Miss::kPhaseLocked;
-    return ratio < 1 && throttled_[step.index] ? Miss::kThrottled : Miss::kUnexplained;
+    return ratio < 1 && throttles_in(subject_, &step).count > 0 ? Miss::kThrottled
+                                                                : Miss::kUnexplained;
   }
 
   [[nodiscard]] Finding judge(const Seen& seen) const {
@@ -122,8 +124,9 @@ class FrequencyRate final : public Check {
     Strings asked_for;
     const double tolerance = subject_.limits["tolerance"];
     double worst = 1;
-    std::multimap<double, const char*, std::greater<>> unexplained;  // by how far off
+    std::multimap<double, Violation, std::greater<>> unexplained;  // by how far off
     bool too_short = false;
+    Allowance phase_lock;
     Miss heaviest = Miss::kNone;
     for (const Step& step : subject_.model.steps()) {
       if (!has_a_rate(step)) continue;
@@ -136,8 +139,13 @@ class FrequencyRate final : public Check {
       if (std::abs(ratio - 1) > std::abs(worst - 1)) worst = ratio;
       const Miss miss = miss_of(step, ratio);
       heaviest = std::max(heaviest, miss);
-      if (miss == Miss::kUnexplained)
-        unexplained.emplace(std::abs(ratio - 1), ratio < 1 ? "rate-too-low" : "rate-too-high");
+      if (miss == Miss::kPhaseLocked) phase_lock = phase_lock_in(step);
+      if (miss != Miss::kUnexplained) continue;
+      // perf_adjust_period() takes an eighth of the step, and once rounded under 16 events away.
+      const bool is_small = ratio > 0 && real(last_period_[step.index]) * (1 - ratio) <= 16;
+      unexplained.emplace(std::abs(ratio - 1),
+                          Violation{ratio < 1 ? "rate-too-low" : "rate-too-high", "",
+                                    sign_if(is_small, "small-step")});
     }
     const JsonValue metrics = {{"asked", real(subject_.attr().sample_period)},
                                {"rates", rates},
@@ -170,22 +178,21 @@ class FrequencyRate final : public Check {
       return undecided("the workload was off the CPU too often to judge: " + reason,
                        "run on a quieter machine", metrics);
     }
-    if (heaviest == Miss::kPhaseLocked) return maybe_phase_locked(reason, metrics);
+    if (heaviest == Miss::kPhaseLocked) return undecided(phase_lock, reason, metrics);
     if (heaviest == Miss::kThrottled) {
       return undecided("the event was throttled: " + reason,
                        "raise kernel.perf_event_max_sample_rate", metrics);
     }
-    std::vector<Finding> misses;
-    misses.reserve(unexplained.size());
-    for (const auto& [off, shape] : unexplained) misses.push_back(violated(shape, reason, metrics));
-    return heaviest_of(misses);
+    Violations misses;
+    for (const auto& [off, miss] : unexplained) misses.emplace_back(miss).reason = reason;
+    return violated(misses, metrics);
   }
 
   Subject subject_;
   double settling_;
   double bins_per_octave_;
   std::vector<Intervals> settled_;
-  std::vector<bool> throttled_;
+  std::vector<uint64_t> last_period_;
   uint64_t last_time_ = 0;
   Series series_;
 };
@@ -199,54 +206,39 @@ std::vector<Capture> plant_in_rate(const Event& event, double scale) {
 }  // namespace
 
 CheckType frequency_rate_check() {
-  return {.name = "frequency-rate",
-          .hurts = "profiles in frequency mode, which get too few samples or too many",
-          .gauge = Gauge{"worst_ratio", "tolerance", 1},
-          .invariant =
-              "Frequency mode reaches the rate that was asked for, also after the workload changes "
-              "pace.",
-          .source =
-              "perf_event_open(2), sample_freq: the kernel adjusts the period to achieve the "
-              "desired rate.",
-          .shapes = {"rate-too-low", "rate-too-high"},
-          .limits = {{"tolerance", LimitSpec::Unit::kShare,
-                      "share by which the settled rate may miss the one asked for"},
-                     {"settling",
-                      LimitSpec::Unit::kShare,
-                      "the start of each step that is not judged",
-                      {},
-                      false},
-                     {"least_samples",
-                      LimitSpec::Unit::kCount,
-                      "a step too short for this many is not judged",
-                      {},
-                      false},
-                     {"most_lost",
-                      LimitSpec::Unit::kCount,
-                      "a run that lost more samples is not judged",
-                      {},
-                      false},
-                     {"bins_per_octave",
-                      LimitSpec::Unit::kCount,
-                      "how finely the median interval is known",
-                      {},
-                      false}},
-          .understands = any_program_and_period(),
-          .lacks =
-              [](const Model& model) {
-                return unless(model.attr().has(abi::flag::kFreq) && !model.follows_children(),
-                              "a 'frequency', on one task");
-              },
-          .make = make_check<FrequencyRate>,
-          .least_effects = {{"worst_ratio", 0.25}},
-          .faults = {{"lower the rate", "share", 0.01, 0.5, all_kinds(),
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_in_rate(event, 1 - size);
-                      }},
-                     {"raise the rate", "share", 0.01, 0.5, all_kinds(),
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_in_rate(event, 1 + size);
-                      }}}};
+  return {
+      .name = "frequency-rate",
+      .hurts = "profiles in frequency mode, which get too few samples or too many",
+      .gauge = Gauge{"worst_ratio", "tolerance", 1},
+      .invariant =
+          "Frequency mode reaches the rate that was asked for, also after the workload changes "
+          "pace.",
+      .source =
+          "perf_event_open(2), sample_freq: the kernel adjusts the period to achieve the "
+          "desired rate.",
+      .shapes = {"rate-too-low", "rate-too-high"},
+      .limits = {{"tolerance", kShare,
+                  "share by which the settled rate may miss the one asked for"},
+                 threshold("settling", kShare, "the start of each step that is not judged"),
+                 threshold("least_samples", kCount, "a step too short for this many is not judged"),
+                 threshold("most_lost", kCount, "a run that lost more samples is not judged"),
+                 threshold("bins_per_octave", kCount, "how finely the median interval is known")},
+      .understands = any_program_and_period(),
+      .lacks =
+          [](const Model& model) {
+            return unless(model.attr().has(abi::flag::kFreq) && !model.is_inherited(),
+                          "a 'frequency', on one task or on whole CPUs");
+          },
+      .make = make_check<FrequencyRate>,
+      .least_effects = {{"worst_ratio", 0.25}},
+      .faults = {{"lower the rate", "share", 0.01, 0.5, all_kinds(),
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_rate(event, 1 - size);
+                  }},
+                 {"raise the rate", "share", 0.01, 0.5, all_kinds(),
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_rate(event, 1 + size);
+                  }}}};
 }
 
 }  // namespace pmucheck

@@ -1,6 +1,6 @@
 // The count of lost records that a read gives never goes down.
 
-#include "oracle/examine/check.h"
+#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
 
 namespace pmucheck {
@@ -20,15 +20,20 @@ class LossMonotonic final : public Check {
       counts.push_back(*lost);
     }
     const JsonValue metrics = {{"lost_after_each_step", counts}};
-    const auto drop = std::ranges::is_sorted_until(counts);
-    if (drop != counts.end()) {
-      return violated(
-          "lost-count-drops",
-          fmt::format("the lost count fell from {} to {} in the step {}; it may only rise",
-                      grouped(drop[-1]), grouped(*drop),
-                      subject_.model.steps()[static_cast<size_t>(drop - counts.begin())].name),
-          metrics);
+    Mismatches found;
+    bool has_children = false;
+    for (const Step& step : subject_.model.steps()) {
+      has_children =
+          has_children || step.execs || (step.work != nullptr && !step.work->tasks.empty());
+      const uint64_t before = subject_.model.reading_before(step).lost.value_or(0);
+      const uint64_t after = counts[step.index];
+      // __perf_read_group_add() assigns the lost count of each child in turn, and those are 0.
+      found.unless(after >= before,
+                   {"lost-count-drops", sign_if(after == 0 && has_children, "zero-beside-a-child")},
+                   "the lost count fell from {} to {} in the step {}; it may only rise",
+                   grouped(before), grouped(after), step.name);
     }
+    if (const auto finding = found.finding(metrics)) return *finding;
     if (counts.empty() || counts.front() == 0) {
       return undecided("nothing was lost in the first step",
                        "use a smaller ring or a shorter period", metrics);
@@ -60,15 +65,15 @@ CheckType loss_monotonic_check() {
       .invariant = "The count of lost records that a read gives never goes down.",
       .source = "perf_event_open(2), PERF_FORMAT_LOST: the number of lost samples of the event.",
       .shapes = {"lost-count-drops"},
-      .understands = {any_program_and_period().kinds |
-                      operations<op::Toggle, op::ToggleOwned, op::Reset, op::SetFilter,
-                                 op::PauseOutput, op::SetOutput, op::MoveBreakpoint, op::Exit>()},
+      .understands = any_run(),
       .lacks =
           [](const Model& model) {
             // The end of the run is a step too.
             return unless(model.steps().size() > 2, "two 'steps' or more");
           },
       .make = make_check<LossMonotonic>,
+      .reach = Reach::kAnyEvent,
+      .on_every_trace = true,
       .faults = {{"lower the lost count", "records", 1, 1, all_kinds(), plant_falling_losses}}};
 }
 

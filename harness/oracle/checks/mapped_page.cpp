@@ -51,7 +51,15 @@ class MappedPage final : public Check {
     const Reading before = subject_.model.reading_before(step);
     const auto require_between = [&](const char* shape, const char* field, uint64_t value,
                                      uint64_t Reading::* read) {
-      found_.unless(value >= before.*read && value <= step.reading.*read, shape,
+      const auto is_of = [&](size_t event) {
+        const Model other(subject_.run(), event);
+        return Range{other.reading_before(step).*read, other.steps()[step.index].reading.*read}
+            .holds(value);
+      };
+      bool is_anothers = false;
+      for (size_t event = 1; event < subject_.run().events.size(); ++event)
+        is_anothers = is_anothers || is_of(event);
+      found_.unless(is_of(0), {shape, sign_if(is_anothers, "another-events-values")},
                     "in {}, the page's {} is {}; read(2) gives {} before and {} after",
                     step.description, field, grouped(value), grouped(before.*read),
                     grouped(step.reading.*read));

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "oracle/examine/due.h"
 #include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
 
@@ -30,7 +29,8 @@ class Multiplexing final : public Check {
       rivals.value += rival.value;
       rivals.running += rival.running;
       longest = std::max(longest, rival.running);
-      found_.unless(rival.running > 0 || rival.value == 0, "wrong-time",
+      found_.unless(rival.running > 0 || rival.value == 0,
+                    {"wrong-time", {"counted-without-running"}},
                     "an event counted {} with a time_running of 0", grouped(rival.value));
       starved += rival.running == 0 && rival.value == 0 ? 1 : 0;
       shared = shared || was_multiplexed(subject_, rival);
@@ -142,7 +142,6 @@ std::vector<Capture> plant_in_turns(const Event& event, const Limits& /*limits*/
 }  // namespace
 
 CheckType multiplexing_check() {
-  using enum LimitSpec::Unit;
   return {
       .name = "multiplexing",
       .hurts = "counts that are scaled by their running time",
@@ -152,17 +151,9 @@ CheckType multiplexing_check() {
       .source = "perf_event_open(2): pinned, exclusive and PERF_FORMAT_TOTAL_TIME_RUNNING.",
       .shapes = {"never-rotated", "pinned-multiplexed", "exclusive-shared", "group-split",
                  "wrong-time"},
-      .limits = {{"unscheduled_share",
-                  kShare,
-                  "a counter that was off the PMU for more of its time was multiplexed",
-                  {},
-                  false},
-                 {"tolerance", kShare, "share by which counts and times may disagree"},
-                 {"least_rounds",
-                  kCount,
-                  "turns for each event, under which one may have had none",
-                  {},
-                  false}},
+      .limits = {{"tolerance", kShare, "share by which counts and times may disagree"},
+                 threshold("least_rounds", kCount,
+                           "turns for each event, under which one may have had none")},
       .understands = {passive_operations()},
       .lacks =
           [](const Model& model) {

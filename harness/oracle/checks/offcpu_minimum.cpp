@@ -13,7 +13,8 @@ namespace {
 class OffcpuMinimum final : public Check {
  public:
   explicit OffcpuMinimum(const Subject& subject)
-      : model_(subject.model),
+      : subject_(subject),
+        model_(subject.model),
         run_(subject.run()),
         from_samples_(is_offcpu_event(run_.events[model_.event()])) {}
 
@@ -21,6 +22,7 @@ class OffcpuMinimum final : public Check {
     if (!change.out || from_samples_) return;
     if (change.preempted) {
       ++preemptions_;
+      if (!run_.blocking_tasks.empty()) preempted_.insert(change.tid);
     } else {
       ++blocks_[change.tid];
     }
@@ -34,7 +36,11 @@ class OffcpuMinimum final : public Check {
     if (contains(run_.blocking_tasks, comm.name)) named_.insert(comm.tid);
   }
   void on_task(const Task& task) override {
-    if (!task.exits && !run_.blocking_tasks.empty()) parents_[task.tid] = task.parent_tid;
+    if (task.exits || run_.blocking_tasks.empty()) return;
+    parents_[task.tid] = task.parent_tid;
+    last_forks_.emplace(task.time, task.tid);
+    if (last_forks_.size() > std::max<size_t>(run_.recorded.cpus_present, run_.cpus.size()))
+      last_forks_.erase(last_forks_.begin());
   }
 
   Finding finish(const Seen& seen) override {
@@ -75,16 +81,47 @@ class OffcpuMinimum final : public Check {
                                            : "record without --no-inherit and --per-thread",
                        metrics);
     }
-    if (seen.lost > 0) {
-      return undecided(fmt::format("{}, but {} records were lost, so that proves nothing", observed,
-                                   grouped(seen.lost)),
-                       "give the rings more room: raise 'ulimit -l', or perf's -m", metrics);
+    Row row = Ledger(subject_).recorded(workers.size(), workers.size() - missing.size());
+    row.allowances.push_back(never_had_to_wait(missing, workers.size()));
+    const Settlement settled = settle(row);
+    if (settled.outcome == Outcome::kUndecided)
+      return undecided(settled.doubtful, observed, metrics);
+    if (settled.outcome == Outcome::kHolds) {
+      return holds(
+          fmt::format("{} of {} workers are seen blocking, and the others need not have waited; {}",
+                      grouped(row.seen), grouped(workers.size()), totals),
+          metrics);
     }
     return violated(total == 0 ? "no-blocks" : "block-missing",
-                    fmt::format("{}, where none is allowed; {}", observed, totals), metrics);
+                    fmt::format("{}, where {} allowed; {}", observed,
+                                row.allowances.back().fewer == 0
+                                    ? "none is"
+                                    : fmt::format("{} are", row.allowances.back().fewer),
+                                totals),
+                    metrics);
   }
 
  private:
+  /// perf's benchmark gives the start signal when each worker has said that it is ready, and not
+  /// when each waits. One that is started last, or preempted in between, may never block.
+  [[nodiscard]] Allowance never_had_to_wait(const std::vector<uint32_t>& missing,
+                                            uint64_t workers) const {
+    const auto is_late = [&](uint32_t tid) {
+      return !model_.cpus_of(tid, 0) &&
+             (preempted_.contains(tid) ||
+              std::ranges::count(last_forks_, tid, &std::pair<uint64_t, uint32_t>::second) > 0);
+    };
+    const auto late = static_cast<uint64_t>(std::ranges::count_if(missing, is_late));
+    if (late == 0) return {};
+    return {"never_had_to_wait",
+            Basis::kMeasured,
+            std::min(late, whole(subject_.limits["most_late_workers"] * real(workers))),
+            0,
+            subject_.limits["late_workers"],
+            "many workers were preempted where they would have blocked",
+            "record on a quieter machine"};
+  }
+
   /// Live, the workload names its workers. In a recording they are the tasks that bear or inherit
   /// a known name, but for the one that starts the others.
   [[nodiscard]] std::set<uint32_t> must_block() const {
@@ -104,13 +141,16 @@ class OffcpuMinimum final : public Check {
     return workers;
   }
 
+  Subject subject_;
   const Model& model_;
   const Run& run_;
   bool from_samples_;
   std::unordered_map<uint32_t, uint64_t> blocks_;
   uint64_t preemptions_ = 0;
+  std::set<uint32_t> preempted_;
   std::set<uint32_t> named_;
   std::map<uint32_t, uint32_t> parents_;
+  std::set<std::pair<uint64_t, uint32_t>> last_forks_;  // time and tid, one for each CPU
 };
 
 std::vector<Capture> plant_hidden_blocks(const Event& event, const Limits& /*limits*/,
@@ -135,7 +175,10 @@ CheckType offcpu_minimum_check() {
               "perf_event_open(2), PERF_RECORD_SWITCH and "
               "PERF_RECORD_MISC_SWITCH_OUT_PREEMPT.",
           .shapes = {"block-missing", "no-blocks"},
-          .limits = {},
+          .limits = {threshold("late_workers", kShare,
+                               "workers of perf's benchmark that may start too late to block"),
+                     threshold("most_late_workers", kShare,
+                               "a run with more of them, and up to this share, is not judged")},
           .understands = any_program_and_period(),
           .lacks =
               [](const Model& model) {

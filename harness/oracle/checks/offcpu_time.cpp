@@ -18,7 +18,7 @@ class OffcpuTime final : public Check {
     out_since_ = change.out ? std::optional(change.time) : std::nullopt;
   }
 
-  Finding finish(const Seen& seen) override {
+  Finding finish(const Seen& /*seen*/) override {
     const uint64_t slept = subject_.model.total(&Work::slept);
     const uint64_t cpu_time = subject_.model.total(&Work::cpu_time);
     uint64_t elapsed = 0;
@@ -30,10 +30,13 @@ class OffcpuTime final : public Check {
     const uint64_t most = above(elapsed, cpu_time) + allowed;
     const JsonValue metrics = {
         {"off_cpu", off_cpu_}, {"slept", slept}, {"cpu_time", cpu_time}, {"elapsed", elapsed}};
-    if (seen.lost > 0) return switches_were_lost(metrics);
     const std::string reason = fmt::format(
         "{} off the CPU for {} of sleep ({} to {} allowed)", duration_text(real(off_cpu_)),
         duration_text(real(slept)), duration_text(real(least)), duration_text(real(most)));
+    // One record that is lost can hide a whole sleep, or join two.
+    const Settlement records =
+        settle(Ledger(subject_).recorded(Range{least, most}.holds(off_cpu_) ? 0 : 1, 0));
+    if (records.outcome == Outcome::kUndecided) return undecided(records.doubtful, reason, metrics);
     if (off_cpu_ < least) return violated("off-cpu-short", reason, metrics);
     if (off_cpu_ > most) return violated("off-cpu-long", reason, metrics);
     if (real(least) <= subject_.limits["least_certain"] * real(slept))
@@ -62,30 +65,29 @@ std::vector<Capture> plant_short_sleeps(const Event& event, const Limits& /*limi
 }  // namespace
 
 CheckType offcpu_time_check() {
-  return {.name = "offcpu-time",
-          .hurts = "off-CPU and scheduling profiles",
-          .invariant = "A sleeper's time off the CPU meets its sleep.",
-          .source =
-              "perf_event_open(2), PERF_RECORD_SWITCH; clock_nanosleep(2) suspends for at least "
-              "the time asked.",
-          .shapes = {"off-cpu-short", "off-cpu-long"},
-          .limits = {{"tolerance", LimitSpec::Unit::kShare,
-                      "share of the sleep by which the time may miss its bounds"},
-                     {"least_certain",
-                      LimitSpec::Unit::kShare,
-                      "of the sleep; if no more must be off the CPU, the run is not judged",
-                      {},
-                      false}},
-          .understands = any_program_and_period(),
-          .lacks = lacks_switches_of_one_task,
-          .make = make_check<OffcpuTime>,
-          .needs_samples = false,
-          .faults = {{"shorten the time off the CPU",
-                      "share",
-                      1e-3,
-                      0.25,
-                      {Kind::kSoftware},
-                      plant_short_sleeps}}};
+  return {
+      .name = "offcpu-time",
+      .hurts = "off-CPU and scheduling profiles",
+      .invariant = "A sleeper's time off the CPU meets its sleep.",
+      .source =
+          "perf_event_open(2), PERF_RECORD_SWITCH; clock_nanosleep(2) suspends for at least "
+          "the time asked.",
+      .shapes = {"off-cpu-short", "off-cpu-long"},
+      .limits =
+          {{"tolerance", kShare, "share of the sleep by which the time may miss its bounds"},
+           threshold(
+               "least_certain", kShare,
+               "a run is not judged unless more than this share of its sleep must be off the CPU")},
+      .understands = any_program_and_period(),
+      .lacks = lacks_switches_of_one_task,
+      .make = make_check<OffcpuTime>,
+      .needs_samples = false,
+      .faults = {{"shorten the time off the CPU",
+                  "share",
+                  1e-3,
+                  0.25,
+                  {Kind::kSoftware},
+                  plant_short_sleeps}}};
 }
 
 }  // namespace pmucheck

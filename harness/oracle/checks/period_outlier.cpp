@@ -48,7 +48,7 @@ class PeriodOutlier final : public LoopedCheck<PeriodOutlier> {
     if (sum_ == 0) return violated("no-periods", "every sample has a period of 0", metrics);
     const double allowed = limits_["largest_share"];
     if (largest_share <= allowed) {
-      if (const auto reason = giants_beyond(allowed, seen.samples))
+      if (const auto reason = impossible_periods(allowed, seen.samples))
         return violated("periods-outrun-time", *reason, metrics);
       return holds(fmt::format("the largest of {} periods is {} of their sum; {} allowed",
                                grouped(seen.samples), percent(largest_share), percent(allowed)),
@@ -68,8 +68,10 @@ class PeriodOutlier final : public LoopedCheck<PeriodOutlier> {
         metrics);
   }
 
-  /// Says so if the periods that even the whole run could not hold have over this share of all.
-  [[nodiscard]] std::optional<std::string> giants_beyond(double allowed, uint64_t samples) const {
+  /// A period is impossible if the whole run had no time for that many events. This gives a reason
+  /// if such periods make up more than the share `allowed` of all.
+  [[nodiscard]] std::optional<std::string> impossible_periods(double allowed,
+                                                              uint64_t samples) const {
     if (!model_.attr().samples(abi::sample::kTime)) return std::nullopt;
     const double time = real(last_time_ - first_time_) + limits_["unseen_start"];
     const uint64_t most = whole(time * limits_["fastest_pace"]);
@@ -120,45 +122,40 @@ std::vector<Capture> plant_outliers(const Event& event, uint64_t spacing, double
 }  // namespace
 
 CheckType period_outlier_check() {
-  using enum LimitSpec::Unit;
-  return {
-      .name = "period-outlier",
-      .hurts = "profiles in frequency mode, which a few samples outweigh",
-      .gauge = Gauge{"largest_share", "largest_share"},
-      .invariant =
-          "In frequency mode no sample, the ramp included, holds over half of its "
-          "event's periods, and no few samples do so with periods that their time cannot hold.",
-      .source =
-          "perf_event_open(2), sample_freq: the kernel adjusts the period to reach the "
-          "rate; profilers weigh each sample by its period.",
-      .shapes = {"one-period-dominates", "periods-outrun-time", "no-periods"},
-      .limits = {{"largest_share", kShare, "share of all periods that one sample may hold"},
-                 {"fastest_pace", kCount, "events that a nanosecond can hold", {}, false},
-                 {"unseen_start",
-                  kNanoseconds,
-                  "time that may have passed before the first sample",
-                  {},
-                  false},
-                 {"least_samples", kCount, "fewer samples than this are not judged", {}, false}},
-      .understands = any_program_and_period(),
-      .lacks =
-          [](const Model& model) {
-            return unless(
-                model.attr().has(abi::flag::kFreq) && model.attr().samples(abi::sample::kPeriod),
-                model.run().is_of_a_case() ? "frequency mode ('frequency: N')"
-                                           : "frequency mode (-F N)");
-          },
-      .make = make_check<PeriodOutlier>,
-      .recording_id = "frequency.outlier",
-      .least_effects = {{"largest_share", 0.05}},
-      .faults = {{"inflate one period of 1,000", "periods", 1, 10'000, all_kinds(),
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_outliers(event, 1000, size);
-                  }},
-                 {"inflate 200 periods of 1,000", "periods", 1, 1e9, all_kinds(),
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_outliers(event, 5, size);
-                  }}}};
+  return {.name = "period-outlier",
+          .hurts = "profiles in frequency mode, which a few samples outweigh",
+          .gauge = Gauge{"largest_share", "largest_share"},
+          .invariant =
+              "In frequency mode no sample, the ramp included, holds over half of its "
+              "event's periods, and no few samples do so with periods that their time cannot hold.",
+          .source =
+              "perf_event_open(2), sample_freq: the kernel adjusts the period to reach the "
+              "rate; profilers weigh each sample by its period.",
+          .shapes = {"one-period-dominates", "periods-outrun-time", "no-periods"},
+          .limits = {{"largest_share", kShare, "share of all periods that one sample may hold"},
+                     threshold("fastest_pace", kCount, "events that a nanosecond can hold"),
+                     threshold("unseen_start", kNanoseconds,
+                               "time that may have passed before the first sample"),
+                     threshold("least_samples", kCount, "fewer samples than this are not judged")},
+          .understands = any_program_and_period(),
+          .lacks =
+              [](const Model& model) {
+                return unless(model.attr().has(abi::flag::kFreq) &&
+                                  model.attr().samples(abi::sample::kPeriod),
+                              model.run().is_of_a_case() ? "frequency mode ('frequency: N')"
+                                                         : "frequency mode (-F N)");
+              },
+          .make = make_check<PeriodOutlier>,
+          .recording_id = "frequency.outlier",
+          .least_effects = {{"largest_share", 0.05}},
+          .faults = {{"inflate one period of 1,000", "periods", 1, 10'000, all_kinds(),
+                      [](const Event& event, const Limits&, double size) {
+                        return plant_outliers(event, 1000, size);
+                      }},
+                     {"inflate 200 periods of 1,000", "periods", 1, 1e9, all_kinds(),
+                      [](const Event& event, const Limits&, double size) {
+                        return plant_outliers(event, 5, size);
+                      }}}};
 }
 
 }  // namespace pmucheck

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "oracle/examine/check.h"
-#include "oracle/examine/instances.h"
 #include "oracle/examine/series.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/ledger/instances.h"
 
 namespace pmucheck {
 namespace {
@@ -47,7 +47,7 @@ class PeriodWeight final : public LoopedCheck<PeriodWeight> {
       state.claimed_before += real(state.period == 0 ? rise : state.period);
       state.miss += real(distance(rise, sample.period));
       state.miss_before += real(distance(rise, state.period == 0 ? sample.period : state.period));
-      if (state.period != 0 && rise != state.period) state.lags = false;
+      if (state.period != 0 && rise != state.period) state.last_unlike = value;
     }
     state.value = value;
     state.period = sample.period;
@@ -84,13 +84,17 @@ class PeriodWeight final : public LoopedCheck<PeriodWeight> {
         grouped(whole(worst_.claimed)), grouped(whole(worst_.counted)),
         grouped(whole(allowed(worst_))));
     Violations found;
-    if (lagging_ < off_) found.push_back({"periods-differ", reason});
+    if (lagging_ < off_)
+      found.push_back(
+          {"periods-differ", reason, sign_if(is_off_at_start_, "first-overflow-thrice")});
     if (lagging_ > 0) {
       found.push_back({"period-is-next",
                        reason + "; PERIOD holds the period just armed, not the one that elapsed"});
     }
     return violated(found, metrics);
   }
+
+  static constexpr uint64_t kFirstEvents = 3;
 
   struct Instance {
     uint64_t value = 0;
@@ -103,7 +107,7 @@ class PeriodWeight final : public LoopedCheck<PeriodWeight> {
     double claimed_before = 0;  // the sum if each PERIOD belonged to the next sample
     double miss = 0;            // between each rise and its PERIOD, added up
     double miss_before = 0;     // the same for the previous PERIOD
-    bool lags = true;           // each rise is exactly the previous PERIOD
+    uint64_t last_unlike = 0;   // the count after the last rise that was not the previous PERIOD
   };
 
   [[nodiscard]] double allowed(const Instance& state) const {
@@ -124,7 +128,8 @@ class PeriodWeight final : public LoopedCheck<PeriodWeight> {
     // At the tiny periods of a ramp, a counter that runs on in the handler blurs the sums.
     const bool follows_previous =
         excess(state, state.claimed_before) <= 0 || state.miss_before * lag_ratio_ < state.miss;
-    if (exact_ ? state.lags : follows_previous) ++lagging_;
+    if (exact_ ? state.last_unlike == 0 : follows_previous) ++lagging_;
+    is_off_at_start_ = is_off_at_start_ && state.last_unlike <= kFirstEvents;
     if (++off_ == 1 || excess(state, state.claimed) > excess(worst_, worst_.claimed)) {
       worst_ = state;
       worst_tid_ = tid;
@@ -141,6 +146,7 @@ class PeriodWeight final : public LoopedCheck<PeriodWeight> {
   uint64_t judged_ = 0;
   uint64_t off_ = 0;
   uint64_t lagging_ = 0;
+  bool is_off_at_start_ = true;  // alone, in every instance that is off
   double claimed_ = 0;
   double counted_ = 0;
   Series series_;
@@ -163,7 +169,6 @@ std::vector<Capture> plant_heavy_periods(const Event& event, const Limits& /*lim
 }  // namespace
 
 CheckType period_weight_check() {
-  using enum LimitSpec::Unit;
   return {.name = "period-weight",
           .hurts = "profiles in frequency mode, whose samples get wrong weights",
           .gauge = Gauge{"periods_to_count", "tolerance", 1},
@@ -176,11 +181,9 @@ CheckType period_weight_check() {
           .shapes = {"period-is-next", "periods-differ"},
           .limits = {{"tolerance", kShare, "share by which the periods may miss the count"},
                      {"skid", kCount, "events between an overflow and its interrupt, at most"},
-                     {"lag_ratio",
-                      LimitSpec::Unit::kCount,
-                      "PERIOD lags if the previous one meets the rises this many times better",
-                      {},
-                      false}},
+                     threshold(
+                         "lag_ratio", kCount,
+                         "PERIOD lags if the previous one meets the rises this many times better")},
           .understands = any_program_and_period(),
           .lacks = [](const Model& model) -> std::string {
             const Attr& attr = model.attr();

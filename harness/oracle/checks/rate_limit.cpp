@@ -52,30 +52,26 @@ std::vector<Capture> plant_unlowered_limit(const Event& event, const Limits& /*l
 }  // namespace
 
 CheckType rate_limit_check() {
-  return {.name = "rate-limit",
-          .hurts = "machines on which PMU interrupts are slow",
-          .invariant =
-              "When the PMU's interrupts take more than their share of the CPU, the kernel lowers "
-              "its limit on the sample rate, to no less than one sample a tick.",
-          .source = "Documentation/admin-guide/sysctl/kernel.rst, perf_cpu_time_max_percent.",
-          .shapes = {"not-lowered", "under-one-a-tick"},
-          .limits = {{"least_handler_time",
-                      LimitSpec::Unit::kNanoseconds,
-                      "no handler that writes a sample is done in this time",
-                      {},
-                      false},
-                     {"averaged_samples",
-                      LimitSpec::Unit::kCount,
-                      "samples after which the kernel's average has come near the handler's time",
-                      {},
-                      false}},
-          .understands = any_program_and_period(),
-          .lacks =
-              [](const Model& model) {
-                return unless(kind_of(model.attr()) == Kind::kHardware, "a hardware event");
-              },
-          .make = make_check<RateLimit>,
-          .faults = {{"keep the limit", "times", 1, 1, {Kind::kHardware}, plant_unlowered_limit}}};
+  return {
+      .name = "rate-limit",
+      .hurts = "machines on which PMU interrupts are slow",
+      .invariant =
+          "When the PMU's interrupts take more than their share of the CPU, the kernel lowers "
+          "its limit on the sample rate, to no less than one sample a tick.",
+      .source = "Documentation/admin-guide/sysctl/kernel.rst, perf_cpu_time_max_percent.",
+      .shapes = {"not-lowered", "under-one-a-tick"},
+      .limits = {threshold("least_handler_time", kNanoseconds,
+                           "no handler that writes a sample is done in this time"),
+                 threshold(
+                     "averaged_samples", kCount,
+                     "samples after which the kernel's average has come near the handler's time")},
+      .understands = any_program_and_period(),
+      .lacks =
+          [](const Model& model) {
+            return unless(kind_of(model.attr()) == Kind::kHardware, "a hardware event");
+          },
+      .make = make_check<RateLimit>,
+      .faults = {{"keep the limit", "times", 1, 1, {Kind::kHardware}, plant_unlowered_limit}}};
 }
 
 }  // namespace pmucheck

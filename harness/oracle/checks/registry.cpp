@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "oracle/examine/stalls.h"
-
 namespace pmucheck {
 
 // One line a check: the function, in the check's own file, that describes it.
@@ -39,6 +37,7 @@ namespace pmucheck {
   X(multiplexing_check)     \
   X(overwrite_check)        \
   X(mapped_page_check)      \
+  X(readings_check)         \
   X(file_stream_check)      \
   X(file_mode_check)        \
   X(file_origin_check)      \
@@ -52,10 +51,8 @@ PMUCHECK_CHECKS(PMUCHECK_DECLARE)
 const std::vector<CheckType>& all_checks() {
   static const std::vector<CheckType> checks = [] {
     std::vector<CheckType> all = {PMUCHECK_CHECKS(PMUCHECK_CALL)};
-    // The examiner asks of any clock that never sampled whether the tick can be the cause.
-    for (CheckType& check : all) {
-      if (check.needs_samples) std::ranges::copy(stall_limits(), std::back_inserter(check.limits));
-    }
+    for (CheckType& check : all)
+      std::ranges::copy(common_limits(), std::back_inserter(check.limits));
     return all;
   }();
   return checks;

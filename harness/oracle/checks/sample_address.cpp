@@ -14,13 +14,12 @@ class SampleAddress final : public Check {
 
   void on_sample(const Sample& sample) override {
     const bool user = (sample.misc & abi::misc::kModeMask) == abi::misc::kUser;
-    const auto holds_it = [&](const AddressRange& range) { return range.holds(sample.ip); };
     if (subject_.attr().has(user ? abi::flag::kExcludeUser : abi::flag::kExcludeKernel)) {
       mismatches_.add("excluded-mode", [&] {
         return fmt::format("{:#x} is in {} mode, which is excluded", sample.ip,
                            user ? "user" : "kernel");
       });
-    } else if (user && std::ranges::none_of(subject_.run().code, holds_it)) {
+    } else if (user && subject_.model.is_outside_code(sample, sample.ip)) {
       mismatches_.add("outside-code", [&] {
         return fmt::format("{:#x} is in no executable mapping of the workload", sample.ip);
       });
@@ -68,8 +67,7 @@ CheckType sample_address_check() {
               "excluded mode.",
           .source = "perf_event_open(2), PERF_SAMPLE_IP, exclude_user and exclude_kernel.",
           .shapes = {"outside-code", "excluded-mode"},
-          .limits = {{"wrong_share", LimitSpec::Unit::kShare,
-                      "share of the samples that skid may carry across"},
+          .limits = {{"wrong_share", kShare, "share of the samples that skid may carry across"},
                      least_records()},
           .understands = built_in_workloads(),
           .lacks = [](const Model& model) { return unless(!model.run().system_wide, "a task"); },

@@ -1,8 +1,8 @@
 // A sample's pid, tid and CPU are the workload's, and its time moves forward.
 
-#include "oracle/examine/instances.h"
 #include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/ledger/instances.h"
 
 namespace pmucheck {
 namespace {
@@ -13,29 +13,36 @@ class SampleOrigin final : public Check {
       : subject_(subject),
         model_(subject.model),
         run_(subject.run()),
-        last_time_(subject.attr(), false),
+        last_time_(subject.attr(), run_.system_wide),
         time_slack_(whole(subject.limits["time_slack"])) {}
 
   void on_sample(const Sample& sample) override {
     const auto cpus = model_.cpus_of(sample.tid, sample.time);
     const uint64_t before = std::exchange(last_time_.of(sample), sample.time);
     const uint64_t end = model_.steps().back().end;
-    if (!cpus || (sample.pid != run_.pid && sample.pid != sample.tid)) {
+    // A whole CPU runs other tasks too, and a program can start threads and choose its CPUs.
+    const bool is_free = run_.system_wide || model_.step_at(sample.time).execs;
+    const bool is_right_task = cpus ? sample.pid == run_.pid || sample.pid == sample.tid
+                                    : model_.may_be_of_workload(sample);
+    const bool is_placed =
+        !model_.step_at(sample.time).execs && !model_.in_force_at(sample.time).replugged;
+    const std::span<const uint32_t> possible = cpus && !is_free ? *cpus : run_.cpus;
+    if (!is_right_task && !is_free) {
       mismatches_.add("wrong-task", [&] {
         return fmt::format("pid {} and tid {}, though the workload is {}", sample.pid, sample.tid,
                            run_.pid);
       });
-    } else if (sample.time + time_slack_ < before) {
+    } else if (sample.time + time_slack_ < before && !run_.overwrites) {
       mismatches_.add("time-goes-back",
                       [&] { return fmt::format("time {} after {}", sample.time, before); });
     } else if (sample.time + time_slack_ < run_.started || sample.time > end + time_slack_) {
       mismatches_.add("time-outside-run", [&] {
         return fmt::format("time {} in a run from {} to {}", sample.time, run_.started, end);
       });
-    } else if (std::ranges::count(*cpus, sample.cpu) == 0) {
+    } else if (is_placed && std::ranges::count(possible, sample.cpu) == 0) {
       mismatches_.add("wrong-cpu", [&] {
         return fmt::format("CPU {}, though the workload was confined to {}", sample.cpu,
-                           list_text({cpus->begin(), cpus->end()}));
+                           list_text({possible.begin(), possible.end()}));
       });
     }
   }
@@ -80,11 +87,18 @@ CheckType sample_origin_check() {
       .source =
           "perf_event_open(2), PERF_SAMPLE_TID, PERF_SAMPLE_CPU, PERF_SAMPLE_TIME and use_clockid.",
       .shapes = {"wrong-task", "wrong-cpu", "time-goes-back", "time-outside-run"},
-      .limits = {{"time_slack", LimitSpec::Unit::kNanoseconds, "how far the time may step back"},
-                 least_records()},
-      .understands = built_in_workloads(),
-      .lacks = [](const Model& model) { return unless(!model.run().system_wide, "a task"); },
+      .limits = {{"time_slack", kNanoseconds, "how far the time may step back"}, least_records()},
+      .understands = any_run(),
+      .lacks =
+          [](const Model& model) {
+            constexpr uint64_t kFields = abi::sample::kTid | abi::sample::kTime | abi::sample::kCpu;
+            return unless((model.attr().sample_type & kFields) == kFields &&
+                              model.attr().has(abi::flag::kUseClockid),
+                          "the fields TID, TIME and CPU, and use_clockid");
+          },
       .make = make_check<SampleOrigin>,
+      .reach = Reach::kAnyEvent,
+      .on_every_trace = true,
       .faults = {{"give samples to another task", "samples", 1, 1, all_kinds(),
                   [](const Event& event, const Limits&, double size) {
                     return plant_in_origin(event, whole(size), 0);

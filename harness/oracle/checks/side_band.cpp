@@ -49,6 +49,7 @@ class SideBand final : public Check {
 
   Finding finish(const Seen& seen) override {
     uint64_t due = 0;
+    Strings missing;
     for (const Awaited& awaited : awaited_) {
       const std::string what = describe(awaited);
       due += awaited.is_due ? 1 : 0;
@@ -61,20 +62,21 @@ class SideBand final : public Check {
         // A program can execute another.
         found_.unless(awaited.matches == 1 || awaited.step->execs, "record-repeated",
                       "{} is written {} times", what, awaited.matches);
-      } else if (seen.lost == 0) {
-        found_.unless(
-            false, "record-missing", "{} is missing{}", what,
-            awaited.nearest.empty() ? "" : "; the nearest has " + join(awaited.nearest, ", "));
+      } else {
+        missing.push_back(fmt::format(
+            "{} is missing{}", what,
+            awaited.nearest.empty() ? "" : "; the nearest has " + join(awaited.nearest, ", ")));
       }
     }
+    const Settlement settled = settle(Ledger(subject_).recorded(due, due - missing.size()));
+    for (const std::string& reason : missing)
+      found_.add(settled, {"record-missing", sign_if(missing.size() == due, "none-written")},
+                 reason);
     const JsonValue metrics = {{"due", due},
                                {"not_due", awaited_.size() - due},
                                {"wrong", found_.total()},
                                {"lost", seen.lost}};
-    if (found_.total() > 0) return violated(found_.examples(), metrics);
-    if (seen.lost > 0)
-      return undecided("records were lost", "run on a quieter machine, or with more 'ring_pages'",
-                       metrics);
+    if (const auto finding = found_.finding(metrics)) return *finding;
     if (due == 0) return undecided("no record was due", "ask for some with 'attr'", metrics);
     return holds(
         fmt::format(
@@ -195,30 +197,30 @@ std::vector<Capture> plant_wrong_offset(const Event& event, const Limits& /*limi
 }  // namespace
 
 CheckType side_band_check() {
-  return {.name = "side-band",
-          .hurts = "tools that resolve symbols and task names",
-          .invariant =
-              "Each mapping, name, fork, exit, namespace and cgroup of a task has one record with "
-              "the right fields, if the event asks for it, and else none.",
-          .source = "perf_event_open(2), \"MMAP layout\" and sample_id_all.",
-          .shapes = {"record-missing", "record-repeated", "record-unasked", "wrong-sample-id"},
-          .limits = {{"time_slack", LimitSpec::Unit::kNanoseconds,
-                      "how far a record's time may lie outside its step"}},
-          .understands = {passive_operations() | operations<op::Exec, op::Disable, op::Exit>()},
-          .lacks = [](const Model& model) -> std::string {
-            const Attr& attr = model.attr();
-            if (attr.has(abi::flag::kMmap2) && !attr.has(abi::flag::kMmap | abi::flag::kMmapData))
-              return "'mmap' beside 'mmap2', which alone asks for nothing";
-            const bool ends = std::ranges::any_of(
-                model.steps(), [](const Step& step) { return step.execs || step.exit; });
-            return unless(attr.sample_period > 0 && attr.has(abi::flag::kSampleIdAll) &&
-                              (ends || model.runs(&WorkloadType::announces)),
-                          "a 'period', and the workload announce, a command or the step exit");
-          },
-          .make = make_check<SideBand>,
-          .needs_samples = false,
-          .faults = {
-              {"move a mapping's offset", "bytes", 1, 1, {Kind::kSoftware}, plant_wrong_offset}}};
+  return {
+      .name = "side-band",
+      .hurts = "tools that resolve symbols and task names",
+      .invariant =
+          "Each mapping, name, fork, exit, namespace and cgroup of a task has one record with "
+          "the right fields, if the event asks for it, and else none.",
+      .source = "perf_event_open(2), \"MMAP layout\" and sample_id_all.",
+      .shapes = {"record-missing", "record-repeated", "record-unasked", "wrong-sample-id"},
+      .limits = {{"time_slack", kNanoseconds, "how far a record's time may lie outside its step"}},
+      .understands = {passive_operations() | operations<op::Exec, op::Disable, op::Exit>()},
+      .lacks = [](const Model& model) -> std::string {
+        const Attr& attr = model.attr();
+        if (attr.has(abi::flag::kMmap2) && !attr.has(abi::flag::kMmap | abi::flag::kMmapData))
+          return "'mmap' beside 'mmap2', which alone asks for nothing";
+        const bool ends = std::ranges::any_of(
+            model.steps(), [](const Step& step) { return step.execs || step.exit; });
+        return unless(attr.sample_period > 0 && attr.has(abi::flag::kSampleIdAll) &&
+                          (ends || model.runs(&WorkloadType::announces)),
+                      "a 'period', and the workload announce, a command or the step exit");
+      },
+      .make = make_check<SideBand>,
+      .needs_samples = false,
+      .faults = {
+          {"move a mapping's offset", "bytes", 1, 1, {Kind::kSoftware}, plant_wrong_offset}}};
 }
 
 }  // namespace pmucheck

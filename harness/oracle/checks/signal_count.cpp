@@ -1,58 +1,41 @@
 // Each overflow gives one signal, and an event that is re-armed overflows again.
 
-#include "oracle/examine/due.h"
 #include "oracle/examine/mismatches.h"
-#include "oracle/examine/stalls.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
 
-class SignalCount final : public Check {
+class SignalCount final : public CountingCheck {
  public:
-  explicit SignalCount(const Subject& subject) : subject_(subject) {}
+  using CountingCheck::CountingCheck;
 
   Finding finish(const Seen& seen) override {
-    const Run& run = subject_.run();
-    const uint64_t signals = subject_.model.signals();
-    Due due = overflows_due(subject_, seen);
-    // An event is off until its handler has re-armed it, so only the workload's own events are
-    // owed.
-    if (const auto caused = subject_.model.events_due(); caused && run.signal == Signal::kRearm) {
-      due.least = std::min(due.least, *caused / subject_.attr().sample_period);
-    }
-    const JsonValue metrics = {{"signals", signals},
+    const Row overflows = ledger_.overflowed();
+    const Row signals = ledger_.signalled();
+    const JsonValue metrics = {{"signals", signals.seen},
                                {"samples", seen.samples},
-                               {"expected", due.expected},
+                               {"expected", overflows.due.least},
                                {"lost", seen.lost},
                                {"throttles", seen.throttles}};
-    const uint64_t slack = whole(subject_.limits["signal_slack"]);
     const std::string reason = fmt::format(
-        "of {} overflows that are due, {} gave a sample and {} a signal ({} apart allowed)",
-        due.text(), grouped(seen.samples), grouped(signals), slack);
-    if (run.signal == Signal::kSigtrap && signals < seen.samples &&
-        subject_.attr().is_software(abi::software::kContextSwitches)) {
-      return undecided("the switches before one return to user mode share a SIGTRAP: " + reason,
-                       "use 'signal: overflow'", metrics);
-    }
-    Violations found;
-    if (signals + slack < seen.samples) found.push_back({"signals-missing", reason});
-    if (signals > seen.samples + seen.lost + signals_by_watermark(subject_, seen) + slack)
-      found.push_back({"signals-extra", reason});
-    const bool phase_locked = due.phase_lock_explains(seen.samples + seen.lost);
-    const bool clock_stopped = subject_.kind() == Kind::kClock && seen.throttles > 0;
-    if (seen.samples + seen.lost < due.least && !clock_stopped && !phase_locked) {
-      const bool never_rearmed = run.signal == Signal::kRearm && seen.samples == 1;
-      found.push_back({never_rearmed ? "not-rearmed" : "overflows-missing", reason});
-    }
-    if (!found.empty()) return violated(found, metrics);
-    if (phase_locked) return maybe_phase_locked(reason, metrics);
-    return are_few(subject_, signals) ? too_few(signals, "signals", metrics)
-                                      : holds(reason, metrics);
+        "of {} overflows that are due, {} gave a sample and {} a signal ({} apart allowed){}",
+        overflows.bounds().text(), grouped(seen.samples), grouped(signals.seen),
+        subject_.limits["signal_slack"], disbelieved_claims(subject_));
+    Mismatches found;
+    const Settlement signalled = settle(signals);
+    found.add(signalled,
+              {signalled.is_short ? "signals-missing" : "signals-extra",
+               signs_of_signals(subject_, signalled)},
+              reason);
+    const bool never_rearmed = subject_.run().signal == Signal::kRearm && seen.samples == 1;
+    if (const Settlement overflowed = settle(overflows); overflowed.is_short)
+      found.add(overflowed, never_rearmed ? "not-rearmed" : "overflows-missing", reason);
+    if (const auto finding = found.finding(metrics)) return *finding;
+    return are_few(subject_, signals.seen) ? too_few(signals.seen, "signals", metrics)
+                                           : holds(reason, metrics);
   }
-
- private:
-  Subject subject_;
 };
 
 /// A run in which `unsignalled` of the overflows give no signal, and the last `dead` never come.
@@ -78,8 +61,8 @@ CheckType signal_count_check() {
       .invariant = "Each overflow gives one signal, and an event that is re-armed overflows again.",
       .source = "perf_event_open(2), \"Overflow handling\", PERF_EVENT_IOC_REFRESH and sigtrap.",
       .shapes = {"signals-missing", "signals-extra", "not-rearmed", "overflows-missing"},
-      .limits = with_due_limits(
-          {{"signal_slack", LimitSpec::Unit::kCount, "by how many signals and samples may differ"},
+      .limits = with_ledger_limits(
+          {{"signal_slack", kCount, "by how many signals and samples may differ"},
            least_records()}),
       .understands = one_period_throughout(),
       .lacks =
@@ -89,7 +72,6 @@ CheckType signal_count_check() {
           },
       .make = make_check<SignalCount>,
       .needs_reference = true,
-      .expects_rearming = true,
       .faults = {{"drop signals", "share", 1e-3, 0.05, all_kinds(),
                   [](const Event& event, const Limits&, double size) {
                     return plant_in_signals(event, size, 0);

@@ -27,27 +27,29 @@ class SwitchCount final : public Check {
     if (change.out && !step.execs) ++(change.preempted ? preemptions_ : blocks_);
   }
 
-  Finding finish(const Seen& seen) override {
+  Finding finish(const Seen& /*seen*/) override {
     const uint64_t blocks = subject_.model.total(&Work::blocks);
     const uint64_t preemptions = subject_.model.total(&Work::preemptions);
     const JsonValue metrics = {{"blocks", blocks_},
                                {"preemptions", preemptions_},
                                {"voluntary", blocks},
                                {"involuntary", preemptions}};
-    if (seen.lost > 0) return switches_were_lost(metrics);
-    Violations found = mismatches_.beyond(0, records_, "switch records");
+    const Ledger ledger(subject_);
+    Mismatches found;
+    for (const Violation& each : mismatches_.beyond(0, records_, "switch records"))
+      found.add(settle(ledger.recorded(mismatches_.total(), 0)), "not-alternating", each.reason);
     const uint64_t extra =
         whole(subject_.limits["extra_per_step"] * real(subject_.model.sampled_steps()));
     const std::string reason = fmt::format(
         "{} records{}, with {} blocks and {} preemptions for getrusage's {} and {} "
         "(none fewer and {} more allowed)",
-        records_, found.empty() ? " alternate" : "", blocks_, preemptions_, blocks, preemptions,
-        extra);
-    if (blocks_ < blocks || preemptions_ < preemptions)
-      found.push_back({"switches-missing", reason});
-    if (blocks_ > blocks + extra || preemptions_ > preemptions + extra)
-      found.push_back({"switches-extra", reason});
-    if (!found.empty()) return violated(found, metrics);
+        records_, mismatches_.total() == 0 ? " alternate" : "", blocks_, preemptions_, blocks,
+        preemptions, extra);
+    const uint64_t recorded = std::min(blocks_, blocks) + std::min(preemptions_, preemptions);
+    found.add(settle(ledger.recorded(blocks + preemptions, recorded)), "switches-missing", reason);
+    found.unless(blocks_ <= blocks + extra && preemptions_ <= preemptions + extra, "switches-extra",
+                 "{}", reason);
+    if (const auto finding = found.finding(metrics)) return *finding;
     return are_few(subject_, blocks) ? too_few(blocks, "blocks", metrics) : holds(reason, metrics);
   }
 
@@ -77,7 +79,7 @@ CheckType switch_count_check() {
           .invariant = "Switches out and in alternate, and their number meets getrusage(2).",
           .source = "perf_event_open(2), PERF_RECORD_SWITCH; getrusage(2), ru_nvcsw and ru_nivcsw.",
           .shapes = {"not-alternating", "switches-missing", "switches-extra"},
-          .limits = {{"extra_per_step", LimitSpec::Unit::kCount,
+          .limits = {{"extra_per_step", kCount,
                       "switches around a step, which getrusage does not span"},
                      least_records()},
           .understands = any_program_and_period(),

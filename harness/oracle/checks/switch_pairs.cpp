@@ -32,7 +32,7 @@ class SwitchPairs final : public Check {
                     half.own[1]);
     }
     if (!before.out || half.out) return;
-    // Some vendors' kernels write no record while a task that they protect is running.
+    // Two switches look like one if no record was written while another program's task ran.
     if (before.other != half.own && is_stranger(before.other, record.time) &&
         is_stranger(half.other, record.time) && half.other != before.own) {
       ++withheld_;
@@ -49,13 +49,24 @@ class SwitchPairs final : public Check {
                                {"of_reaped_tasks", of_reaped_},
                                {"stays_without_records", withheld_},
                                {"lost", seen.lost}};
-    if (seen.lost > 0)
-      return undecided("records were lost", "run on a quieter machine, or with more 'ring_pages'",
-                       metrics);
-    found_.unless(own_switches_ >= subject_.model.switches(), "switches-missing",
-                  "getrusage(2) has {} switches of the workload, and the records {}",
-                  subject_.model.switches(), own_switches_);
-    if (found_.total() > 0) return violated(found_.examples(), metrics);
+    const Ledger ledger(subject_);
+    Mismatches found;
+    // Each record that is lost spoils the pair before it, and the one after.
+    const Settlement pairing = settle(ledger.recorded((found_.total() + 1) / 2, 0));
+    for (const Violation& each : found_.examples())
+      found.add(pairing, each.shape == "unpaired" ? "unpaired" : "wrong-task", each.reason);
+    Row joined = ledger.recorded(pairs_ + withheld_, pairs_);
+    joined.allowances.push_back(
+        {"withheld", Basis::kLimit,
+         whole(subject_.limits["withheld_share"] * real(joined.due.least))});
+    found.add(settle(joined), "wrong-task",
+              fmt::format("in {} of {} switches, the task that comes is not the one that was "
+                          "named, and both are another program's",
+                          withheld_, pairs_ + withheld_));
+    found.add(settle(ledger.recorded(subject_.model.switches(), own_switches_)), "switches-missing",
+              fmt::format("getrusage(2) has {} switches of the workload, and the records {}",
+                          subject_.model.switches(), own_switches_));
+    if (const auto finding = found.finding(metrics)) return *finding;
     if (are_few(subject_, pairs_)) return too_few(pairs_, "switches", metrics);
     return holds(
         fmt::format(
@@ -63,7 +74,9 @@ class SwitchPairs final : public Check {
             "of a task that was already reaped, and has pid -1{}",
             grouped(pairs_), of_reaped_,
             withheld_ > 0
-                ? fmt::format("; {} stays of other programs' tasks have no records", withheld_)
+                ? fmt::format(
+                      "; {} times, another program's task ran and no switch record was written",
+                      withheld_)
                 : ""),
         metrics);
   }
@@ -119,7 +132,9 @@ CheckType switch_pairs_check() {
           "On a CPU, each switch out is followed by a switch in, and each names the other's task.",
       .source = "perf_event_open(2), PERF_RECORD_SWITCH_CPU_WIDE.",
       .shapes = {"unpaired", "wrong-task", "switches-missing"},
-      .limits = {least_records()},
+      .limits = {{"withheld_share", kShare,
+                  "switches after which another program's task may run without records"},
+                 least_records()},
       .understands = {passive_operations()},
       .lacks =
           [](const Model& model) {

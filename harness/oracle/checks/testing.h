@@ -15,8 +15,8 @@ inline Limits tight_limits(const CheckType& check) {
   Limits limits = generic.limits_for(check, {}, "");
   for (const LimitSpec& spec : check.limits) {
     if (!spec.is_allowance) continue;
-    limits.set(spec.name, {spec.unit == LimitSpec::Unit::kShare ? 0.01 : 1,
-                           spec.words.empty() ? "" : spec.words[0]});
+    limits.set(spec.name,
+               {spec.unit == kShare ? 0.01 : 1, spec.words.empty() ? "" : spec.words[0]});
   }
   return limits;
 }

@@ -14,13 +14,6 @@ class Throttling final : public Check {
 
   void on_throttle(const Throttle& throttle) override {
     ++records_;
-    if (throttle.stops == since_.has_value()) {
-      mismatches_.add("unpaired", [&] {
-        return fmt::format("at time {}, {}", throttle.time,
-                           throttle.stops ? "a second THROTTLE in a row"
-                                          : "an UNTHROTTLE with no THROTTLE before it");
-      });
-    }
     if (since_) stopped_ += above(throttle.time, *since_);
     since_ = throttle.stops ? std::optional(throttle.time) : std::nullopt;
     samples_since_ = 0;
@@ -40,19 +33,19 @@ class Throttling final : public Check {
       return undecided("the tick or the rate limit is not known",
                        "use a kernel with sysctls, and mount /proc");
     }
-    if (run.max_sample_rate != run.max_sample_rate_after || seen.lost > 0) {
-      return undecided("records were lost, or the rate limit moved during the run",
-                       "run it again on a quiet machine");
-    }
+    if (run.max_sample_rate != run.max_sample_rate_after)
+      return undecided("the rate limit moved during the run", "run it again on a quiet machine");
+    if (seen.lost > 0) return undecided("records were lost", "use more 'ring_pages'");
+    const uint64_t throttles = subject_.records().throttles;
     const Model& model = subject_.model;
     const uint64_t end = model.steps().back().end;
     if (since_) stopped_ += above(end, *since_);
     const uint64_t off_cpu = above(end - model.steps().front().begin, model.total(&Work::cpu_time));
     const double ticks_stopped =
-        share(above(stopped_, off_cpu), run.tick * std::max<uint64_t>(seen.throttles, 1));
+        share(above(stopped_, off_cpu), run.tick * std::max<uint64_t>(throttles, 1));
 
     // The budget is renewed at each tick and at each schedule-in.
-    const double budget = std::ceil(real(run.max_sample_rate) / std::round(1e9 / real(run.tick)));
+    const double budget = real(budget_of_tick(run));
     const uint64_t on_cpu = subject_.final_reading().value_or(Reading{}).enabled;
     // Each workload begins with a schedule-in, and overlaps one more tick than its length holds.
     // The division drops part of another.
@@ -62,14 +55,22 @@ class Throttling final : public Check {
     const uint64_t most = whole(each * real(renewals));
     const JsonValue metrics = {{"samples", seen.samples},
                                {"allowed", most},
-                               {"throttles", seen.throttles},
+                               {"throttles", throttles},
                                {"budget", budget},
                                {"ticks_per_throttle", ticks_stopped}};
     const std::string rate = fmt::format(
         "{} samples in at most {} ticks and schedule-ins, at a budget of {} ({} allowed)",
         grouped(seen.samples), renewals, budget, grouped(most));
     Violations found = mismatches_.beyond(0, records_ + seen.samples, "records");
-    if (seen.samples > most) found.push_back({"over-limit", rate});
+    if (subject_.records().unpaired > 0)
+      found.push_back({"unpaired", subject_.records().first_unpaired});
+    if (seen.samples > most)
+      found.push_back(
+          {"over-limit", rate, sign_if(seen.samples <= most + renewals, "one-more-a-tick")});
+    if (throttles > seen.throttles + 1)
+      found.push_back(
+          {"throttled-early",
+           fmt::format("{} throttles are more than the budgets of {}", throttles, rate)});
     if (const double allowed = subject_.limits["ticks_to_resume"]; ticks_stopped > allowed) {
       found.push_back(
           {"slow-to-resume",
@@ -77,7 +78,7 @@ class Throttling final : public Check {
                        ticks_stopped, allowed)});
     }
     if (!found.empty()) return violated(found, metrics);
-    if (seen.throttles == 0) {
+    if (throttles == 0) {
       return undecided("the event was never throttled",
                        "use a shorter period, or a lower max_sample_rate", metrics);
     }
@@ -87,8 +88,7 @@ class Throttling final : public Check {
       return undecided("context switches cannot be told from a fault: " + rate,
                        "run on a quieter machine", metrics);
     }
-    return holds(fmt::format("{} throttles pair up and end in time; {}", seen.throttles, rate),
-                 metrics);
+    return holds(fmt::format("{} throttles pair up and end in time; {}", throttles, rate), metrics);
   }
 
  private:
@@ -119,44 +119,43 @@ std::vector<Capture> plant_in_throttling(const Event& event, double over, double
 }  // namespace
 
 CheckType throttling_check() {
-  using enum LimitSpec::Unit;
   const std::vector<Kind> kinds = {Kind::kHardware, Kind::kClock};
-  return {.name = "throttling",
-          .hurts = "profiles at a high rate, and the machine that takes them",
-          .gauge = Gauge{"ticks_per_throttle", "ticks_to_resume"},
-          .invariant =
-              "Throttle records pair up, sampling stops and resumes with them, and the rate limit "
-              "holds.",
-          .source =
-              "perf_event_open(2), PERF_RECORD_THROTTLE and "
-              "/proc/sys/kernel/perf_event_max_sample_rate.",
-          .shapes = {"unpaired", "samples-while-throttled", "over-limit", "slow-to-resume"},
-          .limits = {{"extra_per_tick", kCount, "samples a tick beyond ceil(rate limit / HZ)"},
-                     {"ticks_to_resume", kCount, "ticks for which a throttle may last, on average"},
-                     {"most_by_switches",
-                      LimitSpec::Unit::kShare,
-                      "a run in which schedule-ins add more to the ticks' budgets is not judged",
-                      {},
-                      false}},
-          .understands = built_in_workloads(),
-          .lacks =
-              [](const Model& model) {
-                return unless(kind_of(model.attr()) != Kind::kSoftware && !model.follows_children(),
-                              "a hardware event or a clock, on one task");
-              },
-          .make = make_check<Throttling>,
-          .faults = {{"exceed the rate limit", "share", 0.01, 0.5, kinds,
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_in_throttling(event, size, 0, 0);
-                      }},
-                     {"resume late", "ticks", 0.1, 10, kinds,
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_in_throttling(event, 0, size, 0);
-                      }},
-                     {"drop THROTTLE records", "records", 1, 1, kinds,
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_in_throttling(event, 0, 0, whole(size));
-                      }}}};
+  return {
+      .name = "throttling",
+      .hurts = "profiles at a high rate, and the machine that takes them",
+      .gauge = Gauge{"ticks_per_throttle", "ticks_to_resume"},
+      .invariant =
+          "Throttle records pair up, sampling stops and resumes with them, and the rate limit "
+          "holds.",
+      .source =
+          "perf_event_open(2), PERF_RECORD_THROTTLE and "
+          "/proc/sys/kernel/perf_event_max_sample_rate.",
+      .shapes = {"unpaired", "samples-while-throttled", "over-limit", "throttled-early",
+                 "slow-to-resume"},
+      .limits = {{"extra_per_tick", kCount, "samples a tick beyond ceil(rate limit / HZ)"},
+                 {"ticks_to_resume", kCount, "ticks for which a throttle may last, on average"},
+                 threshold(
+                     "most_by_switches", kShare,
+                     "a run in which schedule-ins add more to the ticks' budgets is not judged")},
+      .understands = built_in_workloads(),
+      .lacks =
+          [](const Model& model) {
+            return unless(kind_of(model.attr()) != Kind::kSoftware && !model.follows_children(),
+                          "a hardware event or a clock, on one task");
+          },
+      .make = make_check<Throttling>,
+      .faults = {{"exceed the rate limit", "share", 0.01, 0.5, kinds,
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_throttling(event, size, 0, 0);
+                  }},
+                 {"resume late", "ticks", 0.1, 10, kinds,
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_throttling(event, 0, size, 0);
+                  }},
+                 {"drop THROTTLE records", "records", 1, 1, kinds,
+                  [](const Event& event, const Limits&, double size) {
+                    return plant_in_throttling(event, 0, 0, whole(size));
+                  }}}};
 }
 
 }  // namespace pmucheck

@@ -2,47 +2,35 @@
 
 #include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
-#include "oracle/examine/watermarks.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
 
-class Wakeup final : public Check {
+class Wakeup final : public CountingCheck {
  public:
-  explicit Wakeup(const Subject& subject)
-      : subject_(subject), written_(subject.model.steps().size()) {}
-
-  void on_sample(const Sample& sample) override {
-    ++written_[subject_.model.step_at(sample.time).index].samples;
-    on_side_band(sample);
-  }
-  void on_side_band(const Origin& record) override {
-    written_[subject_.model.step_at(record.time).index].bytes += record.size;
-  }
+  using CountingCheck::CountingCheck;
 
   Finding finish(const Seen& seen) override {
     const Attr& attr = subject_.attr();
-    const bool by_bytes = attr.has(abi::flag::kWatermark);
-    Written sum;
+    RingCounts sum;
     Mismatches mismatches;
     uint64_t polls = 0;
     uint64_t woken = 0;
-    uint64_t reported = 0;
     for (const Step& step : subject_.model.steps()) {
-      sum = {sum.samples + written_[step.index].samples, sum.bytes + written_[step.index].bytes};
+      sum.samples += subject_.tally.rings(&step).samples;
+      sum.bytes += subject_.tally.rings(&step).bytes;
       if (!step.woke) continue;
-      const uint64_t due =
-          by_bytes ? watermarks_passed(attr, sum.bytes) : sum.samples / std::max(attr.wakeup, 1U);
-      const bool should = due > reported;
-      reported = due;
+      const Row row = ledger_.polled(step);
       ++polls;
-      woken += should ? 1 : 0;
-      if (should == *step.woke) continue;
-      mismatches.add(should ? "no-wakeup" : "early-wakeup", [&] {
-        return fmt::format("{} {} after {} samples in {} bytes, with a wake-up every {} {}",
-                           step.name, should ? "timed out" : "woke", grouped(sum.samples),
-                           grouped(sum.bytes), attr.wakeup, by_bytes ? "bytes" : "samples");
-      });
+      woken += row.due.least;
+      mismatches.add(
+          settle(row),
+          {*step.woke ? "early-wakeup" : "no-wakeup",
+           sign_if(step.name == "poll-rdnorm", "never-for-rdnorm")},
+          fmt::format("{} {} after {} samples in {} bytes, with a wake-up every {} {}", step.name,
+                      *step.woke ? "woke" : "timed out", grouped(sum.samples), grouped(sum.bytes),
+                      attr.wakeup, attr.has(abi::flag::kWatermark) ? "bytes" : "samples"));
     }
     const JsonValue metrics = {{"polls", polls},
                                {"due_to_wake", woken},
@@ -54,14 +42,6 @@ class Wakeup final : public Check {
         fmt::format("of {} polls, the {} with a wake-up due woke, and no other", polls, woken),
         metrics);
   }
-
- private:
-  struct Written {
-    uint64_t samples = 0;
-    uint64_t bytes = 0;
-  };
-  Subject subject_;
-  std::vector<Written> written_;
 };
 
 std::vector<Capture> plant_missed_wakeups(const Event& event, const Limits& /*limits*/,

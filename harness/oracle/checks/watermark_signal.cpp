@@ -2,33 +2,28 @@
 
 #include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
-#include "oracle/examine/watermarks.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
 
-class WatermarkSignal final : public Check {
+class WatermarkSignal final : public CountingCheck {
  public:
-  explicit WatermarkSignal(const Subject& subject) : subject_(subject) {}
-
-  void on_side_band(const Origin& record) override { bytes_ += record.size; }
+  using CountingCheck::CountingCheck;
 
   Finding finish(const Seen& /*seen*/) override {
-    const uint64_t signals = subject_.model.signals();
-    const uint64_t due = watermarks_passed(subject_.attr(), bytes_);
-    const uint64_t slack = whole(subject_.limits["slack"]);
-    const JsonValue metrics = {{"signals", signals}, {"expected", due}, {"bytes", bytes_}};
+    const Row row = ledger_.woken();
+    const JsonValue metrics = {{"signals", row.seen},
+                               {"expected", row.due.least},
+                               {"bytes", subject_.tally.rings().bytes}};
     const std::string reason =
         fmt::format("{} signals for {} watermarks that switch records passed ({} apart allowed)",
-                    signals, due, slack);
-    if (distance(signals, due) > slack)
-      return violated(signals == 0 ? "no-signal" : "signals-differ", reason, metrics);
-    return due <= slack ? too_few(due, "watermarks", metrics) : holds(reason, metrics);
+                    row.seen, row.due.least, subject_.limits["slack"]);
+    if (settle(row).is_violated())
+      return violated(row.seen == 0 ? "no-signal" : "signals-differ", reason, metrics);
+    return row.bounds().least == 0 ? too_few(row.due.least, "watermarks", metrics)
+                                   : holds(reason, metrics);
   }
-
- private:
-  Subject subject_;
-  uint64_t bytes_ = 0;
 };
 
 std::vector<Capture> plant_unsignalled_watermarks(const Event& event, const Limits& /*limits*/,
@@ -56,8 +51,7 @@ CheckType watermark_signal_check() {
           "captured by "
           "poll(2) or by a signal.",
       .shapes = {"no-signal", "signals-differ"},
-      .limits = {{"slack", LimitSpec::Unit::kCount,
-                  "by how many signals and watermarks may differ"}},
+      .limits = {{"slack", kCount, "by how many signals and watermarks may differ"}},
       .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {

@@ -11,19 +11,19 @@
 #include <vector>
 
 #include "base/json_value.h"
-#include "oracle/examine/limit.h"
-#include "oracle/model/model.h"
+#include "oracle/ledger/claims.h"
+#include "oracle/ledger/ledger.h"
 #include "report/gauge.h"
 
 namespace pmucheck {
 
-/// In rising order of weight: the heaviest of several outcomes stands for them all.
-enum class Outcome : uint8_t { kHolds, kUndecided, kViolated };
-
 /// One way in which an invariant was broken.
 struct Violation {
-  std::string shape;  // known issues match it
+  std::string shape;
   std::string reason;
+  Strings signs{};      // by which a known issue tells its fault from others of that shape
+  std::string check{};  // that found it, which can be an invariant beside the case's own
+  size_t event = 0;
 };
 using Violations = std::vector<Violation>;
 
@@ -37,46 +37,36 @@ struct Finding {
   JsonValue series;           // points to plot, from a Series
   std::any figures;           // of a run, in the check's own type, for its `combine`
   std::optional<size_t> run;  // of the trial, if the violation is of one
+  bool foreseen = false;      // It is undecided for the PMU and the period, whatever happened.
 
-  /// Takes on the shapes of `other` that it does not have.
-  void add_shapes_of(const Finding& other);
+  /// Adds those that it does not have. If they are its first, it is violated from now on.
+  void add(const Violations& more);
+  /// Makes it undecided, and keeps its measurements.
+  void withdraw(std::string why, std::string how_to_judge);
 };
 
 Finding holds(std::string reason, const JsonValue& metrics);
 /// The first is the one to tell.
-Finding violated(Violations violations, const JsonValue& metrics);
+Finding violated(const Violations& violations, const JsonValue& metrics);
 Finding violated(std::string shape, std::string reason, const JsonValue& metrics);
 Finding undecided(std::string reason, std::string remedy,
                   const JsonValue& metrics = JsonValue::object());
+/// For a row that is undecided.
+Finding undecided(const Allowance& doubtful, const std::string& reason, const JsonValue& metrics);
 /// The first with the heaviest outcome, and the shapes of all.
 Finding heaviest_of(const std::vector<Finding>& findings);
 
-/// What a check is asked about: one event of one run.
-struct Subject {
-  const Model& model;
-  const Limits& limits;
-  std::span<const Capture> trial{};  // every run of the trial, this one among them
-
-  [[nodiscard]] const Run& run() const { return model.run(); }
-  [[nodiscard]] const Attr& attr() const { return model.attr(); }
-  /// The event's, when the run had ended. A recording has none.
-  [[nodiscard]] std::optional<Reading> final_reading() const {
-    return run().final_reading(model.event());
-  }
-  [[nodiscard]] Kind kind() const { return kind_of(attr()); }
-};
+/// `sign` if a violation has it, for Violation::signs.
+inline Strings sign_if(bool has_it, const char* sign) { return has_it ? Strings{sign} : Strings{}; }
 
 /// Reduces the records of one run. It makes no system call and keeps no list of samples.
 class Check : public Sink {
  public:
-  /// Records counted for the check before they reach it.
+  /// The event's samples, and as many of its throttles and losses as the ledger believes.
   struct Seen {
     uint64_t samples = 0;
     uint64_t throttles = 0;
-    uint64_t lost = 0;      // by LOST records or by the final read, whichever says more
-    uint64_t filtered = 0;  // dropped by the user's own BPF filter
-    uint64_t bytes = 0;     // of every event's records
-    uint64_t largest = 0;   // of those records
+    uint64_t lost = 0;
   };
   /// Every record but a sample, after its own handler.
   virtual void on_side_band(const Origin& /*record*/) {}
@@ -133,6 +123,7 @@ inline Understood one_period_throughout() {
   return {passive_operations() | operations<op::Exec>(),
           "it holds the whole run's count against one period"};
 }
+inline Understood any_run() { return {Operations().set(), "", true, true}; }
 inline Understood built_in_workloads() {
   return {passive_operations() | operations<op::Disable, op::SetPeriod>(),
           "a program gives no account of its tasks, code and CPU time"};
@@ -143,6 +134,13 @@ enum class Intake : uint8_t {
   kUsual,       // its event's samples and throttles, and all other records
   kOwnSamples,  // its event's samples, and the kernel's own mappings
   kWholeFile,   // every record; it is asked once about a recording, and not about each event
+};
+
+/// The events of a case that a check judges.
+enum class Reach : uint8_t {
+  kFirstEvent,
+  kAnyEvent,    // Each that has what the check needs can violate it, and the first has to hold.
+  kEveryEvent,  // Each has to hold.
 };
 
 struct CheckType {
@@ -161,8 +159,8 @@ struct CheckType {
   std::function<Finding(const std::vector<Finding>& runs, const Limits& limits)> combine{};
   bool needs_samples = true;
   bool needs_reference = false;
-  bool expects_rearming = false;    // it allows for the time between an overflow and IOC_REFRESH
-  bool judges_every_event = false;  // and not the first alone
+  Reach reach = Reach::kFirstEvent;
+  bool on_every_trace = false;  // It needs no set-up, and is asked beside each case's own check.
   Intake intake = Intake::kUsual;
   /// The first parts of the result's id when it judges a recording; empty if it never can.
   std::string recording_id{};
@@ -178,16 +176,5 @@ template <typename T>
 std::unique_ptr<Check> make_check(const Subject& subject) {
   return std::make_unique<T>(subject);
 }
-
-inline double real(uint64_t number) { return static_cast<double>(number); }
-/// Rounded down, and held to what fits.
-inline uint64_t whole(double number) {
-  if (number >= 0x1p63) return uint64_t{1} << 63;
-  return number > 0 ? static_cast<uint64_t>(number) : 0;
-}
-inline double share(uint64_t part, uint64_t all) { return all == 0 ? 0 : real(part) / real(all); }
-inline uint64_t distance(uint64_t a, uint64_t b) { return a > b ? a - b : b - a; }
-/// How far `a` is above `b`, or 0.
-inline uint64_t above(uint64_t a, uint64_t b) { return a > b ? a - b : 0; }
 
 }  // namespace pmucheck

@@ -11,8 +11,4 @@ inline std::string lacks_switches_of_one_task(const Model& model) {
                 "'switches' and a 'period' on one task, over the workload sleep");
 }
 
-inline Finding switches_were_lost(const JsonValue& metrics) {
-  return undecided("switch records were lost", "give the ring more room", metrics);
-}
-
 }  // namespace pmucheck

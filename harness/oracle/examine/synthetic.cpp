@@ -1,6 +1,8 @@
 #include "oracle/examine/synthetic.h"
 
-#include "oracle/examine/check.h"
+#include <ctime>
+
+#include "oracle/numbers.h"
 
 namespace pmucheck {
 namespace {
@@ -35,7 +37,8 @@ struct Delivery {
 
 Synthetic::Synthetic(Event event, uint64_t period, uint64_t flags, uint64_t fields) {
   event.attr.sample_period = period;
-  event.attr.flags |= flags | abi::flag::kSampleIdAll;
+  event.attr.flags |= flags | abi::flag::kSampleIdAll | abi::flag::kUseClockid;
+  event.attr.clockid = CLOCK_MONOTONIC;
   event.attr.sample_type |= fields | abi::sample::kIp | abi::sample::kTid | abi::sample::kTime |
                             abi::sample::kCpu | abi::sample::kIdentifier;
   event.attr.read_format = abi::format::kId | abi::format::kGroup;

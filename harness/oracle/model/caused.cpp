@@ -30,7 +30,9 @@ Caused caused_in(const Model& model, const Step& step) {
   Caused caused{.tasks = step.delegates ? work.tasks : std::vector{model.run().pid},
                 .by_each = counts(event, work.known) ? work.known.count : 0,
                 .exact = work.known.exact};
-  if (is_off(in_force) || event.attr.has(abi::flag::kExcludeUser) ||
+  const bool is_kprobe = !event.attr.probe.empty() && source_of(event) == Source::kSyscall;
+  if (is_off(in_force) ||
+      event.attr.has(is_kprobe ? abi::flag::kExcludeKernel : abi::flag::kExcludeUser) ||
       (step.delegates && !model.follows(work.tasks_are_threads))) {
     caused.unseen = caused.total();
     caused.tasks.clear();

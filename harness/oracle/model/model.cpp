@@ -34,7 +34,8 @@ Model::Model(const Run& run, size_t event)
               .end = mark.end,
               .name = name_of(mark.operation),
               .in_force = steps_.empty() ? at_open_ : steps_.back().in_force,
-              .work = mark.work ? &*mark.work : nullptr};
+              .work = mark.work ? &*mark.work : nullptr,
+              .fullest_ring = mark.fullest_ring};
     if (event < mark.readings.size()) step.reading = mark.readings[event];
     step.counted = rise_to(step.reading.value, own);
     step.counted_by_reference = rise_to(mark.reference.value_or(Reading{}).value, reference);
@@ -85,6 +86,8 @@ void Model::apply(const Mark& mark, Step& step) {
             const WorkloadType* type = find_workload(work.workload.name);
             step.delegates = type != nullptr && type->delegates;
             has_lasting_child_ = has_lasting_child_ || work.workload["outlives"] != 0;
+            for (const Workload& each : work.workload.inner)
+              has_unnamed_tasks_ = has_unnamed_tasks_ || find_workload(each.name)->starts_tasks;
           },
           [&](const op::Exec&) {
             const bool before = in_force.enabled;
@@ -92,7 +95,7 @@ void Model::apply(const Mark& mark, Step& step) {
             if (!run_.system_wide)
               toggle(event_, false, enabled_after_exec(attr(), in_force.itself_on), in_force);
             step.toggled_by_exec = in_force.enabled != before;
-            step.execs = true;
+            step.execs = has_unnamed_tasks_ = true;
             step.killed_by_overflow = mark.result != 0;
           },
           [&](op::Enable) { toggle(leader, false, true, in_force); },
@@ -125,7 +128,13 @@ void Model::apply(const Mark& mark, Step& step) {
                          has_lasting_child_ && follows(false)};
           },
           [&](const op::Try& call) {
-            step.attempt = {description_of(call), errnos_of(call), mark.error, mark.result == 0};
+            step.attempt = {
+                description_of(call),
+                errnos_of(call),
+                mark.error,
+                mark.result == op::Try::kMade,
+                mark.result == op::Try::kNotTried,
+                call.with.contains("as_nobody") || (!run_.privileged && !call.with.empty())};
           },
           [&](op::SetPeriod change) {
             if (event_ != 0) return;
@@ -149,6 +158,12 @@ const AddressRange* Model::range_at(uint64_t time, uint64_t address) const {
   const auto found = std::ranges::find_if(
       work->ranges, [&](const AddressRange& range) { return range.holds(address); });
   return found == work->ranges.end() ? nullptr : &*found;
+}
+
+bool Model::is_outside_code(const Origin& sample, uint64_t address) const {
+  const auto holds_it = [&](const AddressRange& range) { return range.holds(address); };
+  return !run_.code.empty() && !run_.system_wide && !step_at(sample.time).execs &&
+         std::ranges::none_of(run_.code, holds_it);
 }
 
 const Step* Model::first_step_outside(Operations kinds) const {
@@ -208,12 +223,28 @@ std::optional<std::span<const uint32_t>> Model::cpus_of(uint32_t tid, uint64_t t
   return std::span(&*step.in_force.cpu, 1);
 }
 
-std::optional<uint64_t> Model::events_due() const {
-  std::optional<uint64_t> sum;
-  for (const Step& step : steps_) {
-    if (const auto due = step.events_due()) sum = sum.value_or(0) + *due;
-  }
-  return sum;
+bool Model::may_be_of_workload(const Origin& record) const {
+  return cpus_of(record.tid, record.time) ||
+         (has_unnamed_tasks_ && !counts_strangers() && record.tid != kReaped);
+}
+
+bool Model::has_reference() const {
+  return run_.reference && (!run_.is_of_a_case() || count_the_same(attr(), run_.events[0].attr));
+}
+
+/// An inherited event is enabled on every CPU at once, and runs only where its task is.
+uint64_t Model::time_off(const Reading& reading) const {
+  const size_t cpus = is_inherited() && run_.is_of_a_case() ? run_.events[event_].ids.size() : 1;
+  const uint64_t enabled = reading.enabled / std::max<size_t>(cpus, 1);
+  return enabled - std::min(enabled, reading.running);
+}
+
+std::vector<Reading> Model::readings_by_target(const Step* step) const {
+  const auto& by_target = run_.marks[step != nullptr ? step->index : 0].readings_by_target;
+  std::vector<Reading> readings(std::max<size_t>(by_target.size(), 1));
+  for (size_t i = 0; step != nullptr && i < readings.size(); ++i)
+    readings[i] = by_target.empty() ? step->reading : by_target[i][event_];
+  return readings;
 }
 
 uint64_t Model::total(uint64_t Work::* field) const {

@@ -58,6 +58,8 @@ struct Step {
     Strings due;  // errnos, by name
     int error;
     bool reached;  // else `error` is of the calls that prepare it
+    bool was_left_out;
+    bool may_be_forbidden;  // It asks for more than the run's own event, and has no privilege.
   };
   std::optional<Attempt> attempt;
   const Page* page = nullptr;
@@ -66,13 +68,10 @@ struct Step {
   Reading reading;             // of the event, after it
   uint64_t counted = 0;        // during it, by the event
   uint64_t counted_by_reference = 0;
+  std::optional<uint64_t> fullest_ring;  // the most bytes that a ring held during it
 
   /// Whether a workload ran while the event was enabled.
   [[nodiscard]] bool is_sampled() const { return work != nullptr && in_force.enabled; }
-  /// The least that the event must count in it, if the workload causes the event exactly.
-  [[nodiscard]] std::optional<uint64_t> events_due() const {
-    return is_sampled() ? work->caused : std::nullopt;
-  }
 };
 
 /// An operation that the kernel refused.
@@ -81,8 +80,8 @@ struct Refusal {
   bool permitted;  // perf_event_open(2) lets it
 };
 
-/// What was in force for one event at each moment of a run, and what was due. It follows
-/// perf_event_open(2), and is the only reader of a run's operations. A recording has no steps.
+/// What was in force for one event at each moment of a run. It follows perf_event_open(2), and is
+/// the only reader of a run's operations. A recording has no steps.
 class Model {
  public:
   /// `run` must outlive it. It can be an outline.
@@ -104,6 +103,9 @@ class Model {
   /// What the workload at `time` says of the range that holds `address`; null if it has none.
   [[nodiscard]] const AddressRange* range_at(uint64_t time, uint64_t address) const;
 
+  /// Whether an address of a sample is known to lie in no executable mapping of its task.
+  [[nodiscard]] bool is_outside_code(const Origin& sample, uint64_t address) const;
+
   /// The first step that is of none of these kinds; null if all are.
   [[nodiscard]] const Step* first_step_outside(Operations kinds) const;
   [[nodiscard]] const std::optional<Refusal>& refusal() const { return refusal_; }
@@ -113,6 +115,18 @@ class Model {
   [[nodiscard]] bool has_fixed_period() const;
   [[nodiscard]] uint64_t longest_period() const;
   [[nodiscard]] bool follows_children() const;
+  /// Whether each task has instances of its own. perf sets the flag on a CPU's events too.
+  [[nodiscard]] bool is_inherited() const { return follows_children() && !run_.system_wide; }
+  /// Whether the event also counts tasks that are not the workload's.
+  [[nodiscard]] bool counts_strangers() const { return run_.system_wide && !run_.in_cgroup; }
+  /// Whether the run's reference counts what this event counts.
+  [[nodiscard]] bool has_reference() const;
+  /// How long a reading says that the event was enabled and had no counter.
+  [[nodiscard]] uint64_t time_off(const Reading& reading) const;
+  /// The readings of each target after a step, as the kernel gave them. A null step gives zeros.
+  [[nodiscard]] std::vector<Reading> readings_by_target(const Step* step) const;
+  /// Whether the workload has started a record's task, or can have done so without naming it.
+  [[nodiscard]] bool may_be_of_workload(const Origin& record) const;
   /// Whether the event writes records beside samples, throttles and losses.
   [[nodiscard]] bool writes_side_band() const;
   /// The CPUs that a task can be on; nothing unless it is the workload's or a child of it.
@@ -133,7 +147,6 @@ class Model {
   [[nodiscard]] uint64_t signals() const { return signals_; }
 
   // These add up the steps that are sampled.
-  [[nodiscard]] std::optional<uint64_t> events_due() const;
   [[nodiscard]] uint64_t total(uint64_t Work::* field) const;
   [[nodiscard]] uint64_t sampled_steps() const;
   /// The context switches that the workloads saw of themselves.
@@ -156,6 +169,7 @@ class Model {
   std::map<uint32_t, size_t> step_of_child_;
   uint64_t tasks_started_ = 0;
   bool has_lasting_child_ = false;
+  bool has_unnamed_tasks_ = false;
   uint64_t signals_ = 0;
   std::optional<Refusal> refusal_;
 };

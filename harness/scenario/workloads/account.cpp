@@ -32,11 +32,11 @@ void Account::add_notice(const Notice& notice) {
 }
 
 Work Account::work() const {
-  Work work{.caused = caused,
-            .cpu_time = cpu_time,
+  Work work{.cpu_time = cpu_time,
             .blocks = blocks,
             .preemptions = preemptions,
             .slept = slept,
+            .known = {.count = caused},
             .faults = faults,
             .tasks_are_threads = tasks_are_threads,
             .tasks_stay = tasks_stay,

@@ -69,13 +69,17 @@ void set_landmark(const Workload& workload, Account& account) {
   Landmark& landmark = account.landmark.emplace();
   descend<std::tuple_size_v<decltype(landmark.callers)> - 1>(landmark, byte);
   landmark.physical = physical_address(byte);
-  landmark.data_page_size = !huge || is_all_resident(byte - kInPage, size) ? size : 0;
+  landmark.data_page_size =
+      !huge || (size > page_size() && is_all_resident(byte - kInPage, size)) ? size : 0;
   landmark.ip = landmark.registers[kRegisters.ip];
   landmark.address = reinterpret_cast<uintptr_t>(byte);
   landmark.page_size = page_size();
   landmark.cgroup = inode_of(own_cgroup().value_or(""));
   landmark.syscall_number = SYS_getppid;
   landmark.called = reinterpret_cast<uintptr_t>(&probed_function);
+  // On x86 the kernel knows a function's entry by this opcode, and by ENDBR only if it has IBT.
+  constexpr uint8_t kPushRbp = 0x55;
+  landmark.has_odd_entry = *reinterpret_cast<const uint8_t*>(&probed_function) != kPushRbp;
   landmark.register_mask = kRegisters.mask;
   landmark.stack = landmark.registers[kRegisters.stack];
   landmark.stack_register = kRegisters.stack;

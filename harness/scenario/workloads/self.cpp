@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <link.h>
+#include <linux/capability.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -121,6 +122,17 @@ bool is_in_first_pid_namespace() {
   constexpr uint64_t kFirst = 0xeffffffc;
   const uint64_t inode = inode_of("/proc/self/ns/pid");
   return inode == kFirst || (inode == 0 && inode_of("/proc/self/ns") != 0);
+}
+
+bool has_every_privilege() {
+  constexpr uint64_t kFirstUserNamespace = 0xEFFFFFFD;
+  constexpr uint32_t kNeeded =
+      (1U << CAP_IPC_LOCK) | (1U << CAP_SYS_PTRACE) | (1U << CAP_SYS_ADMIN);
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  std::array<__user_cap_data_struct, 2> sets{};
+  const uint64_t space = inode_of("/proc/self/ns/user");
+  return syscall(SYS_capget, &header, sets.data()) == 0 &&
+         (sets[0].effective & kNeeded) == kNeeded && (space == kFirstUserNamespace || space == 0);
 }
 
 uint64_t inode_of(const Path& path) {

@@ -27,6 +27,8 @@ uint64_t physical_address(const void* address);
 /// The folder of this task's cgroup, if perf events go by the unified hierarchy and it is mounted.
 std::optional<Path> own_cgroup();
 bool is_in_first_pid_namespace();
+/// Whether this task may open any event and lock any amount of memory.
+bool has_every_privilege();
 /// 0 if there is no such file. That of a cgroup's folder is the cgroup's id.
 uint64_t inode_of(const Path& path);
 

@@ -40,6 +40,7 @@ struct Landmark {
   uint64_t syscall_number;
   uint64_t called;       // the function that uprobes watch
   uint64_t called_from;  // and its return address
+  bool has_odd_entry;    // That function does not begin by saving the frame pointer.
   uint64_t register_mask;
   uint64_t stack;
   uint64_t stack_register;
@@ -66,7 +67,6 @@ struct Notice {
 
 /// What a workload says of itself, measured without perf.
 struct Work {
-  std::optional<uint64_t> caused;  // events that it caused for certain
   uint64_t cpu_time = 0;           // its thread's CPU clock
   uint64_t blocks = 0;             // voluntary switches, from getrusage
   uint64_t preemptions = 0;        // involuntary ones

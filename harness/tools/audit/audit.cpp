@@ -5,11 +5,38 @@
 #include <set>
 
 #include "oracle/checks/registry.h"
-#include "oracle/examine/examiner.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/trial.h"
+#include "tools/audit/excuses.h"
 
 namespace pmucheck {
 namespace {
+
+uint64_t samples_in(const Capture& capture) {
+  struct Counter final : Sink {
+    void on_sample(const Sample& /*sample*/) override { ++samples; }
+    uint64_t samples = 0;
+  } counter;
+  capture.replay(counter);
+  return counter.samples;
+}
+
+/// A gross fault may be left undecided behind an excuse, and must never hold.
+void cross_with_excuses(const Limits& limits, AuditRow& row) {
+  const auto planted = [&](double size) {
+    return row.fault->plant(synthetic_event(row.kind), limits, size);
+  };
+  const uint64_t samples = samples_in(planted(0)[0]);
+  const std::vector<Capture> broken = planted(row.fault->gross);
+  for (const Excuse& excuse : all_excuses()) {
+    std::vector<Capture> trial = broken;
+    excuse.put_into(trial[0], samples, above(samples, samples_in(broken[0])));
+    row.behind[excuse.name] = examine(*row.check, limits, trial).outcome;
+    if (row.behind[excuse.name] == Outcome::kHolds)
+      row.trouble = fmt::format("a fault of {} passes behind {}",
+                                size_text(*row.fault, row.fault->gross), excuse.name);
+  }
+}
 
 AuditRow audit_fault(const CheckType& check, const Fault& fault, Kind kind, const Limits& limits) {
   const auto finding_at = [&](double size) {
@@ -25,6 +52,7 @@ AuditRow audit_fault(const CheckType& check, const Fault& fault, Kind kind, cons
     row.trouble = fmt::format("a fault of {} is not caught", size_text(fault, fault.gross));
     return row;
   }
+  cross_with_excuses(limits, row);
   double missed = fault.least;
   double caught = catches(fault.least) ? fault.least : fault.gross;
   while (caught > missed * 1.02) {
@@ -67,7 +95,9 @@ void add_groups_of_recordings(const CheckType& check, const Profile& profile,
   for (const Kind kind : all_kinds()) {
     const Event event = synthetic_event(kind);
     const std::string id =
-        check.recording_id + (check.intake == Intake::kWholeFile ? "" : "." + event.name);
+        check.recording_id.empty()
+            ? "any case"
+            : check.recording_id + (check.intake == Intake::kWholeFile ? "" : "." + event.name);
     if (profile.skip_for(check, event, id).empty())
       groups[kind_name(kind)] = {kind, profile.limits_for(check, event, id), {id}};
   }
@@ -108,7 +138,8 @@ std::vector<AuditRow> audit_profile(const Profile& profile, const std::vector<Pl
         if (!contains(ids, planned.of.id)) ids.push_back(planned.of.id);
       }
     }
-    if (check.intake != Intake::kUsual) add_groups_of_recordings(check, profile, groups);
+    if (check.intake != Intake::kUsual || (check.on_every_trace && cases.empty()))
+      add_groups_of_recordings(check, profile, groups);
     const size_t before = rows.size();
     for (const auto& [key, group] : groups) {
       for (AuditRow& row : audit_limits(check, group.kind, group.limits)) {

@@ -16,7 +16,8 @@ struct AuditRow {
   Kind kind = Kind::kHardware;
   Strings cases;  // that are judged by these limits
   std::optional<double> smallest;
-  std::string trouble;  // why the audit fails; empty if it passes
+  std::map<std::string, Outcome> behind;  // each excuse, of the gross fault
+  std::string trouble;                    // why the audit fails; empty if it passes
 };
 
 /// Plants each fault of `check` in synthetic evidence of one kind of event.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "oracle/examine/examiner.h"
+#include "oracle/trial.h"
 #include "tools/audit/audit.h"
 
 namespace pmucheck {

@@ -3,7 +3,8 @@
 #include "cases/case_text.h"
 #include "live/host/interrupt.h"
 #include "oracle/checks/registry.h"
-#include "oracle/examine/examiner.h"
+#include "oracle/examine/any_event.h"
+#include "oracle/trial.h"
 #include "report/events_json.h"
 #include "scenario/perf_line.h"
 #include "tools/explore/shrink.h"
@@ -20,6 +21,13 @@ std::string shape_of(const Result& result) {
 
 bool is_known(const Result& result) {
   return result.known_issue && result.known_issue->state == "shows";
+}
+
+/// No stall or skid bears on events that the kernel counts one by one, so one sighting proves a
+/// race.
+bool is_proof(const Planned& plan, const Result& result) {
+  const auto is_exact = [](const Event& event) { return kind_of(event.attr) == Kind::kSoftware; };
+  return result.status == Status::kFail && std::ranges::all_of(plan.events, is_exact);
 }
 
 JsonValue counts_json(const std::map<std::string, uint64_t>& counts) {
@@ -57,7 +65,7 @@ std::vector<std::pair<const CheckType*, Result>> Explorer::run(const Planned& pl
       checks.push_back(other);
   }
   const Run outline = outline_of(plan);
-  Grounds common{.traits = traits_of(outline, 0, kRunningId)};
+  Grounds common{.traits = traits_of(outline, kRunningId)};
   Trial trial;
   log_.take();
   try {
@@ -76,8 +84,12 @@ std::vector<std::pair<const CheckType*, Result>> Explorer::run(const Planned& pl
     grounds.facts.id = kRunningId;
     grounds.facts.check = check->name;
     grounds.limits = judge_.profile.limits_for(*check, outline.events[0], kRunningId);
-    if (!trial.traces.empty())
-      grounds.trials = {examine(*check, grounds.limits, captures_of(trial.traces))};
+    // The invariants are asked once, beside the scenario's own check.
+    if (const std::vector<Capture> runs = captures_of(trial.traces); !runs.empty()) {
+      grounds.trials = {check == plan.of.check
+                            ? judge_.examine(*check, grounds.limits, kRunningId, runs)
+                            : examine(*check, grounds.limits, runs)};
+    }
     results.emplace_back(check, judge_.decide(grounds));
     // An error and a warning of the kernel are the run's, and not one check's.
     if (trial.traces.empty() || results.back().second.shape == "kernel-warning") break;
@@ -140,6 +152,8 @@ void Explorer::follow_up(const Symptom& symptom, const Planned& plan, Result fir
       if (again) result = *again;
       return again.has_value();
     });
+  } else if (is_proof(plan, result)) {
+    result.reason += fmt::format(" (seen once, and not in {} more runs)", kRepeats);
   } else {
     result =
         judge_.decide({.facts = {.check = result.check, .events = result.events},

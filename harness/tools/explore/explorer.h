@@ -13,7 +13,7 @@ constexpr const char* kRunningId = "explore.running";
 
 /// A mismatch, in the least scenario that was found to show it.
 struct Discovery {
-  Result result;  // a skip, if it did not show a second time
+  Result result;  // a skip, if it showed once on a clock or a PMU
   std::string case_file;
   Planned plan;
 };

@@ -1,6 +1,7 @@
 #include "tools/reproduce/expectations.h"
 
-#include "oracle/checks/known_work/bounds.h"
+#include "oracle/ledger/causes.h"
+#include "oracle/model/caused.h"
 #include "tools/reproduce/c_text.h"
 
 namespace pmucheck {
@@ -20,10 +21,10 @@ bool is_last(const Subjects& events, size_t step) {
 /// Least and most, as expressions.
 std::pair<std::string, std::string> count_bounds(const Subject& subject, const Step& step) {
   const Caused caused = caused_in(subject.model, step);
-  const Bounds due = events_due_in(subject, step, caused);
+  const Range due = Ledger(subject).counted(step).bounds();
   const std::string least = std::to_string(due.least);
   if (caused.silent) return {"0", "0"};
-  if (due.most == Bounds::kUnknown || subject.run().system_wide) return {least, "ANY"};
+  if (due.most == Range::kAny || subject.run().system_wide) return {least, "ANY"};
   if (due.most == due.least || step.execs) return {least, std::to_string(due.most)};
   // Only page faults are left, of which a task takes some of its own. wait4(2) tells of those.
   if (step.work->tasks_stay) return {least, "ANY"};
@@ -50,7 +51,7 @@ Strings count_statements(const Subjects& events, size_t step) {
 std::string samples_statement(const Subjects& events, size_t index) {
   const Model& first = events[0].model;
   const InForce& in_force = first.steps()[index].in_force;
-  const uint64_t period = first.attr().samples(abi::sample::kPeriod) ? 1 : in_force.period;
+  const uint64_t period = Ledger(events[0]).period(&first.steps()[index]);
   Strings counts;
   uint64_t least = 0;
   for (const Subject& event : events) {
@@ -70,7 +71,7 @@ std::string samples_statement(const Subjects& events, size_t index) {
   if (period == 1 && in_force.period_changes == 0) return expect("samples", "samples", sum, sum);
   // Each instance carries a part of a period into a job and out of it, and IOC_PERIOD forces an
   // overflow.
-  const uint64_t tasks = counts.size() * (first.follows_children() ? 1 + first.tasks_started() : 1);
+  const uint64_t tasks = counts.size() * tasks_with_instances(events[0], &first.steps()[index]);
   const std::string due =
       fmt::format(fmt::runtime(counts.size() > 1 ? "({}) / {}" : "{} / {}"), sum, period);
   const std::string instances = first.follows_children()
@@ -104,8 +105,10 @@ Strings exact_statements(const Subjects& events, size_t index) {
   if (is_last(events, index) && first.run().signal != Signal::kNone) {
     const bool pauses =
         std::ranges::any_of(first.steps(), [](const Step& each) { return each.in_force.paused; });
+    // A lost sample sends its signal, and so does any record that passes the watermark.
+    const bool has_more = pauses || first.writes_side_band();
     statements.push_back(
-        expect("signals", "job->signals", "all_samples", pauses ? "ANY" : "all_samples"));
+        expect("signals", "job->signals", "all_samples", has_more ? "ANY" : "all_samples"));
   }
   return statements;
 }

@@ -70,11 +70,12 @@ std::string program_text(const Planned& planned, const Profile& profile) {
   Limits limits = profile.limits_for(*find_check("known-work"), run.events[0], each.id);
   const Limits own = profile.limits_for(*each.check, run.events[0], each.id);
   for (const auto& [name, limit] : own.all()) limits.set(name, limit);
+  const Tally no_records(run);
   std::deque<Model> models;
   std::vector<Subject> events;
   events.reserve(run.events.size());
   for (size_t i = 0; i < run.events.size(); ++i)
-    events.push_back({models.emplace_back(run, i), limits});
+    events.push_back({models.emplace_back(run, i), limits, no_records});
   const Expectations expectations = expectations_of(*each.check, events[0]);
   require_printable(planned);
   for (Event& event : run.events)

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "oracle/checks/registry.h"
+#include "oracle/trial.h"
 #include "report/compare/change.h"
 #include "verdict/judge/kernel_trouble.h"
 #include "verdict/judge/status.h"
@@ -13,11 +14,6 @@ namespace {
 
 using Found = Standing::Found;
 using Before = Standing::Before;
-
-std::string outcome_name(Outcome outcome) {
-  if (outcome == Outcome::kHolds) return "holds";
-  return outcome == Outcome::kViolated ? "violated" : "undecided";
-}
 
 void note_limits(const Limits& limits, Found found, Result& result) {
   for (const std::string& name : limits.used()) {
@@ -33,103 +29,97 @@ IssueNote note_of(const KnownIssue& issue, const char* state) {
   return {state, issue.about, issue.source, issue.ticket, issue.from};
 }
 
-class Deliberation {
- public:
-  Deliberation(const Judge& judge, const Grounds& grounds, Result& result)
-      : judge_(judge), grounds_(grounds), issues_(judge.issues_for(grounds)), result_(result) {}
-
-  /// Fills in all of the result that follows from the trials.
-  Found weigh_trials() {
-    const std::vector<Finding>& trials = grounds_.trials;
-    for (const Finding& trial : trials)
-      result_.trials.push_back(
-          {outcome_name(trial.outcome), trial.reason, trial.shape, trial.metrics});
-    Found found = Found::kNothing;
-    for (const Finding& trial : trials) {
-      if (trial.outcome == Outcome::kViolated) found = weigh_violations(trial, found);
+/// The known issue that excuses a violation, or else one that would have.
+std::optional<IssueNote> issue_of(const Judge& judge, const Grounds& grounds,
+                                  const Violation& violation) {
+  std::optional<IssueNote> note;
+  for (const KnownIssue* issue : judge.issues_for(grounds, violation)) {
+    if (issue->shape != violation.shape ||
+        (!issue->sign.empty() && !contains(violation.signs, issue->sign)))
+      continue;
+    if (issue->is_ruled_out_in(judge.machine.kernel)) {
+      note = note_of(*issue, "should-be-fixed");
+    } else if (!issue->expires.empty() && judge.today > issue->expires) {
+      note = note_of(*issue, "expired");
+    } else {
+      return note_of(*issue, "shows");
     }
-    if (found == Found::kNothing) found = weigh_without_violation();
-    if (deciding_ == nullptr) return found;
-    if (trials.size() > 1 && found != Found::kTrouble && found != Found::kNothing) {
-      result_.reason += fmt::format(
-          " ({} in {} of {} trials)", outcome_name(deciding_->outcome),
-          std::ranges::count(trials, deciding_->outcome, &Finding::outcome), trials.size());
-    }
-    if (result_.remedy.empty()) result_.remedy = deciding_->remedy;
-    result_.metrics = deciding_->metrics;
-    result_.series = deciding_->series;
-    return found;
   }
+  return note;
+}
 
- private:
-  /// The first shape that is not known decides, or else the first of all.
-  Found weigh_violations(const Finding& trial, Found found) {
-    for (const Violation& violation : trial.violations) {
-      if (!contains(result_.shapes, violation.shape)) result_.shapes.push_back(violation.shape);
-      // An issue can also name a sweep's shapes together, as "mixed".
-      const bool is_one_of_them =
-          std::ranges::count(trial.violations, trial.shape, &Violation::shape) > 0;
-      const auto note = issue_of(violation.shape, is_one_of_them ? violation.shape : trial.shape);
-      const bool known = note && note->state == "shows";
-      if (found == Found::kFault || (known && found == Found::kKnownFaults)) continue;
-      found = known ? Found::kKnownFaults : Found::kFault;
-      deciding_ = &trial;
-      const bool is_told = !is_one_of_them || violation.shape == trial.shape;
-      result_.shape = is_told ? trial.shape : violation.shape;
-      result_.reason = is_told ? trial.reason : violation.reason;
-      result_.known_issue = note;
-      if (note && note->state == "expired") {
-        result_.remedy = "the known issue has expired: fix it, or renew it at " + note->from;
-      } else if (note && note->state == "should-be-fixed") {
-        result_.remedy =
-            "this release should not have the known issue: report it to the kernel's builder";
-      }
-    }
-    return found;
-  }
-
-  Found weigh_without_violation() {
-    const std::vector<Finding>& trials = grounds_.trials;
-    const auto held = std::ranges::find(trials, Outcome::kHolds, &Finding::outcome);
-    if (!trials.empty()) deciding_ = held == trials.end() ? trials.data() : &*held;
-    const std::optional<Finding>& hindrance =
-        grounds_.trouble ? grounds_.trouble : grounds_.obstacle;
-    const Finding& told =
-        hindrance ? *hindrance : trials.at(static_cast<size_t>(deciding_ - trials.data()));
-    result_.reason = told.reason;
-    result_.remedy = told.remedy;
-    if (grounds_.trouble) return Found::kTrouble;
-    if (held == trials.end()) return Found::kNothing;
-    for (const KnownIssue* issue : issues_) {
-      if (issue->is_expected_in(result_.id) && !issue->is_ruled_out_in(judge_.machine.kernel))
-        result_.known_issue = note_of(*issue, "no-longer-shows");
-    }
-    return Found::kSound;
-  }
-
-  /// The issue that excuses one of two shapes, or else one that would have.
-  [[nodiscard]] std::optional<IssueNote> issue_of(const std::string& shape,
-                                                  const std::string& other) const {
-    std::optional<IssueNote> note;
-    for (const KnownIssue* issue : issues_) {
-      if (issue->shape != shape && issue->shape != other) continue;
-      if (issue->is_ruled_out_in(judge_.machine.kernel)) {
-        note = note_of(*issue, "should-be-fixed");
-      } else if (!issue->expires.empty() && judge_.today > issue->expires) {
-        note = note_of(*issue, "expired");
-      } else {
-        return note_of(*issue, "shows");
-      }
-    }
-    return note;
-  }
-
-  const Judge& judge_;
-  const Grounds& grounds_;
-  std::vector<const KnownIssue*> issues_;
-  Result& result_;
-  const Finding* deciding_ = nullptr;
+struct Decision {
+  Found found = Found::kNothing;
+  const Finding* trial = nullptr;  // that decided
 };
+
+/// The first violation that is not known decides, or else the first of all.
+Decision weigh_violations(const Judge& judge, const Grounds& grounds, Result& result) {
+  Decision decision;
+  for (const Finding& trial : grounds.trials) {
+    for (const Violation& violation : trial.violations) {
+      if (!contains(result.shapes, violation.shape)) result.shapes.push_back(violation.shape);
+      const auto note = issue_of(judge, grounds, violation);
+      const Found found = note && note->state == "shows" ? Found::kKnownFaults : Found::kFault;
+      if (found <= decision.found) continue;
+      decision = {found, &trial};
+      result.shape = violation.shape;
+      result.reason = &violation == trial.violations.data() ? trial.reason : violation.reason;
+      result.known_issue = note;
+      const CheckType* check = find_check(violation.check.empty() ? result.check : violation.check);
+      if (check != nullptr) result.hurts = check->hurts;
+    }
+  }
+  const std::string state = result.known_issue ? result.known_issue->state : "";
+  if (state == "expired")
+    result.remedy =
+        "the known issue has expired: fix it, or renew it at " + result.known_issue->from;
+  if (state == "should-be-fixed")
+    result.remedy =
+        "this release should not have the known issue: report it to the kernel's builder";
+  return decision;
+}
+
+Decision weigh_without_violation(const Judge& judge, const Grounds& grounds, Result& result) {
+  const std::vector<Finding>& trials = grounds.trials;
+  const bool most_hold =
+      2 * std::ranges::count(trials, Outcome::kHolds, &Finding::outcome) > std::ssize(trials);
+  const auto deciding = std::ranges::find(trials, most_hold ? Outcome::kHolds : Outcome::kUndecided,
+                                          &Finding::outcome);
+  const Decision decision{.trial = trials.empty() ? nullptr : &*deciding};
+  const std::optional<Finding>& hindrance = grounds.trouble ? grounds.trouble : grounds.obstacle;
+  const Finding& told = hindrance ? *hindrance : *deciding;
+  result.reason = told.reason;
+  result.remedy = told.remedy;
+  if (grounds.trouble) return {Found::kTrouble, decision.trial};
+  if (!most_hold) return decision;
+  for (const KnownIssue* issue : judge.issues_for(grounds)) {
+    if (issue->is_expected_in(result.id) && !issue->is_ruled_out_in(judge.machine.kernel))
+      result.known_issue = note_of(*issue, "no-longer-shows");
+  }
+  return {Found::kSound, decision.trial};
+}
+
+/// Fills in all of the result that follows from the trials.
+Found weigh_trials(const Judge& judge, const Grounds& grounds, Result& result) {
+  const std::vector<Finding>& trials = grounds.trials;
+  for (const Finding& trial : trials)
+    result.trials.push_back(
+        {outcome_name(trial.outcome), trial.reason, trial.shape, trial.metrics});
+  Decision decision = weigh_violations(judge, grounds, result);
+  if (decision.trial == nullptr) decision = weigh_without_violation(judge, grounds, result);
+  const auto [found, deciding] = decision;
+  if (deciding == nullptr) return found;
+  const auto alike = std::ranges::count(trials, deciding->outcome, &Finding::outcome);
+  if (trials.size() > 1 && found != Found::kTrouble &&
+      (found != Found::kNothing || alike < std::ssize(trials)))
+    result.reason += fmt::format(" ({} in {} of {} trials)", outcome_name(deciding->outcome), alike,
+                                 trials.size());
+  if (result.remedy.empty()) result.remedy = deciding->remedy;
+  result.metrics = deciding->metrics;
+  result.series = deciding->series;
+  return found;
+}
 
 /// No known issue excuses it, and it stands whatever else became of the case.
 void note_kernel_warning(const std::string& line, Result& result) {
@@ -159,28 +149,40 @@ const char* preface(const Standing& standing, Status alone) {
 
 }  // namespace
 
-std::vector<const KnownIssue*> Judge::issues_for(const Grounds& grounds) const {
+std::vector<const KnownIssue*> Judge::issues_for(const Grounds& grounds,
+                                                 const Violation& violation) const {
+  const auto own = grounds.traits.find(violation.event);
+  const Traits traits = own != grounds.traits.end() ? own->second
+                        : grounds.traits.empty()    ? Traits()
+                                                    : grounds.traits.begin()->second;
   std::vector<const KnownIssue*> issues;
   for (const auto* list : {&known_issues, &profile.known_issues}) {
     for (const KnownIssue& issue : *list) {
-      if (issue.covers(grounds.facts.id, grounds.facts.check, grounds.traits) &&
-          issue.match.fits(machine))
-        issues.push_back(&issue);
+      const bool covers = issue.covers(grounds.facts.id, grounds.facts.check, traits) ||
+                          issue.covers(grounds.facts.id, violation.check, traits);
+      if (covers && issue.match.fits(machine)) issues.push_back(&issue);
     }
   }
   return issues;
 }
 
+Finding Judge::examine(const CheckType& check, const Limits& limits, const std::string& id,
+                       std::span<const Capture> trial) const {
+  return pmucheck::examine(check, limits, trial, [&](const CheckType& other, const Event& event) {
+    return profile.skip_for(other, event, id).empty()
+               ? std::optional(profile.limits_for(other, event, id))
+               : std::nullopt;
+  });
+}
+
 Result Judge::decide(const Grounds& grounds, const Baseline* baseline) const {
   Result result = grounds.facts;
-  Standing standing{.found = Deliberation(*this, grounds, result).weigh_trials(),
+  Standing standing{.found = weigh_trials(*this, grounds, result),
                     .strict = strict,
                     .required = selects_any(required, result.id)};
   if (const CheckType* check = find_check(result.check);
-      check != nullptr && !grounds.trials.empty()) {
+      check != nullptr && !grounds.trials.empty())
     result.least_effects = check->least_effects;
-    if (!result.shape.empty()) result.hurts = check->hurts;
-  }
   note_limits(grounds.limits, standing.found, result);
   if (const auto line = trouble_in_perf(result.kernel_log)) {
     note_kernel_warning(*line, result);

@@ -14,8 +14,8 @@ namespace pmucheck {
 struct Grounds {
   Result facts;  // the id, the check, the events, the kernel's log and all else that is no verdict
   std::vector<Finding> trials{};
-  Limits limits{};  // that they were reached with
-  Traits traits{};
+  Limits limits{};                    // that they were reached with
+  std::map<size_t, Traits> traits{};  // by event
   std::optional<Finding> obstacle{};  // undecided: why there is no trial
   std::optional<Finding> trouble{};   // undecided: why the harness could not go on
 };
@@ -29,10 +29,15 @@ struct Judge {
   Strings required;   // globs of ids that may not skip
   std::string today;  // YYYY-MM-DD, against which known issues expire
 
-  /// One violated trial violates the case, and only if every shape is known is that an xfail.
+  /// One violated trial violates the case, and that is an xfail only if every violation is known.
+  /// A case holds if most of its trials do, and none is violated.
   [[nodiscard]] Result decide(const Grounds& grounds, const Baseline* baseline = nullptr) const;
-  /// The known issues that cover a case on this machine.
-  [[nodiscard]] std::vector<const KnownIssue*> issues_for(const Grounds& grounds) const;
+  /// The known issues that cover a case on this machine, or one violation of it.
+  [[nodiscard]] std::vector<const KnownIssue*> issues_for(const Grounds& grounds,
+                                                          const Violation& violation = {}) const;
+  /// Judges a trial of the case `id` by its check, under `limits`, and by every invariant.
+  [[nodiscard]] Finding examine(const CheckType& check, const Limits& limits, const std::string& id,
+                                std::span<const Capture> trial) const;
 };
 
 }  // namespace pmucheck

@@ -7,16 +7,18 @@
 
 #include "base/embedded.h"
 #include "oracle/checks/registry.h"
-#include "oracle/examine/examiner.h"
+#include "oracle/examine/any_event.h"
+#include "oracle/signs.h"
 
 namespace pmucheck {
 namespace {
 
-/// Upstream's three numbers, and then a vendor's, as in 5.14.0-427.13.1.el9_4.
+/// Upstream's three numbers, its release candidate, and a vendor's, as in 5.14.0-427.13.1.el9_4.
 /// Signed, since on a big-endian machine libstdc++ 12 orders vectors of unsigned numbers by a
 /// memcmp that is given their length in elements.
 using Release = std::vector<int64_t>;
-constexpr size_t kUpstreamNumbers = 3;
+constexpr size_t kUpstreamNumbers = 4;
+constexpr int64_t kFinal = 1000;  // in place of a release candidate
 
 Release leading_numbers(const char*& at, const char* end) {
   Release numbers;
@@ -30,12 +32,18 @@ Release leading_numbers(const char*& at, const char* end) {
   return numbers;
 }
 
+/// Distributions write a release candidate as 6.17.0-rc3, 6.17~rc3, 6.17.0-0.rc3.31
+/// or 6.17.0-061700rc3.
 Release release_of(const std::string& text) {
   const char* at = text.data();
   const char* end = at + text.size();
   Release release = leading_numbers(at, end);
-  release.resize(kUpstreamNumbers);
-  if (at != end && *at == '-') {
+  release.resize(kUpstreamNumbers - 1);
+  const size_t rc = text.find("rc");
+  const char* number = rc == std::string::npos ? end : text.data() + rc + 2;
+  const Release candidate = leading_numbers(number, end);
+  release.push_back(candidate.empty() ? kFinal : candidate[0]);
+  if (candidate.empty() && at != end && *at == '-') {
     ++at;
     std::ranges::copy(leading_numbers(at, end), std::back_inserter(release));
   }
@@ -54,9 +62,10 @@ std::string release_text(const Node& node) {
   const Strings parts = split(halves[0], '.');
   const auto is_number = [](const std::string& part) { return parse_integer(part).has_value(); };
   if (parts.size() < 2 || parts.size() > 3 || !std::ranges::all_of(parts, is_number) ||
-      (halves.size() > 1 && release_of(node.text()).size() == kUpstreamNumbers)) {
+      (halves.size() > 1 && release_of(node.text()) == release_of(halves[0]))) {
     node.reject(fmt::format(
-        "'{}' is not a release; write it as 6.16, 6.12.40 or 5.14.0-427.13.1.el9_4", node.text()));
+        "'{}' is not a release; write it as 6.16, 6.17-rc3, 6.12.40 or 5.14.0-427.13.1.el9_4",
+        node.text()));
   }
   return node.text();
 }
@@ -78,7 +87,7 @@ std::string date_text(const Node& node) {
 Strings shapes_of(const Strings& checks) {
   Strings shapes = common_shapes();
   for (const CheckType& check : all_checks()) {
-    if (checks.empty() || contains(checks, check.name))
+    if (checks.empty() || check.on_every_trace || contains(checks, check.name))
       shapes.insert(shapes.end(), check.shapes.begin(), check.shapes.end());
   }
   return shapes;
@@ -98,8 +107,11 @@ bool KnownIssue::is_expected_in(const std::string& id) const {
 
 bool KnownIssue::is_ruled_out_in(const std::string& release) const {
   const Release kernel = release_of(release);
-  if (kernel == Release(kUpstreamNumbers)) return false;
-  if (!since.empty() && kernel < release_of(since)) return true;
+  if (kernel[0] == 0) return false;
+  Release first = release_of(since);
+  // A fault that came with a release came with one of its release candidates.
+  if (first.size() == kUpstreamNumbers && first.back() == kFinal) first.back() = 0;
+  if (kernel < first) return true;
   Release newest{};
   for (const std::string& text : fixed_in) {
     const Release fix = release_of(text);
@@ -109,11 +121,15 @@ bool KnownIssue::is_ruled_out_in(const std::string& release) const {
   return !fixed_in.empty() && kernel >= newest;
 }
 
+Strings shapes_meant_by(const std::string& shape) {
+  return lower(shape) == "mixed" ? find_check("sample-count")->shapes : Strings{shape};
+}
+
 std::vector<KnownIssue> parse_known_issues(const Node& list) {
   std::vector<KnownIssue> issues;
   for (const Node& node : list.list()) {
-    node.allow_keys({"check", "case", "when", "shown_by", "shape", "about", "source", "since",
-                     "fixed_in", "match", "ticket", "expires", "occasional"});
+    node.allow_keys({"check", "case", "when", "shown_by", "shape", "sign", "about", "source",
+                     "since", "fixed_in", "match", "ticket", "expires", "occasional"});
     KnownIssue issue{.about = node.text_or_empty("about"),
                      .source = node.at("source").text(),
                      .ticket = node.text_or_empty("ticket"),
@@ -133,10 +149,15 @@ std::vector<KnownIssue> parse_known_issues(const Node& list) {
     if (const Node* match = node.find("match")) issue.match = MachineMatch(*match);
     if (const Node* expires = node.find("expires")) issue.expires = date_text(*expires);
     if (const Node* occasional = node.find("occasional")) issue.occasional = occasional->flag();
+    if (const Node* sign = node.find("sign")) issue.sign = sign->word(sign_names());
     for (const Node& shape : node.at("shape").list()) {
-      KnownIssue& one = issues.emplace_back(issue);
-      one.shape = shape.word(shapes_of(issue.checks));
-      if (one.about.empty()) one.about = one.shape;
+      const Strings meant = shapes_meant_by(shape.text());
+      for (const std::string& each :
+           meant.size() > 1 ? meant : Strings{shape.word(shapes_of(issue.checks))}) {
+        KnownIssue& one = issues.emplace_back(issue);
+        one.shape = each;
+        if (one.about.empty()) one.about = one.shape;
+      }
     }
   }
   return issues;

@@ -15,6 +15,7 @@ struct KnownIssue {
   Conditions when;
   Strings shown_by;  // globs of cases whose pass makes it stale, beside `cases`
   std::string shape;
+  std::string sign;  // that the violation must have too
   std::string about;
   std::string source;
   std::string since;  // the first release that has the fault
@@ -32,6 +33,9 @@ struct KnownIssue {
   /// Whether a kernel of this release should be free of the fault.
   [[nodiscard]] bool is_ruled_out_in(const std::string& release) const;
 };
+
+/// The shapes that a saved list means by one. "mixed" stood for any two of a sweep's.
+Strings shapes_meant_by(const std::string& shape);
 
 std::vector<KnownIssue> parse_known_issues(const Node& list);
 /// The list in `file`, or the built-in one if `file` is empty.

@@ -93,8 +93,8 @@ const Node& built_in_root(const std::string& file) {
   return parsed.at(file);
 }
 
-Profile load_named(const std::string& name, const Node* referrer, const Path& folder,
-                   size_t depth) {
+Profile load_named(const std::string& name, const Machine& machine, const Node* referrer,
+                   const Path& folder, size_t depth) {
   constexpr size_t kMostAncestors = 16;
   const auto reject = [&](const std::string& cause) {
     throw InputError((referrer != nullptr ? referrer->place() : "--profile") + ": " + cause);
@@ -113,18 +113,21 @@ Profile load_named(const std::string& name, const Node* referrer, const Path& fo
 
   Profile profile;
   if (const Node* parent = root.find("extends")) {
-    profile = load_named(parent->text(), parent, path.parent_path(), depth + 1);
+    profile = load_named(parent->text(), machine, parent, path.parent_path(), depth + 1);
   } else if (!built_in) {
-    profile = load_named("generic", nullptr, "", depth + 1);
+    profile = load_named("generic", machine, nullptr, "", depth + 1);
   }
   profile.note.name = built_in ? lower(name) : path.string();
   profile.note.chain.push_back(profile.note.name);
   if (const Node* match = root.find("match")) MachineMatch{*match};  // rejects a wrong one
   if (const Node* rules = root.find("rules")) {
     for (const Node& rule : rules->list()) {
-      rule.allow_keys({"check", "when", "set", "skip", "basis", "why"});
-      for (const Node& check : rule.at("check").list())
-        profile.rules.push_back(parse_rule(rule, check));
+      rule.allow_keys({"check", "when", "match", "set", "skip", "basis", "why"});
+      const Node* match = rule.find("match");
+      for (const Node& check : rule.at("check").list()) {
+        const Rule parsed = parse_rule(rule, check);
+        if (match == nullptr || MachineMatch(*match).fits(machine)) profile.rules.push_back(parsed);
+      }
     }
   }
   if (const Node* issues = root.find("known_issues")) {
@@ -192,7 +195,8 @@ Strings built_in_profiles() {
 }
 
 Profile load_profile(const std::string& given, const Machine& machine) {
-  Profile profile = load_named(given.empty() ? closest_built_in(machine) : given, nullptr, "", 0);
+  Profile profile =
+      load_named(given.empty() ? closest_built_in(machine) : given, machine, nullptr, "", 0);
   profile.note.chosen = given.empty() ? "machine" : "given";
   return profile;
 }

@@ -69,6 +69,13 @@ Traits traits_of(const Run& run, size_t event, const std::string& case_id) {
   return traits;
 }
 
+std::map<size_t, Traits> traits_of(const Run& run, const std::string& case_id) {
+  std::map<size_t, Traits> traits;
+  for (size_t event = 0; event < run.events.size(); ++event)
+    traits[event] = traits_of(run, event, case_id);
+  return traits;
+}
+
 Conditions parse_conditions(const Node* when, const Traits& example) {
   Conditions conditions;
   if (when == nullptr) return conditions;

@@ -17,6 +17,8 @@ using Conditions = std::map<std::string, Strings>;
 Traits traits_of(const Event& event, const std::string& case_id);
 /// Those that a known issue can test: the same, and what the run does.
 Traits traits_of(const Run& run, size_t event, const std::string& case_id);
+/// Those of each of its events.
+std::map<size_t, Traits> traits_of(const Run& run, const std::string& case_id);
 
 /// `when` may be null. It may test the traits that `example` has.
 Conditions parse_conditions(const Node* when, const Traits& example);

@@ -1,4 +1,4 @@
-// What the checks share that need no reference count, and so judge any recording.
+// What the checks share that need no reference count, and so judge any recording or case.
 
 #pragma once
 
@@ -7,22 +7,26 @@
 
 namespace pmucheck {
 
-/// For CheckType::lacks. A case has checks that know what its workload did.
-inline std::string lacking_in_file(const Model& model, uint64_t fields, const char* which) {
-  if (model.run().is_of_a_case()) return "a recording; give one to 'pmucheck check'";
+/// For CheckType::lacks.
+inline std::string lacking_fields(const Model& model, uint64_t fields, const char* which) {
   return unless((model.attr().sample_type & fields) == fields, which);
 }
 
-inline Understood any_recording() {
-  return {.kinds = passive_operations(), .overwritten_ring = true};
+/// Whether the records are the kernel's own, copied as they came.
+inline bool is_verbatim(const Run& run) {
+  return run.is_of_a_case() || run.recorded.by_perf_record;
 }
 
 /// Whether records can be missing with no LOST record to say so.
-inline bool has_gaps(const Run& run) {
+inline bool has_gaps(const Model& model) {
+  const Run& run = model.run();
+  const auto is_overwritten = [](const Event& event) {
+    return event.attr.has(abi::flag::kWriteBackward);
+  };
+  const auto drops = [](const Step& step) { return step.in_force.drops_records(); };
   return !run.recorded.narrowed_by.empty() || !run.recorded.rewritten_by.empty() ||
-         std::ranges::any_of(run.events, [](const Event& event) {
-           return event.attr.has(abi::flag::kWriteBackward);
-         });
+         run.overwrites || std::ranges::any_of(run.events, is_overwritten) ||
+         std::ranges::any_of(model.steps(), drops);
 }
 
 /// A recording of a command that perf started, with no record yet.

@@ -21,6 +21,8 @@ class FileMode final : public LoopedCheck<FileMode> {
     Kept& kept = by_mode_[sample.misc & abi::misc::kModeMask][sample.ip >> 63];
     ++kept.samples;
     kept.address = sample.ip;
+    if (!sample.callchain.empty() && sample.callchain[0] == abi::kContextKernel)
+      ++kernel_chains_[sample.misc & abi::misc::kModeMask];
   }
 
   Finding finish(const Seen& /*seen*/) override {
@@ -39,9 +41,17 @@ class FileMode final : public LoopedCheck<FileMode> {
         (attr.has(abi::flag::kExcludeKernel) ? in_kernel : 0) + (no_user ? in_user : 0);
     const JsonValue metrics = {
         {"user", in_user}, {"kernel", in_kernel}, {"misplaced", misplaced}, {"excluded", excluded}};
-    if (are_few(subject_, all)) return too_few(all, "samples in user or kernel mode", metrics);
-
     Violations found;
+    // A PMU can latch the mode apart from the registers that the chain is taken from.
+    const uint64_t leaks =
+        kernel_chains_[abi::misc::kUser] +
+        (attr.has(abi::flag::kExcludeCallchainKernel) ? kernel_chains_[abi::misc::kKernel] : 0);
+    if (leaks > 0 && attr.has(abi::flag::kExcludeKernel) && subject_.kind() != Kind::kHardware) {
+      found.push_back(
+          {"kernel-frames", fmt::format("{} of {} samples of an event that excludes the kernel "
+                                        "have its frames in their call chain",
+                                        grouped(leaks), grouped(all))});
+    }
     if (const double allowed = subject_.limits["misplaced_share"];
         share(misplaced, all) > allowed && !are_few(subject_, misplaced)) {
       const bool of_user = user[1].samples > low.samples;
@@ -57,9 +67,11 @@ class FileMode final : public LoopedCheck<FileMode> {
         fmt::format("{} of {} samples are of a mode that the event excludes ({} allowed)",
                     grouped(excluded), grouped(all), percent(by_skid));
     const bool beyond_skid = share(excluded, all) > by_skid;
-    if (beyond_skid && share(excluded, all) > subject_.limits["most_by_skid"])
+    if (beyond_skid && share(excluded, all) > subject_.limits["most_by_skid"] &&
+        (by_skid == 0 || !are_few(subject_, all)))
       found.push_back({"excluded-mode", crossing});
     if (!found.empty()) return violated(found, metrics);
+    if (are_few(subject_, all)) return too_few(all, "samples in user or kernel mode", metrics);
     if (beyond_skid) {
       return undecided("skid cannot be told from a fault: " + crossing,
                        "record a precise event (:p)", metrics);
@@ -79,6 +91,7 @@ class FileMode final : public LoopedCheck<FileMode> {
   Subject subject_;
   bool kernel_is_high_ = false;
   std::array<std::array<Kept, 2>, abi::misc::kModeMask + 1> by_mode_{};  // then by half
+  std::array<uint64_t, abi::misc::kModeMask + 1> kernel_chains_{};       // by mode
 };
 
 /// 1,000 samples under :u, of which `misplaced` have a kernel address and `excluded` are the
@@ -96,7 +109,6 @@ std::vector<Capture> plant_in_modes(const Event& event, double misplaced, double
 }  // namespace
 
 CheckType file_mode_check() {
-  using enum LimitSpec::Unit;
   return {
       .name = "file-mode",
       .hurts = "this profile's split between user and kernel",
@@ -104,20 +116,23 @@ CheckType file_mode_check() {
           "A sample's mode agrees with its address and, but for skid, is not one that its event "
           "excludes.",
       .source = "perf_event_open(2): PERF_RECORD_MISC_CPUMODE_MASK, exclude_user, exclude_kernel.",
-      .shapes = {"mode-against-address", "excluded-mode"},
+      .shapes = {"mode-against-address", "excluded-mode", "kernel-frames"},
       .limits = {{"misplaced_share", kShare, "samples that may have an address of the other mode"},
                  {"skid_share", kShare, "samples that may be of an excluded mode"},
-                 {"most_by_skid", kShare, "with more, but no more than this, it is not judged"},
+                 {"most_by_skid", kShare,
+                  "a run with more of them than skid_share, and up to this share, is not judged"},
                  least_records()},
-      .understands = any_recording(),
+      .understands = any_run(),
       .lacks =
           [](const Model& model) {
             // A BPF program writes these, with registers of its choice.
             if (model.attr().is_software(abi::software::kBpfOutput))
               return std::string("an event other than bpf-output");
-            return lacking_in_file(model, abi::sample::kIp, "samples with the field IP");
+            return lacking_fields(model, abi::sample::kIp, "samples with the field IP");
           },
       .make = make_check<FileMode>,
+      .reach = Reach::kAnyEvent,
+      .on_every_trace = true,
       .intake = Intake::kOwnSamples,
       .recording_id = "file.mode",
       .faults = {{"give user samples a kernel address", "share", 1e-3, 0.25, all_kinds(),

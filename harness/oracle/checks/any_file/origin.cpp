@@ -4,6 +4,7 @@
 
 #include "oracle/checks/any_file/common.h"
 #include "oracle/checks/any_file/tasks.h"
+#include "oracle/examine/any_event.h"
 
 namespace pmucheck {
 namespace {
@@ -28,9 +29,11 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
   }
 
   void on_task(const Task& task) override { tasks_.add(task); }
-  void on_comm(const Comm& comm) override { tasks_.add(comm); }
+  void on_comm(const Comm& comm) override {
+    tasks_.add(comm);
+    has_exec_ = has_exec_ || comm.execs;
+  }
   void on_mmap(const Mmap& mapping) override { tasks_.add(mapping); }
-  void on_lost(const Lost& lost) override { lost_ += lost.count; }
 
   void on_sample(const Sample& sample) override {
     if (sample.event >= events_.size()) return;
@@ -64,14 +67,15 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
   }
 
   Finding finish(const Seen& /*seen*/) override {
-    const bool whole_history = lost_ == 0 && !has_gaps(run_) && tasks_.is_whole() && tells_tasks_;
+    const bool whole_history = !has_gaps(subject_.model) && tasks_.is_whole() && tells_tasks_;
     const bool judges_code = whole_history && tells_code_ && run_.recorded.by_perf_record;
     const Unmapped unmapped = count_unmapped(judges_code);
     const uint64_t lives = whole_history ? in_tasks_ : 0;
     Violations found = wrong_cpus_.examples();
-    if (lives > 0) judge_lives(found);
+    uint64_t untold = lives > 0 ? judge_lives(found) : 0;
     const uint64_t allowed = whole(subject_.limits["unmapped_share"] * real(addresses_));
     if (unmapped.judged > allowed && !are_few(subject_, unmapped.judged)) {
+      untold = std::max(untold, unmapped.processes);
       found.push_back({"unmapped-address",
                        fmt::format("{} of {} user addresses lie in no mapping of their process, "
                                    "such as {}; {} allowed",
@@ -83,6 +87,10 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
                                {"user_addresses", addresses_},
                                {"unmapped", unmapped.all},
                                {"unmapped_judged", unmapped.judged}};
+    // Each task that the records do not tell of needs one of them to have been lost.
+    const Settlement told = settle(Ledger(subject_).recorded(untold, 0));
+    if (told.outcome == Outcome::kUndecided && std::ranges::all_of(found, is_of_absence))
+      return undecided(told.doubtful, found[0].reason, metrics);
     if (!found.empty()) return violated(found, metrics);
     if (are_few(subject_, std::max(on_cpus_, lives))) return unjudged(whole_history, metrics);
     Strings held;
@@ -111,6 +119,7 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
   struct Unmapped {
     uint64_t all = 0;
     uint64_t judged = 0;
+    uint64_t processes = 0;  // that those are in
     std::string example;
   };
 
@@ -150,27 +159,31 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
   Unmapped count_unmapped(bool judges_code) {
     resolve_pending();
     Unmapped unmapped;
+    std::optional<uint32_t> last;
     for (const auto& [key, pending] : pending_) {
       unmapped.all += pending.samples;
       if (!judges_code || !tasks_.has_all_code(key.first, pending.first_time)) continue;
       if (unmapped.judged == 0)
         unmapped.example = fmt::format("the page {:#x} in process {}", key.second, key.first);
       unmapped.judged += pending.samples;
+      unmapped.processes += std::exchange(last, key.first) != key.first ? 1 : 0;
     }
     return unmapped;
   }
 
-  void judge_lives(Violations& found) const {
-    const bool knows_every_task = from_exec_ && !run_.system_wide && run_.recorded.by_perf_record;
+  /// Gives the number of tasks that are wrong.
+  uint64_t judge_lives(Violations& found) const {
+    const bool knows_every_task =
+        from_exec_ && has_exec_ && !run_.system_wide && run_.recorded.by_perf_record;
     Mismatches wrong;
     uint64_t samples = 0;
     for (const auto& each : tasks_.lives()) {
       const uint32_t tid = each.first;
       const TaskTable::Life& life = each.second;
       const bool unknown = knows_every_task && !life.announced && life.samples > 0;
-      const bool had_a_forerunner =
+      const bool tid_was_used_before =
           life.was_there || (life.first_exit > 0 && life.first_exit < life.first_fork);
-      const bool early = !had_a_forerunner && above(life.first_fork, life.first_in_user) > skew_;
+      const bool early = !tid_was_used_before && above(life.first_fork, life.first_in_user) > skew_;
       // A thread that executes a program takes the tid of its leader, which has exited.
       const bool late =
           life.last_exit > life.last_sign && above(life.last_in_user, life.last_exit) > skew_;
@@ -184,16 +197,16 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
       if (unknown) samples += life.samples;
       if (early || late) samples += std::max<uint64_t>(life.outside_life, 1);
     }
-    if (samples > 0 && real(samples) > subject_.limits["stray_share"] * real(skidding_))
-      std::ranges::copy(wrong.examples(), std::back_inserter(found));
+    if (samples == 0 || real(samples) <= subject_.limits["stray_share"] * real(skidding_)) return 0;
+    std::ranges::copy(wrong.examples(), std::back_inserter(found));
+    return wrong.total();
   }
 
   [[nodiscard]] Finding unjudged(bool whole_history, const JsonValue& metrics) const {
     if (whole_history || on_cpus_ > 0)
-      return too_few(std::max(in_tasks_, on_cpus_), "samples of the kernel's", metrics);
+      return too_few(std::max(in_tasks_, on_cpus_), "samples that the kernel wrote", metrics);
     std::string gap = "its side-band records lack the field TIME";
-    if (lost_ > 0) gap = "records were lost";
-    if (has_gaps(run_)) gap = "it has only a part of the kernel's records";
+    if (has_gaps(subject_.model)) gap = "it has only a part of the kernel's records";
     if (!tasks_.is_whole()) gap = "it has more tasks or mappings than are kept";
     const bool has_cpus = subject_.attr().samples(abi::sample::kCpu);
     return undecided(fmt::format("the file does not tell its tasks' lives, for {}; and it lacks {}",
@@ -208,6 +221,7 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
   bool tells_tasks_ = false;
   bool tells_code_ = false;
   bool from_exec_ = false;
+  bool has_exec_ = false;  // A later piece of --switch-output has no record of it.
   TaskTable tasks_;
   // Of the last sample.
   uint32_t tid_ = 0;
@@ -221,7 +235,6 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
   uint64_t in_tasks_ = 0;
   uint64_t skidding_ = 0;
   uint64_t addresses_ = 0;
-  uint64_t lost_ = 0;
 };
 
 /// A program that lives for two seconds, and 1,000 samples. `change` is given those that are hit.
@@ -248,7 +261,6 @@ Fault fault_in_origin(const char* name, double gross, void (*change)(Sample&)) {
 }  // namespace
 
 CheckType file_origin_check() {
-  using enum LimitSpec::Unit;
   return {
       .name = "file-origin",
       .hurts = "this profile's tasks and symbols",
@@ -261,12 +273,13 @@ CheckType file_origin_check() {
                  {"stray_share", kShare, "samples of hardware events that may be of no live task"},
                  {"unmapped_share", kShare, "user addresses that may lie in no mapping"},
                  least_records()},
-      .understands = any_recording(),
+      .understands = any_run(),
       .lacks =
           [](const Model& model) {
-            return lacking_in_file(model, abi::sample::kTid, "samples with the field TID");
+            return lacking_fields(model, abi::sample::kTid, "samples with the field TID");
           },
       .make = make_check<FileOrigin>,
+      .on_every_trace = true,
       .intake = Intake::kWholeFile,
       .recording_id = "file.origin",
       .faults = {

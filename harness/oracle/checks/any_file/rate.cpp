@@ -68,7 +68,7 @@ class FixedRate final : public LoopedCheck<FixedRate> {
     note_wrong_period(sample);
   }
   void note_wrong_period(const Sample& sample) {
-    wrong_.add("wrong-period", [&] {
+    wrong_.add({"wrong-period", sign_if(sample.period == 1, "period-of-one")}, [&] {
       return fmt::format("the sample at time {} has the period {}, where {} is due", sample.time,
                          grouped(sample.period), grouped(period_));
     });
@@ -157,6 +157,7 @@ bool is_adjusted(const Attr& attr) {
 std::string lacking_for_rate(const Model& model) {
   using namespace abi::sample;
   const Attr& attr = model.attr();
+  if (model.run().is_of_a_case()) return "a recording; in a case, use frequency-rate or continuity";
   // A BPF program writes these when it likes.
   if (attr.is_software(abi::software::kBpfOutput)) return "an event other than bpf-output";
   // One hit that counts a weight can overflow hundreds of times, whatever the frequency.
@@ -164,10 +165,10 @@ std::string lacking_for_rate(const Model& model) {
     return "an event other than a tracepoint, whose PERIOD is a weight of its own";
   if (is_adjusted(attr) || kind_of(attr) == Kind::kClock) {
     return model.run().system_wide
-               ? lacking_in_file(model, kTime | kCpu, "samples with the fields TIME (-T) and CPU")
-               : lacking_in_file(model, kTime | kTid, "samples with the fields TIME (-T) and TID");
+               ? lacking_fields(model, kTime | kCpu, "samples with the fields TIME (-T) and CPU")
+               : lacking_fields(model, kTime | kTid, "samples with the fields TIME (-T) and TID");
   }
-  return lacking_in_file(model, kPeriod, "samples with the field PERIOD (-P)");
+  return lacking_fields(model, kPeriod, "samples with the field PERIOD (-P)");
 }
 
 /// 2,000 samples at 4,000 Hz, which come `speed` times as fast as that.
@@ -191,43 +192,41 @@ std::vector<Capture> plant_wrong_periods(const Event& event, const Limits& /*lim
 }  // namespace
 
 CheckType file_rate_check() {
-  using enum LimitSpec::Unit;
-  return {
-      .name = "file-rate",
-      .hurts = "this profile's weights",
-      .invariant = "An event keeps to the frequency or the period that was asked for.",
-      .source = "perf_event_open(2): sample_period, sample_freq and PERF_SAMPLE_PERIOD.",
-      .shapes = {"wrong-period", "rate-too-high", "rate-too-low"},
-      .limits = {{"period_slack", kCount, "events by which PERIOD may miss a fixed period"},
-                 {"early_by", kShare, "a clock's sample is early by this much of its period"},
-                 {"early_share", kShare, "samples of a clock that may be early"},
-                 {"far_off", kCount, "a rate is far off the frequency by this factor", {}, false},
-                 {"longest_ramp", kCount, "samples in a row that may be far off"},
-                 {"shortest_tick", kNanoseconds, "the least that a tick can be", {}, false},
-                 {"least_lowered", kCount, "a period of up to this need not fall", {}, false},
-                 least_records()},
-      .understands = any_recording(),
-      .lacks = lacking_for_rate,
-      .make = [](const Subject& subject) -> std::unique_ptr<Check> {
-        return is_adjusted(subject.attr()) ? make_check<AdjustedRate>(subject)
-                                           : make_check<FixedRate>(subject);
-      },
-      .intake = Intake::kOwnSamples,
-      .recording_id = "file.rate",
-      .faults = {
-          {"sample faster", "share", 0.01, 3, all_kinds(),
-           [](const Event& event, const Limits&, double size) {
-             return plant_in_file_rate(event, 1 + size);
-           }},
-          {"lengthen the intervals",
-           "share",
-           0.01,
-           3,
-           {Kind::kHardware, Kind::kSoftware},
-           [](const Event& event, const Limits&, double size) {
-             return plant_in_file_rate(event, 1 / (1 + size));
-           }},
-          {"give samples another period", "samples", 1, 1, all_kinds(), plant_wrong_periods}}};
+  return {.name = "file-rate",
+          .hurts = "this profile's weights",
+          .invariant = "An event keeps to the frequency or the period that was asked for.",
+          .source = "perf_event_open(2): sample_period, sample_freq and PERF_SAMPLE_PERIOD.",
+          .shapes = {"wrong-period", "rate-too-high", "rate-too-low"},
+          .limits = {{"period_slack", kCount, "events by which PERIOD may miss a fixed period"},
+                     {"early_by", kShare, "a clock's sample is early by this much of its period"},
+                     {"early_share", kShare, "samples of a clock that may be early"},
+                     threshold("far_off", kCount, "a rate is far off the frequency by this factor"),
+                     {"longest_ramp", kCount, "samples in a row that may be far off"},
+                     threshold("shortest_tick", kNanoseconds, "the least that a tick can be"),
+                     threshold("least_lowered", kCount, "a period of up to this need not fall"),
+                     least_records()},
+          .understands = {.kinds = passive_operations(), .overwritten_ring = true},
+          .lacks = lacking_for_rate,
+          .make = [](const Subject& subject) -> std::unique_ptr<Check> {
+            return is_adjusted(subject.attr()) ? make_check<AdjustedRate>(subject)
+                                               : make_check<FixedRate>(subject);
+          },
+          .intake = Intake::kOwnSamples,
+          .recording_id = "file.rate",
+          .faults = {
+              {"sample faster", "share", 0.01, 3, all_kinds(),
+               [](const Event& event, const Limits&, double size) {
+                 return plant_in_file_rate(event, 1 + size);
+               }},
+              {"lengthen the intervals",
+               "share",
+               0.01,
+               3,
+               {Kind::kHardware, Kind::kSoftware},
+               [](const Event& event, const Limits&, double size) {
+                 return plant_in_file_rate(event, 1 / (1 + size));
+               }},
+              {"give samples another period", "samples", 1, 1, all_kinds(), plant_wrong_periods}}};
 }
 
 }  // namespace pmucheck

@@ -1,6 +1,6 @@
-// Samples fit their attr and have known ids, times in a ring move forward, and throttles pair up.
+// Samples fit their attr and have known ids, their times and counts move forward, and throttles
+// pair up.
 
-#include <set>
 #include <unordered_map>
 
 #include "abi/records/fields.h"
@@ -39,7 +39,7 @@ class FileStream final : public LoopedCheck<FileStream> {
     if (sample.event >= events_.size()) return;
     Rules& rules = events_[sample.event];
     sized_ += rules.sizes ? 1 : 0;
-    if ((sample.spare > 0 && rules.sizes) || sample.stray) [[unlikely]] {
+    if ((sample.spare > 0 && rules.sizes) || sample.stray || sample.overran) [[unlikely]] {
       note_misfit(sample, rules);
       return;
     }
@@ -55,6 +55,7 @@ class FileStream final : public LoopedCheck<FileStream> {
       rules.last = &rules.rings[key];
       rules.last_key = key;
     }
+    if (rules.counts && !sample.counts.empty()) follow_count(sample, *rules.last);
     step_to(sample.time, *rules.last);
     ++rules.last->samples;
   }
@@ -62,7 +63,6 @@ class FileStream final : public LoopedCheck<FileStream> {
   void on_other(const OtherRecord& record) override {
     if (record.type == abi::record::kSample) note_stray(record.id);
   }
-  void on_lost(const Lost& lost) override { lost_ += lost.count; }
 
   void on_round() override {
     for (size_t event = 0; event < events_.size(); ++event) {
@@ -71,27 +71,11 @@ class FileStream final : public LoopedCheck<FileStream> {
     }
   }
 
-  void on_throttle(const Throttle& throttle) override {
-    if (throttle.event >= events_.size()) return;
-    std::optional<bool>& pairs = events_[throttle.event].pairs;
-    if (!pairs) pairs = !has_gaps(run_) && throttles_in_pairs(run_, throttle.event);
-    if (!*pairs) return;
-    ++throttles_;
-    if (throttle.stops ? throttled_.insert(throttle.stream_id).second
-                       : throttled_.erase(throttle.stream_id) > 0)
-      return;
-    unpaired_.add("unpaired", [&] {
-      return fmt::format("at time {}, stream {} has {}", throttle.time, throttle.stream_id,
-                         throttle.stops ? "a second THROTTLE in a row"
-                                        : "an UNTHROTTLE with no THROTTLE before it");
-    });
-  }
-
   Finding finish(const Seen& /*seen*/) override {
     for (const Rules& rules : events_) {
       for (const auto& [key, order] : rules.rings) close(order, 1);
     }
-    const uint64_t paired = lost_ == 0 ? throttles_ : 0;
+    const uint64_t paired = judge_throttles();
     const JsonValue metrics = {{"sizes_judged", sized_},
                                {"times_judged", ordered_},
                                {"steps_back", steps_back_},
@@ -107,8 +91,8 @@ class FileStream final : public LoopedCheck<FileStream> {
                      : fmt::format("in {} of {} samples, the time in a ring goes back; {} allowed",
                                    grouped(steps_back_), grouped(ordered_), grouped(allowed))});
     }
-    if (paired > 0) std::ranges::copy(unpaired_.examples(), std::back_inserter(found));
     if (!found.empty()) return violated(found, metrics);
+    if (const auto doubt = misfits_.finding(metrics)) return *doubt;
     return verdict_without_violation(paired, metrics);
   }
 
@@ -123,6 +107,7 @@ class FileStream final : public LoopedCheck<FileStream> {
   };
   struct Order {
     uint64_t time = 0;
+    uint64_t count = 0;
     uint64_t samples = 0;
     uint64_t steps_back = 0;
     uint64_t jumps_back = 0;
@@ -131,7 +116,7 @@ class FileStream final : public LoopedCheck<FileStream> {
   struct Rules {
     bool sizes = false;
     Ring ring = Ring::kUnknown;
-    std::optional<bool> pairs{};
+    bool counts = false;  // An id stands for one instance, whose count nothing resets.
     Order in_round{};
     std::unordered_map<uint64_t, Order> rings{};
     uint64_t last_key = 0;
@@ -142,7 +127,7 @@ class FileStream final : public LoopedCheck<FileStream> {
     using namespace abi::sample;
     const Attr& attr = event.attr;
     if (!event.made_by.empty()) return {};
-    Rules rules{.sizes = run_.recorded.by_perf_record && has_only_known_fields(attr)};
+    Rules rules{.sizes = is_verbatim(run_) && has_only_known_fields(attr)};
     const bool settable = attr.has(abi::flag::kUseClockid) &&
                           (attr.clockid == CLOCK_REALTIME || attr.clockid == CLOCK_TAI);
     if (!attr.samples(kTime) || attr.has(abi::flag::kWriteBackward) || settable ||
@@ -150,12 +135,44 @@ class FileStream final : public LoopedCheck<FileStream> {
       return rules;
     if (attr.samples(kId | kIdentifier)) {
       rules.ring = Ring::kById;
+      rules.counts =
+          (run_.system_wide || !run_.events[event.leader].attr.has(abi::flag::kInherit)) &&
+          subject_.model.first_step_outside(~operations<op::Reset>()) == nullptr;
     } else if (attr.samples(kCpu) && run_.system_wide) {
       rules.ring = Ring::kByCpu;
     } else if (!event.ids.empty() && run_.recorded.by_perf_record) {
       rules.ring = Ring::kByRound;
     }
     return rules;
+  }
+
+  void follow_count(const Sample& sample, Order& order) {
+    const uint64_t before = std::exchange(order.count, sample.counts[0].value);
+    if (order.count < before && sample.time > order.time) [[unlikely]] {
+      note_fall(sample, before);
+    }
+  }
+
+  [[gnu::noinline]] void note_fall(const Sample& sample, uint64_t before) {
+    misfits_.unless(false, "count-goes-back",
+                    "the sample at time {} has the count {}, after one with {}", sample.time,
+                    grouped(sample.counts[0].value), grouped(before));
+  }
+
+  /// Gives the number of throttle records that were judged.
+  uint64_t judge_throttles() {
+    uint64_t judged = 0;
+    for (size_t event = 0; event < events_.size(); ++event) {
+      const Tally::OfEvent& records = subject_.tally.of(event);
+      if (records.throttles + records.unpaired == 0 || has_gaps(Model(run_, event)) ||
+          !throttles_in_pairs(run_, event))
+        continue;
+      judged += records.throttles + records.unthrottles;
+      if (records.unpaired > 0)
+        misfits_.add(settle(Ledger(subject_).recorded(records.unpaired, 0)), "unpaired",
+                     records.first_unpaired);
+    }
+    return judged;
   }
 
   void step_to(uint64_t time, Order& order) const {
@@ -175,11 +192,13 @@ class FileStream final : public LoopedCheck<FileStream> {
   }
 
   void note_stray(uint64_t id) {
-    misfits_.unless(!run_.recorded.by_perf_record, "unknown-id",
+    misfits_.unless(!is_verbatim(run_), "unknown-id",
                     "a sample has the id {}, which belongs to no event", id);
   }
 
-  void note_misfit(const Sample& sample, const Rules& rules) {
+  [[gnu::noinline]] void note_misfit(const Sample& sample, const Rules& rules) {
+    misfits_.unless(!sample.overran, "wrong-time",
+                    "the sample at time {} has a time_running over its time_enabled", sample.time);
     if (sample.stray) note_stray(sample.id);
     misfits_.unless(sample.spare == 0 || !rules.sizes, "wrong-size",
                     "the sample at time {} has {} bytes more than its attr asks for", sample.time,
@@ -202,8 +221,8 @@ class FileStream final : public LoopedCheck<FileStream> {
                            run_.recorded.rewritten_by + " gave them, and not the kernel's",
                        "judge a file as 'perf record' wrote it", metrics);
     }
-    if (!held.empty() || run_.recorded.by_perf_record)
-      return too_few(std::max(sized_, ordered_), "samples of the kernel's", metrics);
+    if (!held.empty() || is_verbatim(run_))
+      return too_few(std::max(sized_, ordered_), "samples that the kernel wrote", metrics);
     return undecided(
         "no CMDLINE feature says that perf wrote the file, and its samples lack TIME, or ID",
         "record with -T and --sample-identifier", metrics);
@@ -215,14 +234,10 @@ class FileStream final : public LoopedCheck<FileStream> {
   uint64_t longest_nesting_;
   std::vector<Rules> events_;
   Mismatches misfits_;
-  Mismatches unpaired_;
-  std::set<uint64_t> throttled_;
   std::optional<Jump> far_back_;
   uint64_t sized_ = 0;
   uint64_t ordered_ = 0;
   uint64_t steps_back_ = 0;
-  uint64_t throttles_ = 0;
-  uint64_t lost_ = 0;
 };
 
 /// 1,000 samples a millisecond apart. `change` is given each with its number.
@@ -269,26 +284,28 @@ std::vector<Fault> faults_in_stream() {
 }  // namespace
 
 CheckType file_stream_check() {
-  using enum LimitSpec::Unit;
-  return {.name = "file-stream",
-          .hurts = "tools that read this recording",
-          .invariant =
-              "Samples fit their attr and have known ids, times in a ring move forward, and "
-              "THROTTLE and UNTHROTTLE pair up.",
-          .source =
-              "perf_event_open(2), \"MMAP layout\": sample_type fixes a sample's fields, and a "
-              "ring is filled in order.",
-          .shapes = {"wrong-size", "unknown-id", "time-goes-back", "unpaired"},
-          .limits = {{"time_slack", kNanoseconds, "a step back of no more than this is none"},
-                     {"reordered_share", kShare, "samples that may be older than the one before"},
-                     {"longest_nesting", kNanoseconds, "and by how much at most"},
-                     least_records()},
-          .understands = any_recording(),
-          .lacks = [](const Model& model) { return lacking_in_file(model, 0, ""); },
-          .make = make_check<FileStream>,
-          .intake = Intake::kWholeFile,
-          .recording_id = "file.stream",
-          .faults = faults_in_stream()};
+  return {
+      .name = "file-stream",
+      .hurts = "tools that read this recording",
+      .invariant =
+          "Samples fit their attr and have known ids, their times and counts move forward, and "
+          "THROTTLE and UNTHROTTLE pair up.",
+      .source =
+          "perf_event_open(2), \"MMAP layout\": sample_type fixes a sample's fields, and a "
+          "ring is filled in order.",
+      .shapes = {"wrong-size", "unknown-id", "time-goes-back", "count-goes-back", "wrong-time",
+                 "unpaired"},
+      .limits = {{"time_slack", kNanoseconds, "a step back of no more than this is none"},
+                 {"reordered_share", kShare, "samples that may be older than the one before"},
+                 {"longest_nesting", kNanoseconds, "the most by which such a sample may be older"},
+                 least_records()},
+      .understands = any_run(),
+      .lacks = [](const Model& model) { return lacking_fields(model, 0, ""); },
+      .make = make_check<FileStream>,
+      .on_every_trace = true,
+      .intake = Intake::kWholeFile,
+      .recording_id = "file.stream",
+      .faults = faults_in_stream()};
 }
 
 }  // namespace pmucheck

@@ -82,7 +82,6 @@ std::vector<Capture> plant_in_member(const Event& event, const Limits& limits, d
 }  // namespace
 
 CheckType group_agreement_check() {
-  using enum LimitSpec::Unit;
   return {
       .name = "group-agreement",
       .hurts = "ratios from grouped events, such as instructions per cycle",
@@ -104,24 +103,16 @@ CheckType group_agreement_check() {
                  {"total_tolerance", kShare, "share by which the totals may differ"},
                  {"stalled_share", kShare, "samples of a clock that may stall between the reads"},
                  {"longest_stall", kNanoseconds, "the longest such stall"},
-                 {"batch_gap", kNanoseconds, "time between samples that ends a batch", {}, false},
-                 {"batch_size", kCount, "samples that a block holds", {}, false},
-                 {"widest_spread",
-                  kShare,
-                  "a run whose batches leave more than this in doubt is not judged",
-                  {},
-                  false},
+                 threshold("batch_gap", kNanoseconds, "time between samples that ends a batch"),
+                 threshold("batch_size", kCount, "samples that a block holds"),
+                 threshold("widest_spread", kShare,
+                           "a run whose batches leave more than this in doubt is not judged"),
                  {"batch_sigmas", kCount, "standard errors of sampling allowed at a batch's end"},
-                 {"stalled_throttles",
-                  LimitSpec::Unit::kShare,
-                  "two clocks that part at fewer of their throttles were stalled",
-                  {},
-                  false},
-                 {"most_excused",
-                  LimitSpec::Unit::kShare,
-                  "a run whose totals part by more through switches and stalls is not judged",
-                  {},
-                  false}},
+                 threshold("stalled_throttles", kShare,
+                           "two clocks that part at fewer of their throttles were stalled"),
+                 threshold(
+                     "most_excused", kShare,
+                     "a run whose totals part by more through switches and stalls is not judged")},
       .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {

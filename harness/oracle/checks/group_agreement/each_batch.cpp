@@ -4,8 +4,7 @@
 #include <cmath>
 
 #include "oracle/checks/group_agreement/rules.h"
-#include "oracle/examine/batch_spread.h"
-#include "oracle/examine/instances.h"
+#include "oracle/ledger/causes.h"
 
 namespace pmucheck {
 namespace {

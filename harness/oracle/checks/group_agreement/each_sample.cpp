@@ -5,9 +5,8 @@
 
 #include "oracle/checks/group_agreement/clock_gaps.h"
 #include "oracle/checks/group_agreement/rules.h"
-#include "oracle/examine/instances.h"
-#include "oracle/examine/stalls.h"
-#include "oracle/examine/throttle_time.h"
+#include "oracle/ledger/instances.h"
+#include "oracle/ledger/stalls.h"
 
 namespace pmucheck {
 namespace {
@@ -44,13 +43,11 @@ class EachSample final : public LoopedCheck<EachSample> {
         longest_stall_(subject.kind() == Kind::kClock ? subject.limits["longest_stall"] : 0),
         has_uncounted_switches_(has_uncounted_switches(subject)),
         gaps_(parting_switches(subject), slack_),
-        all_gaps_(gaps_),
-        throttle_time_(subject.run().tick) {}
+        all_gaps_(gaps_) {}
 
   void on_throttle(const Throttle& throttle) override {
     Instance& state = instances_.of(throttle);
     (throttle.stops ? state.stopped : state.resumed) = true;
-    throttle_time_.add(throttle);
   }
 
   void on_sample(const Sample& sample) override {
@@ -131,17 +128,23 @@ class EachSample final : public LoopedCheck<EachSample> {
                    metrics);
     }
     if (disagreeing == 0) {
-      return violated("totals-differ", "each sample agrees, but " + totals, metrics);
+      // A clock that forgets the time since its last sample loses under a period at each switch.
+      const bool by_switches =
+          apart <= real(period_in_effect(subject_.attr()) * subject_.model.schedule_ins());
+      return violated({{"totals-differ", "each sample agrees, but " + totals,
+                        sign_if(by_switches, "lost-at-switches")}},
+                      metrics);
     }
     const bool by_throttling = disagreeing == ahead_after_throttle_;
     return violated(
-        shape(by_throttling),
-        fmt::format("{} of {} samples disagree{}: at time {} the leader rose by {} and the member "
-                    "by {} ({} apart allowed); {}",
-                    grouped(disagreeing), grouped(pairs_),
-                    by_throttling ? ", each after throttling stopped the leader alone" : "",
-                    worst_.time, worst_.leader, worst_.member, grouped(whole(worst_.allowed)),
-                    totals),
+        {{shape(by_throttling),
+          fmt::format(
+              "{} of {} samples disagree{}: at time {} the leader rose by {} and the member "
+              "by {} ({} apart allowed); {}",
+              grouped(disagreeing), grouped(pairs_),
+              by_throttling ? ", each after throttling stopped the leader alone" : "", worst_.time,
+              worst_.leader, worst_.member, grouped(whole(worst_.allowed)), totals),
+          sign_if(worst_.leader > worst_.member, "leader-ahead")}},
         metrics);
   }
 
@@ -182,9 +185,8 @@ class EachSample final : public LoopedCheck<EachSample> {
 
   /// Whether a member that ran through the mean throttle would gain less than a sample allows.
   [[nodiscard]] bool throttled_too_briefly(double leader, uint64_t throttles) const {
-    const std::span<const Step> steps = subject_.model.steps();
-    if (throttles == 0 || steps.empty()) return false;
-    const uint64_t stopped = throttle_time_.until(steps.back().end);
+    if (throttles == 0) return false;
+    const uint64_t stopped = throttles_in(subject_).time;
     const double pace =
         leader / real(std::max<uint64_t>(above(subject_.model.total(&Work::cpu_time), stopped), 1));
     return pace * share(stopped, throttles) <= allowed_in_sample(share(whole(leader), pairs_));
@@ -241,7 +243,6 @@ class EachSample final : public LoopedCheck<EachSample> {
   ClockGaps gaps_;                 // but for the first sample after each throttle
   ClockGaps all_gaps_;
   Resumed resumed_;
-  ThrottleTime throttle_time_;
   uint64_t pairs_ = 0;
   uint64_t disagreeing_ = 0;
   uint64_t after_throttle_ = 0;

@@ -5,9 +5,9 @@
 
 #include "oracle/checks/known_work/readings.h"
 #include "oracle/checks/known_work/samples.h"
-#include "oracle/examine/due.h"
-#include "oracle/examine/stalls.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
+#include "oracle/model/caused.h"
 
 namespace pmucheck {
 namespace {
@@ -24,12 +24,6 @@ class KnownWork final : public Check {
   void on_raw(const RawRecord& record) override { samples_.add(record); }
 
   Finding finish(const Seen& seen) override {
-    if (waits_for_a_counter(subject_) &&
-        was_multiplexed(subject_, subject_.final_reading().value_or(Reading{}))) {
-      return undecided(
-          "the PMU is busy: the event was multiplexed, so it missed a part of the work",
-          "stop other users of the PMU, and try 'sysctl kernel.nmi_watchdog=0'");
-    }
     for (const Step& step : model_.steps()) {
       if (step.is_sampled() && step.in_force.overflows_left > caused_in(model_, step).total())
         return undecided(
@@ -37,15 +31,13 @@ class KnownWork final : public Check {
             "refresh for fewer");
     }
     const uint64_t events = judge_readings(subject_, named(), found_);
-    const uint64_t samples = samples_.judge(seen);
-    if (model_.event() == 0) judge_delivery(seen, samples);
+    const uint64_t samples = samples_.judge();
+    if (model_.event() == 0) judge_delivery();
     const JsonValue metrics = {{"events_due", events},
                                {"samples_due", samples},
                                {"samples", seen.samples},
                                {"lost", seen.lost}};
-    if (found_.total() > 0) return violated(found_.examples(), metrics);
-    if (const auto& doubt = samples_.doubt())
-      return undecided(doubt->reason, doubt->remedy, metrics);
+    if (const auto finding = found_.finding(metrics)) return *finding;
     const bool excludes = std::ranges::any_of(
         model_.steps(), [&](const Step& step) { return caused_in(model_, step).unseen > 0; });
     // A dummy is there for its ring.
@@ -64,7 +56,7 @@ class KnownWork final : public Check {
                                            : fmt::format("event {} ({})", model_.event(), event_);
   }
 
-  void judge_delivery(const Seen& seen, uint64_t samples_due) {
+  void judge_delivery() {
     const bool signals = model_.run().signal != Signal::kNone;
     bool execs = false;
     for (const Step& step : model_.steps()) {
@@ -87,11 +79,13 @@ class KnownWork final : public Check {
                     step.killed_by_overflow ? "of a removed event killed" : "did not reach");
     }
     if (!signals || execs) return;
-    const Bounds due{samples_due, seen.samples + seen.lost + signals_by_watermark(subject_, seen)};
-    found_.unless(due.holds(model_.signals()) || samples_due > due.most,
-                  model_.signals() > due.most ? "signals-extra" : "wrong-signals",
-                  "{} overflow signals came, where {} are due", grouped(model_.signals()),
-                  due.text());
+    const Row row = Ledger(subject_, Against::kKnownWork).signalled();
+    const Settlement settled = settle(row);
+    found_.add(
+        settled,
+        {settled.is_short ? "wrong-signals" : "signals-extra", signs_of_signals(subject_, settled)},
+        fmt::format("{} overflow signals came, where {} are due", grouped(row.seen),
+                    row.bounds().text()));
   }
 
   Subject subject_;
@@ -145,20 +139,6 @@ std::vector<Capture> plant_in_known_work(Event event, double uncounted, double u
 }  // namespace
 
 CheckType known_work_check() {
-  using enum LimitSpec::Unit;
-  std::vector<LimitSpec> limits = with_due_limits(stall_limits());
-  limits.insert(
-      limits.end(),
-      {{"stray_faults", kCount, "page faults of a step that getrusage(2) did not see"},
-       {"stray_instructions", kCount, "instructions of a task around its loop"},
-       {"instruction_tolerance", kShare, "share by which a counter may miss a loop's instructions"},
-       {"widest_issue", kCount, "instructions that a cycle can retire"},
-       {"clock_tolerance", kShare, "share by which the rates of two clocks may differ"},
-       {"least_certain",
-        kShare,
-        "of a clock's expected samples; if stalls leave fewer due, the run is not judged",
-        {},
-        false}});
   return {
       .name = "known-work",
       .hurts = "anyone who counts or samples this event",
@@ -168,11 +148,16 @@ CheckType known_work_check() {
           "as the ioctls before that step leave it.",
       .source =
           "perf_event_open(2): pid and cpu, inherit, enable_on_exec, read_format, and the ioctls.",
-      .shapes = {"count-short", "count-excess", "counts-while-off", "count-goes-back", "not-reset",
-                 "wrong-time", "samples-short", "samples-excess", "wrong-task", "wrong-id",
-                 "wrong-read", "no-read-record", "wrong-losses", "no-wakeup", "wrong-hangup",
-                 "wrong-signals", "signals-extra"},
-      .limits = limits,
+      .shapes = {"count-short", "count-excess", "counts-while-off", "not-reset", "wrong-time",
+                 "samples-short", "samples-excess", "wrong-task", "wrong-id", "wrong-read",
+                 "no-read-record", "wrong-losses", "no-wakeup", "wrong-hangup", "wrong-signals",
+                 "signals-extra"},
+      .limits = with_ledger_limits(
+          {{"stray_instructions", kCount, "instructions of a task around its loop"},
+           {"instruction_tolerance", kShare,
+            "share by which a counter may miss a loop's instructions"},
+           {"widest_issue", kCount, "instructions that a cycle can retire"},
+           {"clock_tolerance", kShare, "share by which the rates of two clocks may differ"}}),
       .understands =
           {passive_operations() |
                operations<op::Exec, op::Disable, op::Toggle, op::ToggleOwned, op::Reset,
@@ -182,7 +167,7 @@ CheckType known_work_check() {
       .lacks = lacking_for_known_work,
       .make = make_check<KnownWork>,
       .needs_samples = false,
-      .judges_every_event = true,
+      .reach = Reach::kEveryEvent,
       .faults = {{"drop samples",
                   "share",
                   1e-3,

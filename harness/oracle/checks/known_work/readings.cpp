@@ -2,66 +2,134 @@
 
 #include "oracle/checks/known_work/readings.h"
 
-#include "oracle/checks/known_work/bounds.h"
-#include "oracle/examine/due.h"
+#include "oracle/ledger/stalls.h"
+#include "oracle/model/caused.h"
 
 namespace pmucheck {
 namespace {
 
+/// The least time for which the workload's own task was on a CPU, by the scheduler's clock. That
+/// and an event's times start and stop apart at each switch, so with switches only the time counts
+/// in which the workload saw itself running.
+uint64_t least_time_on_cpu(const Subject& subject, const Step& step) {
+  constexpr uint64_t kShorterThanASwitch = 1 << 14;
+  const Work& work = *step.work;
+  if (work.blocks + work.preemptions == 0) return work.cpu_time;
+  const uint64_t seen = time_seen_running({&step, 1}, kShorterThanASwitch).value_or(0);
+  return whole(real(std::min(seen, work.cpu_time)) * (1 - subject.limits["clock_tolerance"]));
+}
+
+/// An event on one CPU is enabled wherever its task runs, and running only on that CPU.
+void judge_time_of_each_cpu(const Subject& subject, const Step& step, uint64_t least,
+                            const std::string& where, Mismatches& found) {
+  const Model& model = subject.model;
+  const std::vector<Reading> after = model.readings_by_target(&step);
+  const std::vector<Reading> before =
+      model.readings_by_target(step.index > 0 ? &model.steps()[step.index - 1] : nullptr);
+  const uint64_t format = subject.attr().read_format;
+  for (size_t i = 0; after.size() > 1 && i < std::min(after.size(), subject.run().cpus.size());
+       ++i) {
+    const uint32_t cpu = subject.run().cpus[i];
+    const auto require = [&](uint64_t field, uint64_t Reading::* time, const char* name) {
+      found.unless((format & field) == 0 || above(after[i].*time, before[i].*time) >= least,
+                   "wrong-time", "{} {} on CPU {} goes from {} to {}, while the task ran for {}",
+                   where, name, cpu, grouped(before[i].*time), grouped(after[i].*time),
+                   grouped(least));
+    };
+    // The kernel adds a child's time_enabled only for the CPUs that the child ran on.
+    const bool is_everywhere = model.is_inherited()
+                                   ? model.tasks_started() == 0 || step.work->tasks.empty()
+                                   : model.counts_strangers();
+    if (step.in_force.cpu == cpu || is_everywhere)
+      require(abi::format::kTimeEnabled, &Reading::enabled, "time_enabled");
+    if (step.in_force.cpu == cpu && !waits_for_a_counter(subject))
+      require(abi::format::kTimeRunning, &Reading::running, "time_running");
+  }
+}
+
 void judge_times(const Subject& subject, const Step& step, const Caused& caused,
                  const std::string& where, Mismatches& found) {
   const Run& run = subject.run();
-  const Reading before = subject.model.reading_before(step);
+  const Model& model = subject.model;
+  const Reading before = model.reading_before(step);
   const Reading& after = step.reading;
   const bool has_enabled = (subject.attr().read_format & abi::format::kTimeEnabled) != 0;
   const bool has_running = (subject.attr().read_format & abi::format::kTimeRunning) != 0;
   // A group's read has the leader's times alone.
-  const bool own = run.events[subject.model.event()].leader == subject.model.event() ||
+  const bool own = subject.event().leader == model.event() ||
                    (subject.attr().read_format & abi::format::kGroup) == 0;
   if (!own || (!has_enabled && !has_running)) return;
-  const auto time = has_running && (!has_enabled || !waits_for_a_counter(subject))
-                        ? &Reading::running
-                        : &Reading::enabled;
-  const char* name = time == &Reading::running ? "time_running" : "time_enabled";
-  const uint64_t rise = above(after.*time, before.*time);
-  const auto require = [&](bool sound, const std::string& why) {
-    found.unless(sound, "wrong-time", "{} {} goes from {} to {}, {}", where, name,
-                 grouped(before.*time), grouped(after.*time), why);
+  const bool by_running = has_running && (!has_enabled || !waits_for_a_counter(subject));
+  const auto time_of = [&](const Reading& reading) {
+    return reading.running + (by_running ? 0 : model.time_off(reading));
   };
-  require(after.*time >= before.*time, "which is backwards");
-  if (has_enabled && has_running) {
-    const bool waits = waits_for_a_counter(subject) || run.events[0].ids.size() > 1;
-    found.unless(waits ? after.running <= after.enabled : after.running == after.enabled,
-                 "wrong-time", "{} time_running is {} and time_enabled {}", where,
-                 grouped(after.running), grouped(after.enabled));
-  }
-  if (!step.in_force.enabled && !subject.model.in_force_before(step).enabled)
+  const uint64_t rise = above(time_of(after), time_of(before));
+  const auto require = [&](bool sound, const std::string& why) {
+    found.unless(sound, "wrong-time", "{} {} goes from {} to {}, {}", where,
+                 by_running ? "time_running" : "time_enabled", grouped(time_of(before)),
+                 grouped(time_of(after)), why);
+  };
+  if (!step.in_force.enabled && !model.in_force_before(step).enabled)
     require(rise == 0, "though it is disabled");
   if (step.work == nullptr) return;
   const Work& work = *step.work;
   if (step.in_force.outside_cgroup && caused.silent && work.tasks.empty())
     require(rise == 0, "though no task is in the cgroup");
-
-  // Both are on the scheduler's clock, but they start and stop apart at each switch.
-  if (!caused.tasks.empty() && step.in_force.overflows_left == 0 &&
-      work.blocks + work.preemptions == 0)
-    require(rise >= work.cpu_time, "while the task ran for " + grouped(work.cpu_time));
+  if (!caused.tasks.empty() && step.in_force.overflows_left == 0) {
+    const uint64_t least = least_time_on_cpu(subject, step);
+    require(rise >= least, "while the task ran for " + grouped(least));
+    if (!step.in_force.replugged) judge_time_of_each_cpu(subject, step, least, where, found);
+  }
   // A signal at each switch wakes a sleeper as it blocks, so it can run for most of its sleep.
   const uint64_t asleep = above(work.slept, work.cpu_time);
-  if (!counts_strangers(run) && asleep > 0)
-    require(rise <= above(step.end - step.begin, asleep / 2),
-            fmt::format("while the task slept for {} of {}", grouped(asleep),
-                        grouped(step.end - step.begin)));
-  if (step.index + 1 < subject.model.steps().size()) {
-    const uint64_t elapsed = above(subject.model.steps()[step.index + 1].begin, run.started);
-    const uint64_t at_once = run.system_wide ? run.cpus.size() : 1 + subject.model.tasks_started();
-    require(step.execs || real(after.*time) <=
-                              real(elapsed * at_once) * (1 + subject.limits["clock_tolerance"]),
-            fmt::format("in a run of {}", grouped(elapsed)));
+  if (!model.counts_strangers() && asleep > 0)
+    require(
+        rise <= above(step.end - step.begin, whole(real(asleep) * subject.limits["least_certain"])),
+        fmt::format("while the task slept for {} of {}", grouped(asleep),
+                    grouped(step.end - step.begin)));
+  if (step.index + 1 < model.steps().size() && !step.execs) {
+    const uint64_t elapsed = above(model.steps()[step.index + 1].begin, run.started);
+    const uint64_t at_once = run.system_wide ? run.cpus.size() : 1 + model.tasks_started();
+    const double most = real(elapsed * at_once) * (1 + subject.limits["clock_tolerance"]);
+    require(real(time_of(after)) <= most, fmt::format("in a run of {}", grouped(elapsed)));
+    for (const Reading& each : model.readings_by_target(&step))
+      found.unless(real(each.enabled) <= most, "wrong-time",
+                   "{} time_enabled on one CPU is {}, in a run of {}", where, grouped(each.enabled),
+                   grouped(elapsed));
   }
 }
 
+/// An event that has counted a whole loop cannot have been off the PMU for most of it.
+void judge_time_off(const Subject& subject, const Step& step, const Row& row,
+                    const std::string& where, Mismatches& found) {
+  const Reading before = subject.model.reading_before(step);
+  const uint64_t off = above(subject.model.time_off(step.reading), subject.model.time_off(before));
+  const uint64_t running = above(step.reading.running, before.running);
+  const bool is_a_loop = source_of(subject.event()) == Source::kInstruction && row.due.least > 0 &&
+                         row.due.most != Range::kAny;
+  if (!is_a_loop || step.delegates || (subject.attr().read_format & abi::format::kTimeRunning) == 0)
+    return;
+  found.unless(row.seen < row.bounds().least ||
+                   share(off, off + running) <= subject.limits["throttle_margin"],
+               "wrong-time",
+               "{} the whole loop was counted, though time_running rose by only {} of {}", where,
+               grouped(running), grouped(off + running));
+}
+
+Strings signs_of_count(const Model& model, const Step& step) {
+  const bool was_limited = std::ranges::any_of(
+      model.steps().first(step.index),
+      [](const Step& each) { return each.work != nullptr && each.in_force.overflows_left > 0; });
+  if (step.counted == 0) return {was_limited ? "stopped-at-limit" : "nothing-counted"};
+  return sign_if(step.delegates && step.counted == step.work->known.count * step.work->tasks.size(),
+                 "counts-all-work");
+}
+
 }  // namespace
+
+Mismatches::Symptom symptom_in(const char* shape, const Model& model, const Step& step) {
+  return {shape, signs_of_count(model, step)};
+}
 
 uint64_t judge_readings(const Subject& subject, const std::string& event, Mismatches& found) {
   const Model& model = subject.model;
@@ -73,21 +141,19 @@ uint64_t judge_readings(const Subject& subject, const std::string& event, Mismat
     judge_times(subject, step, caused, where, found);
     if (step.resets) {
       // IOC_RESET leaves what exited children have handed back.
-      const bool stays = children_have_exited || (counts_strangers(model.run()) && !caused.silent);
+      const bool stays = children_have_exited || (model.counts_strangers() && !caused.silent);
       found.unless(stays || step.reading.value == 0, "not-reset",
                    "{} the count is {} after IOC_RESET", where, grouped(step.reading.value));
       continue;
     }
-    const uint64_t before = model.reading_before(step).value;
-    found.unless(step.reading.value >= before, "count-goes-back",
-                 "{} the count falls from {} to {}", where, grouped(before),
-                 grouped(step.reading.value));
-    Bounds due = events_due_in(subject, step, caused);
-    if (counts_strangers(model.run()) && !caused.silent) due.most = Bounds::kUnknown;
-    const char* shape = step.counted < due.least ? "count-short" : "count-excess";
-    found.unless(due.holds(step.counted), caused.silent ? "counts-while-off" : shape,
-                 "{} {} counted, where {} are due", where, grouped(step.counted), due.text());
-    total += due.least;
+    const Row row = Ledger(subject, Against::kKnownWork).counted(step);
+    const Settlement settled = settle(row);
+    const char* shape = settled.is_short ? "count-short" : "count-excess";
+    found.add(settled, symptom_in(caused.silent ? "counts-while-off" : shape, model, step),
+              fmt::format("{} {} counted, where {} are due", where, grouped(step.counted),
+                          row.bounds().text()));
+    judge_time_off(subject, step, row, where, found);
+    total += row.bounds().least;
     if (step.work != nullptr && !step.work->tasks_stay && model.attr().has(abi::flag::kInherit))
       children_have_exited = children_have_exited || !step.work->tasks.empty() || step.execs;
   }

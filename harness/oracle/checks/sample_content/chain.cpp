@@ -54,7 +54,7 @@ bool judge_landmark_chain(const Subject& subject, const Sample& sample, const La
     require(
         false, "wrong-callchain",
         fmt::format("lacks caller {}, at {:#x}", caller - landmark.callers.begin() + 1, *caller));
-  if (source == Source::kCall && attr.config == 0 && !is_cut &&
+  if (source == Source::kCall && attr.config == 0 && !is_cut && !landmark.has_odd_entry &&
       subject.limits.word("entry_caller") == "required")
     require(std::ranges::count(frames, landmark.called_from) == 1, "entry-caller-missing",
             fmt::format("of a function's first instruction lacks its caller, {:#x}",

@@ -33,9 +33,10 @@ class SampleContent final : public Check {
     if (source_ == Source::kCall)
       equal("ip", sample.ip, attr_.config == 0 ? landmark.called : landmark.called_from);
     if (attr_.samples(abi::sample::kRegsUser) && attr_.sample_regs_user == landmark.register_mask)
-      judge_registers("regs_user", sample.user_registers, sample, landmark);
+      judge_registers(abi::sample::kRegsUser, sample.user_registers, sample, landmark);
     if (attr_.samples(abi::sample::kRaw)) judge_raw(sample, landmark);
     if (landmark.cgroup != 0) word(sample, abi::sample::kCgroup, landmark.cgroup);
+    if (landmark.cgroup == 0) unknown_ |= abi::sample::kCgroup;
     for (const uint64_t unused :
          {abi::sample::kWeight, abi::sample::kWeightStruct, abi::sample::kTransaction})
       word(sample, unused, 0);
@@ -49,34 +50,63 @@ class SampleContent final : public Check {
 
   Finding finish(const Seen& seen) override {
     uint64_t landmarks = 0;
+    Strings missing;
     for (const Step& step : model_.steps()) {
       if (!step.is_sampled() || !step.work->landmark) continue;
       if (step.work->landmark->ip == 0)
         return undecided("the workload does not know this CPU's registers",
                          "add them to workloads/cpu.h");
       ++landmarks;
-      found_.unless(matches_[step.index] == 1 || seen.lost > 0, "sample-missing",
-                    "{} has {} samples with the time and the address of its one event",
-                    step.description, matches_[step.index]);
+      const std::string reason =
+          fmt::format("{} has {} samples with the time and the address of its one event",
+                      step.description, matches_[step.index]);
+      found_.unless(matches_[step.index] <= 1, "sample-missing", "{}", reason);
+      if (matches_[step.index] == 0) missing.push_back(reason);
     }
+    for (const std::string& reason : missing)
+      found_.add(settle(Ledger(subject_).recorded(missing.size(), 0)), "sample-missing", reason);
     const JsonValue metrics = {
         {"landmarks", landmarks}, {"wrong", found_.total()}, {"lost", seen.lost}};
-    if (found_.total() > 0) return violated(found_.examples(), metrics);
-    if (seen.lost > 0 || landmarks == 0)
-      return undecided("no landmark is certain to have a sample",
-                       "enable the event for one, and give it more 'ring_pages'", metrics);
+    if (const auto finding = found_.finding(metrics)) return *finding;
+    if (landmarks == 0)
+      return undecided("the event is disabled at every landmark", "enable it for one", metrics);
+    if (attr_.samples(unknown_ & abi::sample::kCgroup))
+      return undecided(
+          "the task does not know its cgroup, since perf_event is not on a mounted cgroup2 "
+          "hierarchy",
+          "mount cgroup2", metrics);
+    if (attr_.samples(unknown_ & abi::sample::kDataPageSize))
+      return undecided("the task was not given a huge page",
+                       "set /sys/kernel/mm/transparent_hugepage/enabled to madvise", metrics);
     if (not_unwound_)
       return undecided("this kernel does not unwind user stacks", "use a kernel that does",
                        metrics);
-    return holds(fmt::format("each of {} samples has what the task knew of itself: {}", landmarks,
-                             join(names_in(kSampleFields, attr_.sample_type), ", ")),
-                 metrics);
+    return holds(
+        fmt::format("each of {} samples has what the task knew of itself: {}", landmarks,
+                    join(names_in(kSampleFields, attr_.sample_type & compared_fields()), ", ")),
+        metrics);
   }
 
  private:
+  /// The fields that the task knows at this kind of event.
+  [[nodiscard]] uint64_t compared_fields() const {
+    using namespace abi::sample;
+    uint64_t fields = kTid | kTime | kCpu | kId | kIdentifier | kPeriod | kCallchain | kCgroup |
+                      kWeight | kWeightStruct | kTransaction | kDataSrc;
+    if (!attr_.has(abi::flag::kInherit)) fields |= kStreamId;
+    if (source_ != Source::kSyscall) fields |= kIp;
+    if (source_ != Source::kSyscall || attr_.type == abi::type::kTracepoint) fields |= kRaw;
+    if (source_ == Source::kFault)
+      fields |= kAddr | kPhysAddr | kDataPageSize | kCodePageSize | kStackUser;
+    return fields | registers_compared_;
+  }
+
   void equal(std::string_view field, uint64_t value, uint64_t due) {
-    found_.unless(value == due, "wrong-field", "a sample's {} is {:#x}, and must be {:#x}", field,
-                  value, due);
+    // On arm64 before commit 84c5e23edecd, a fault's address was rounded down to its page.
+    const bool is_rounded = field.find("addr") != std::string_view::npos && value < due &&
+                            (value ^ due) < 0x10000 && value % 4096 == 0;
+    found_.unless(value == due, {"wrong-field", sign_if(is_rounded, "rounded-to-page")},
+                  "a sample's {} is {:#x}, and must be {:#x}", field, value, due);
   }
   void word(const Sample& sample, uint64_t field, uint64_t due) {
     if (attr_.samples(field)) equal(names_in(kSampleFields, field).at(0), sample.word(field), due);
@@ -110,6 +140,7 @@ class SampleContent final : public Check {
     const bool present = attr_.is_software(abi::software::kMinorFaults);
     if (landmark.data_page_size != 0)
       word(sample, abi::sample::kDataPageSize, present ? landmark.data_page_size : 0);
+    if (landmark.data_page_size == 0) unknown_ |= abi::sample::kDataPageSize;
     if (!present || landmark.physical != 0) {
       word(sample, abi::sample::kPhysAddr, present ? landmark.physical - unknown : 0);
     } else if (attr_.samples(abi::sample::kPhysAddr)) {
@@ -122,13 +153,15 @@ class SampleContent final : public Check {
         equal("code_page_size", size, landmark.page_size);
     }
     if (attr_.samples(abi::sample::kRegsIntr) && attr_.sample_regs_intr == landmark.register_mask)
-      judge_registers("regs_intr", sample.interrupt_registers, sample, landmark);
+      judge_registers(abi::sample::kRegsIntr, sample.interrupt_registers, sample, landmark);
     if (attr_.samples(abi::sample::kStackUser)) judge_stack(sample, landmark);
   }
 
-  void judge_registers(const char* field, const Registers& registers, const Sample& sample,
+  void judge_registers(uint64_t which, const Registers& registers, const Sample& sample,
                        const Landmark& landmark) {
     constexpr uint64_t kAbi64 = 2;
+    const std::string field = names_in(kSampleFields, which).at(0);
+    registers_compared_ |= which;
     found_.unless(registers.abi == kAbi64, "wrong-registers", "{} of a 64-bit task has the abi {}",
                   field, registers.abi);
     Cursor in(registers.values, sample.order, "the registers");
@@ -147,10 +180,15 @@ class SampleContent final : public Check {
 
   void judge_stack(const Sample& sample, const Landmark& landmark) {
     const uint64_t end = landmark.pattern_offset + sizeof landmark.pattern;
-    // A dump is shortened if the record would pass 64 KiB.
-    const bool fills_record =
-        sample.stack.size() < attr_.sample_stack_user && sample.size > UINT16_MAX - 8;
-    found_.unless(fills_record || sample.stack.size() == attr_.sample_stack_user, "wrong-stack",
+    // perf_sample_ustack_size() shortens a dump if the record would pass 64 KiB, and at TASK_SIZE,
+    // which is a power of two or one page under it.
+    const uint64_t top = landmark.stack + sample.stack.size();
+    const bool is_at_task_size =
+        sample.stack.size() >= landmark.stack_room &&
+        (std::has_single_bit(top) || std::has_single_bit(top + landmark.page_size));
+    const bool is_shortened = sample.stack.size() < attr_.sample_stack_user &&
+                              (sample.size > UINT16_MAX - 8 || is_at_task_size);
+    found_.unless(is_shortened || sample.stack.size() == attr_.sample_stack_user, "wrong-stack",
                   "the stack dump has {} bytes, and {} were asked for", sample.stack.size(),
                   attr_.sample_stack_user);
     found_.unless(sample.stack_filled >= std::min<uint64_t>(end, sample.stack.size()) &&
@@ -201,6 +239,8 @@ class SampleContent final : public Check {
   std::vector<uint64_t> matches_;  // by step
   Mismatches found_;
   bool not_unwound_ = false;
+  uint64_t unknown_ = 0;  // fields that this machine keeps the task from knowing
+  uint64_t registers_compared_ = 0;
 };
 
 /// A fault whose stack dump begins `shift` bytes too high, and whose chain lacks `dropped` callers.
@@ -229,7 +269,6 @@ std::vector<Capture> plant_at_landmark(Event event, uint64_t shift, uint64_t dro
 }  // namespace
 
 CheckType sample_content_check() {
-  using enum LimitSpec::Unit;
   return {
       .name = "sample-content",
       .hurts = "tools that unwind stacks or read a sample's fields",
@@ -238,11 +277,8 @@ CheckType sample_content_check() {
       .shapes = {"sample-missing", "wrong-field", "wrong-registers", "wrong-stack",
                  "wrong-callchain", "entry-caller-missing"},
       .limits = {{"time_slack", kNanoseconds, "how far a sample's time may lie outside its step"},
-                 {"extra_frames",
-                  kCount,
-                  "entries of a call chain between the address and its caller",
-                  {},
-                  false},
+                 threshold("extra_frames", kCount,
+                           "entries of a call chain between the address and its caller"),
                  {"fault_address",
                   kWord,
                   "how much of its address a page fault reports",

@@ -8,7 +8,7 @@
 namespace pmucheck {
 
 /// What one pass over a recording gives, beside the findings of its checks.
-struct Tally {
+struct RecordingSummary {
   JsonValue figures;    // an element of the report's `recordings`
   std::string partial;  // why the recording is not whole; empty if it is
   Strings warnings;
@@ -17,9 +17,11 @@ struct Tally {
 
 /// Counts the records of the recording `file`, which `replay` gives, on their way to `examiner`.
 /// `run_of` gives the run that has an event's reference count.
-Tally tally_recording(const std::string& file, const perfdata::Description& description,
-                      const std::function<const Run&(size_t event)>& run_of,
-                      const std::function<perfdata::Ending(Sink&)>& replay, Examiner& examiner);
+RecordingSummary summarise_recording(const std::string& file,
+                                     const perfdata::Description& description,
+                                     const std::function<const Run&(size_t event)>& run_of,
+                                     const std::function<perfdata::Ending(Sink&)>& replay,
+                                     Examiner& examiner);
 
 /// What stands of a finding if its recording is partial: it cannot hold, and samples that are
 /// missing are no violation.

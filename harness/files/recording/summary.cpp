@@ -1,8 +1,9 @@
-#include "files/recording/tally.h"
+#include "files/recording/summary.h"
 
 #include <algorithm>
 
 #include "files/recording/account.h"
+#include "oracle/examine/any_event.h"
 
 namespace pmucheck {
 namespace {
@@ -14,7 +15,7 @@ class CountingSink final : public Sink {
       : events_(events), next_(next), accounts_(events.size()) {
     for (size_t event = events.size(); event-- > 0;) {
       if (!takes_samples(events[event].attr)) continue;
-      accounts_[event] = std::make_unique<EventAccount>(run_of(event), event);
+      accounts_[event] = std::make_unique<EventAccount>(run_of(event), event, next.tally());
       first_account_ = accounts_[event].get();
     }
   }
@@ -34,8 +35,8 @@ class CountingSink final : public Sink {
   }
   void on_throttle(const Throttle& throttle) override {
     ++(throttle.stops ? throttles_ : unthrottles_);
-    if (EventAccount* account = account_of(throttle)) account->add(throttle);
     next_.on_throttle(throttle);
+    if (EventAccount* account = account_of(throttle)) account->add(throttle);
   }
   void on_lost(const Lost& lost) override {
     if (!lost.only_samples) ++lost_records_;
@@ -43,19 +44,10 @@ class CountingSink final : public Sink {
     EventAccount* account = account_of(lost);
     if (account == nullptr && !lost.only_samples) account = first_account_;
     if (account != nullptr) account->add(lost);
-    for (const auto& other : accounts_) {
-      if (other && other.get() != account && lost.only_samples && !lost.filtered)
-        other->add_loss_of_another(lost.count);
-    }
     next_.on_lost(lost);
   }
   void on_switch(const Switch& change) override { next_.on_switch(change); }
-  void on_task(const Task& task) override {
-    for (const auto& account : accounts_) {
-      if (account && task.exits) account->add_exit();
-    }
-    next_.on_task(task);
-  }
+  void on_task(const Task& task) override { next_.on_task(task); }
   void on_comm(const Comm& comm) override { next_.on_comm(comm); }
   void on_other(const OtherRecord& other) override {
     if (other.type == abi::record::kSample) ++samples_;
@@ -135,49 +127,44 @@ class CountingSink final : public Sink {
 
 }  // namespace
 
-Tally tally_recording(const std::string& file, const perfdata::Description& description,
-                      const std::function<const Run&(size_t event)>& run_of,
-                      const std::function<perfdata::Ending(Sink&)>& replay, Examiner& examiner) {
+RecordingSummary summarise_recording(const std::string& file,
+                                     const perfdata::Description& description,
+                                     const std::function<const Run&(size_t event)>& run_of,
+                                     const std::function<perfdata::Ending(Sink&)>& replay,
+                                     Examiner& examiner) {
   CountingSink counter(description.events, run_of, examiner);
   const perfdata::Ending ending = replay(counter);
+  examiner.tally().close();
 
-  Tally tally{
+  RecordingSummary summary{
       .figures = counter.figures(), .partial = ending.partial, .shortfalls = counter.shortfalls()};
   Strings names;
   for (const Event& event : description.events) names.push_back(event.name);
-  tally.figures =
-      tally.figures.with({{"file", file},
-                          {"arch", description.machine.arch},
-                          {"kernel", description.machine.kernel},
-                          {"byte_order", description.order == std::endian::big ? "big" : "little"},
-                          {"events", names},
-                          {"partial", !ending.partial.empty()}});
+  summary.figures = summary.figures.with(
+      {{"file", file},
+       {"arch", description.machine.arch},
+       {"kernel", description.machine.kernel},
+       {"byte_order", description.order == std::endian::big ? "big" : "little"},
+       {"events", names},
+       {"partial", !ending.partial.empty()}});
   if (!ending.partial.empty()) {
-    tally.warnings.push_back(
+    summary.warnings.push_back(
         fmt::format("{} is partial, so nothing in it can pass: {}", file, ending.partial));
   }
   for (const std::string& warning : ending.warnings)
-    tally.warnings.push_back(file + ": " + warning);
-  return tally;
+    summary.warnings.push_back(file + ": " + warning);
+  return summary;
 }
 
 Finding limited_by_partial(Finding finding, const std::string& partial) {
-  static const Strings shapes_of_absence = {
-      "silent",       "unexplained-shortfall", "block-missing",   "no-blocks",
-      "unknown-task", "task-not-alive",        "unmapped-address"};
   if (partial.empty()) return finding;
-  std::erase_if(finding.violations,
-                [](const Violation& each) { return contains(shapes_of_absence, each.shape); });
-  for (Violation& each : finding.violations) each.reason += " (in a partial recording)";
-  if (!finding.violations.empty()) {
-    finding.shape = finding.violations[0].shape;
-    finding.reason = finding.violations[0].reason;
-    return finding;
-  }
-  if (finding.outcome != Outcome::kUndecided) finding.remedy = "copy or record all of it again";
-  finding.outcome = Outcome::kUndecided;
-  finding.shape.clear();
-  finding.reason = "the recording is partial; as far as it goes, " + finding.reason;
+  Violations others = finding.violations;
+  std::erase_if(others, is_of_absence);
+  for (Violation& each : others) each.reason += " (in a partial recording)";
+  finding.withdraw(
+      "the recording is partial; as far as it goes, " + finding.reason,
+      finding.outcome == Outcome::kUndecided ? finding.remedy : "copy or record all of it again");
+  finding.add(others);
   return finding;
 }
 

@@ -28,6 +28,7 @@ class Instances {
     }
     return *last_;
   }
+  [[nodiscard]] size_t size() const { return states_.size(); }
   std::map<Key, State>& all() { return states_; }
 
  private:

@@ -19,6 +19,13 @@ struct LimitSpec {
   bool is_allowance = true;  // a larger number lets more through, and `calibrate` may set it
 };
 
+using enum LimitSpec::Unit;
+
+/// A limit that excuses nothing, such as the one under which a run says too little.
+inline LimitSpec threshold(const char* name, LimitSpec::Unit unit, const char* about) {
+  return {name, unit, about, {}, false};
+}
+
 /// A limit as a profile sets it.
 struct Limit {
   double number = 0;  // infinite for "none"
@@ -34,6 +41,10 @@ class Limits {
   void set(const std::string& name, Limit limit) { values_[name] = std::move(limit); }
   double operator[](const std::string& name) const { return use(name).number; }
   const std::string& word(const std::string& name) const { return use(name).word; }
+  /// For a limit that only some checks have.
+  double or_zero(const std::string& name) const {
+    return values_.contains(name) ? (*this)[name] : 0;
+  }
 
   const std::map<std::string, Limit>& all() const { return values_; }
   const std::set<std::string>& used() const { return used_; }

@@ -1,6 +1,6 @@
 // Clocks that sample one mode, on synthetic evidence.
 
-#include "oracle/examine/stalls.h"
+#include "oracle/ledger/stalls.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "oracle/examine/stalls.h"
+#include "oracle/ledger/stalls.h"
 
 #include <algorithm>
 #include <cmath>
@@ -33,33 +33,23 @@ std::optional<uint64_t> time_seen_sampled(const Subject& subject, std::span<cons
   if (subject.attr().has(abi::flag::kExcludeUser)) return std::nullopt;
   if (!subject.attr().has(abi::flag::kExcludeKernel)) return time_seen_running(steps, period);
   return time_in_iterations(steps, [&](const Work& work) {
-    const double least = subject.limits["usual_iteration"] * real(work.cpu_time);
+    const double least = subject.limits.or_zero("usual_iteration") * real(work.cpu_time);
     const auto usual =
         std::ranges::find_if(work.turn_time, [&](uint64_t time) { return real(time) >= least; });
     const double length = std::exp2(usual - work.turn_time.begin());
-    return std::min(period, whole(length * subject.limits["interrupted_iteration"]));
+    return std::min(period, whole(length * subject.limits.or_zero("interrupted_iteration")));
   });
 }
 
-uint64_t timer_period(const Attr& attr) {
-  const uint64_t asked = std::max<uint64_t>(attr.sample_period, 1);
-  return attr.has(abi::flag::kFreq) ? 1'000'000'000 / asked : asked;
-}
-
-uint64_t expiries_in_stalls(const Subject& subject, uint64_t stalled, uint64_t period) {
-  const double expiries = real(stalled) / real(period);
-  return whole(std::ceil(expiries + (subject.limits["stall_sigmas"] * std::sqrt(expiries))));
-}
-
-uint64_t expiries_phase_locked(const Subject& subject, std::span<const Step> steps, uint64_t count,
+Allowance phase_lock_allowance(const Subject& subject, std::span<const Step> steps, uint64_t count,
                                uint64_t period) {
   const uint64_t tick = subject.run().tick;
   if (subject.kind() != Kind::kClock || !subject.attr().has(abi::flag::kExcludeKernel) ||
       tick == 0 || period == 0)
-    return 0;
+    return {};
   const auto running = time_seen_sampled(subject, steps, period);
   const uint64_t in_handler = running ? whole(share(above(count, *running), count) * real(tick))
-                                      : whole(subject.limits["tick_handler_time"]);
+                                      : whole(subject.limits.or_zero("tick_handler_time"));
   const uint64_t due = count / period;
   uint64_t longest = 0;
   // Every `apart`th timer comes back to the same place in a tick, but for `slip`.
@@ -71,43 +61,11 @@ uint64_t expiries_phase_locked(const Subject& subject, std::span<const Step> ste
     const uint64_t returns = (due + apart - 1) / apart;
     longest = std::max(longest, slip == 0 ? returns : std::min(returns, 1 + (in_handler / slip)));
   }
-  return longest;
-}
-
-bool tick_can_silence(const Subject& subject, uint64_t count) {
-  const uint64_t period = timer_period(subject.attr());
-  const uint64_t lost = expiries_phase_locked(subject, subject.model.steps(), count, period);
-  return lost > 0 && lost >= count / period;
-}
-
-Finding maybe_phase_locked(const std::string& reason, const JsonValue& metrics) {
-  return undecided("the timer may be phase-locked to the kernel's tick: " + reason,
-                   "sample kernel mode too, or use a period that is not round, such as 982_000",
-                   metrics);
-}
-
-std::vector<LimitSpec> stall_limits() {
-  using enum LimitSpec::Unit;
-  return {{"stall_sigmas",
-           kCount,
-           "standard errors of a clock's expiries that fall into stalls",
-           {},
-           false},
-          {"usual_iteration",
-           kShare,
-           "a spin's usual iteration is the shortest kind that takes this much of its time",
-           {},
-           false},
-          {"interrupted_iteration",
-           kCount,
-           "one that is over this many times as long may have entered the kernel",
-           {},
-           false},
-          {"tick_handler_time",
-           kNanoseconds,
-           "the time that a tick takes, where no workload watched",
-           {},
-           false}};
+  return {.cause = "phase_lock",
+          .basis = Basis::kGuess,
+          .fewer = longest,
+          .doubt = "the timer may be phase-locked to the kernel's tick",
+          .remedy = "sample kernel mode too, or use a period that is not round, such as 982_000"};
 }
 
 }  // namespace pmucheck
