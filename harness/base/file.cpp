@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -79,6 +80,12 @@ Fd temporary_file() {
   if (!file) throw_errno("create a temporary file like " + path);
   unlink(path.c_str());
   return file;
+}
+
+std::pair<Fd, Fd> socket_pair(int type) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("make a socket");
+  return {Fd(ends[0]), Fd(ends[1])};
 }
 
 void write_all(int fd, std::string_view bytes, const std::string& name) {

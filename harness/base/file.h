@@ -37,6 +37,10 @@ class Fd {
 
 /// A file of procfs or sysfs, trimmed; nothing if it cannot be read.
 std::optional<std::string> read_kernel_file(const Path& path);
+/// The same, but empty if it cannot be read.
+inline std::string kernel_text(const Path& path) { return read_kernel_file(path).value_or(""); }
+inline Strings kernel_lines(const Path& path) { return split(kernel_text(path), '\n'); }
+inline auto kernel_number(const Path& path) { return parse_integer(kernel_text(path)); }
 /// The names in a folder, sorted; empty if it cannot be read.
 Strings list_folder(const Path& path);
 /// A user's text file, without its byte-order mark. Throws InputError.
@@ -44,6 +48,7 @@ std::string read_text_file(const Path& path, size_t most_bytes);
 
 /// A file in $TMPDIR that has no name.
 Fd temporary_file();
+std::pair<Fd, Fd> socket_pair(int type);
 void write_all(int fd, std::string_view bytes, const std::string& name);
 /// Writes `path` whole or not at all. A file keeps its mode and its owner, and a symbolic link is
 /// followed. "-" is standard output; devices and pipes are written in place.

@@ -29,8 +29,7 @@ class DiagnoseCommand {
     const Judge judge = judging_.begin_report(host.machine(), report);
     report.recordings.emplace();
 
-    const StealMeter steal(
-        host, parse_cpu_list(read_kernel_file("/sys/devices/system/cpu/online").value_or("")));
+    const StealMeter steal(host, parse_cpu_list(kernel_text("/sys/devices/system/cpu/online")));
     const uint64_t began = now();
     perf.run(host);
     const uint64_t elapsed = now() - began;

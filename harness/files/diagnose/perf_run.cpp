@@ -1,6 +1,7 @@
 #include "files/diagnose/perf_run.h"
 
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
@@ -8,7 +9,6 @@
 
 #include <csignal>
 
-#include "base/socket.h"
 #include "files/diagnose/tracer.h"
 #include "scenario/workloads/children.h"
 

@@ -2,11 +2,12 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
 
-#include "base/socket.h"
+#include "base/error.h"
 
 namespace pmucheck {
 

@@ -96,11 +96,11 @@ class Attempt {
                           {"perf_event_attr.config:", attr_.config},
                           {"perf_event_attr.config1:", attr_.config1},
                           {"perf_event_attr.config2:", attr_.config2}};
-    const std::string text = read_kernel_file(fmt::format("/proc/self/fdinfo/{}", fd)).value_or("");
-    return std::ranges::all_of(split(text, '\n'), [&](const std::string& line) {
+    for (const std::string& line : kernel_lines(fmt::format("/proc/self/fdinfo/{}", fd))) {
       const Strings words = split(line, '\t');
-      return !due.contains(words[0]) || parse_integer(words.back()) == due.at(words[0]);
-    });
+      if (due.contains(words[0]) && parse_integer(words.back()) != due.at(words[0])) return false;
+    }
+    return true;
   }
 
   const op::Try& call_;
@@ -155,8 +155,7 @@ Ending attempt_as_nobody(const Attempt& prepared, Target target, bool only_opens
 void attempt(const op::Try& call, const Attr& first, Target target, int first_fd, const Host& host,
              Mark& mark) {
   const Attempt prepared(call, first, first_fd);
-  const auto level =
-      parse_integer(read_kernel_file(host.sysctl_file("perf_event_paranoid")).value_or(""));
+  const auto level = kernel_number(host.sysctl_file("perf_event_paranoid"));
   Ending ending{0, op::Try::kNotTried};
   if (level.value_or(0) >= prepared.setting("paranoid"))
     ending = (prepared.setting("as_nobody") != 0 ? attempt_as_nobody : attempt_here)(

@@ -26,8 +26,7 @@ namespace {
 void note_code(Run& run) {
   // The worker is a fork, and has loaded nothing since.
   const std::string task = proc_is_ours() ? std::to_string(run.pid) : "self";
-  for (const std::string& line :
-       split(read_kernel_file(fmt::format("/proc/{}/maps", task)).value_or(""), '\n')) {
+  for (const std::string& line : kernel_lines(fmt::format("/proc/{}/maps", task))) {
     std::istringstream in(line);
     AddressRange range;
     uint64_t offset = 0;
@@ -125,9 +124,8 @@ class Executor {
     run.ring_bytes = rings_.empty() ? 0 : rings_[0].size();
     if (rivals_) {
       const auto interval =
-          read_kernel_file(host.pmu_folder(first.pmu) / "perf_event_mux_interval_ms");
-      run.rotation =
-          std::max(run.tick, parse_integer(interval.value_or("")).value_or(0) * 1'000'000);
+          kernel_number(host.pmu_folder(first.pmu) / "perf_event_mux_interval_ms");
+      run.rotation = std::max(run.tick, interval.value_or(0) * 1'000'000);
     }
     run.max_sample_rate = host.max_sample_rate();
     run.least_period = sampling_facility_of(first, host).value_or(SamplingFacility{}).least_period;

@@ -9,7 +9,6 @@
 
 #include <csignal>
 
-#include "base/socket.h"
 #include "live/host/interrupt.h"
 #include "scenario/workloads/children.h"
 

@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <csignal>
 #include <cstring>
 
 #include "base/clock.h"
-#include "base/socket.h"
 #include "live/executor/overflow_signal.h"
 #include "live/executor/own_page.h"
 #include "live/host/interrupt.h"

@@ -20,7 +20,7 @@ int64_t clock_offset(const Host& host, clockid_t clock) {
   if (std::filesystem::read_symlink(self / "ns/time", ignored) !=
       std::filesystem::read_symlink(self / "ns/time_for_children", ignored))
     return 0;
-  std::istringstream in(read_kernel_file(self / "timens_offsets").value_or(""));
+  std::istringstream in(kernel_text(self / "timens_offsets"));
   std::string name;
   for (int64_t seconds = 0, nanoseconds = 0; in >> name >> seconds >> nanoseconds;) {
     if (name == (clock == CLOCK_BOOTTIME ? "boottime" : "monotonic"))
@@ -35,8 +35,7 @@ StealMeter::StealMeter(const Host& host, std::vector<uint32_t> cpus)
 uint64_t StealMeter::units_stolen() const {
   constexpr size_t kStealColumn = 8;
   uint64_t units = 0;
-  for (const std::string& line :
-       split(read_kernel_file(host_.root() / "proc/stat").value_or(""), '\n')) {
+  for (const std::string& line : kernel_lines(host_.root() / "proc/stat")) {
     if (!line.starts_with("cpu")) break;
     const Strings words = split(line, ' ');
     const auto cpu = parse_integer(words[0].substr(3));

@@ -111,7 +111,7 @@ Attr encode_tracepoint(const std::string& system, const std::string& name, const
     throw Unavailable("tracepoints need tracefs, which is not mounted or not readable",
                       "as root: mount -t tracefs nodev /sys/kernel/tracing, and run as root");
   }
-  const auto id = parse_integer(read_kernel_file(id_file).value_or(""));
+  const auto id = kernel_number(id_file);
   if (!id) {
     throw Unavailable(
         fmt::format("this kernel has no tracepoint {}:{}", system, name),

@@ -19,7 +19,7 @@ using CpuSet = std::array<cpu_set_t, kMostCpus / CPU_SETSIZE>;
 /// The first value of each key in a file of "key : value" lines.
 std::map<std::string, std::string> read_fields(const Path& file) {
   std::map<std::string, std::string> fields;
-  for (const std::string& line : split(read_kernel_file(file).value_or(""), '\n')) {
+  for (const std::string& line : kernel_lines(file)) {
     const size_t colon = line.find(':');
     if (colon != std::string::npos)
       fields.emplace(trim(line.substr(0, colon)), trim(line.substr(colon + 1)));
@@ -43,20 +43,16 @@ void describe_cpu(const Path& root, Machine& machine) {
   }
   machine.microcode = first_of({"microcode", "revision", "CPU revision", "mimpid"});
 
-  Strings hints = {first_of({"VM00 Control Program"}),
-                   read_kernel_file(root / "sys/hypervisor/type").value_or("")};
+  Strings hints = {first_of({"VM00 Control Program"}), kernel_text(root / "sys/hypervisor/type")};
   if (fields["platform"] == "pSeries") hints.push_back(fields["model"]);
-  const std::string vendor = read_kernel_file(root / "sys/class/dmi/id/sys_vendor").value_or("");
+  const std::string vendor = kernel_text(root / "sys/class/dmi/id/sys_vendor");
   const std::string clocks =
-      read_kernel_file(root / "sys/devices/system/clocksource/clocksource0/available_clocksource")
-          .value_or("");
+      kernel_text(root / "sys/devices/system/clocksource/clocksource0/available_clocksource");
   if (clocks.find("kvm-clock") != std::string::npos) hints.emplace_back("KVM");
   if (contains(split(fields["flags"], ' '), "hypervisor") || vendor == "QEMU") {
     hints.push_back(vendor.empty() ? "unknown" : vendor);
   }
-  if (read_kernel_file(root / "proc/device-tree/compatible")
-          .value_or("")
-          .starts_with("linux,dummy-virt")) {
+  if (kernel_text(root / "proc/device-tree/compatible").starts_with("linux,dummy-virt")) {
     hints.emplace_back("unknown");
   }
   std::erase(hints, "");
@@ -65,14 +61,13 @@ void describe_cpu(const Path& root, Machine& machine) {
 
 Pmu read_pmu(const Path& folder) {
   Pmu pmu{.name = folder.filename()};
-  pmu.type = static_cast<uint32_t>(
-      parse_integer(read_kernel_file(folder / "type").value_or("")).value_or(0));
+  pmu.type = static_cast<uint32_t>(kernel_number(folder / "type").value_or(0));
   const auto cpus = read_kernel_file(folder / "cpus");
   // A core PMU of any name may list its "cpus", where others have a "cpumask".
   pmu.core = cpus || names_a_core_pmu(pmu.name);
   pmu.cpus = parse_cpu_list(cpus.value_or(""));
   for (const std::string& name : list_folder(folder / "caps")) {
-    pmu.caps[name] = read_kernel_file(folder / "caps" / name).value_or("");
+    pmu.caps[name] = kernel_text(folder / "caps" / name);
   }
   return pmu;
 }
@@ -115,10 +110,8 @@ Host::Host(Path root) : root_(std::move(root)) {
   uname(&names);
   machine_ = {.arch = names.machine, .kernel = names.release, .kernel_build = names.version};
   describe_cpu(root_, machine_);
-  machine_.modelled =
-      read_kernel_file(root_ / "sys/module/pmucheck/parameters/modelled").value_or("");
-  machine_.cpus =
-      parse_cpu_list(read_kernel_file(root_ / "sys/devices/system/cpu/online").value_or("")).size();
+  machine_.modelled = kernel_text(root_ / "sys/module/pmucheck/parameters/modelled");
+  machine_.cpus = parse_cpu_list(kernel_text(root_ / "sys/devices/system/cpu/online")).size();
   machine_.page_size = page_size();
   machine_.tick = tick_length();
   for (const std::string& name : list_folder(pmu_folder("")))
@@ -137,8 +130,7 @@ Path Host::pmu_folder(const std::string& name) const {
 
 std::optional<Path> Host::tracepoints() const {
   // Looking into debugfs's "tracing" would mount tracefs there, so only listed mounts are tried.
-  for (const std::string& line :
-       split(read_kernel_file(root_ / "proc/mounts").value_or(""), '\n')) {
+  for (const std::string& line : kernel_lines(root_ / "proc/mounts")) {
     const Strings words = split(line, ' ');
     if (words.size() < 3 || words[2] != "tracefs") continue;
     Path folder = root_ / Path(words[1]).relative_path() / "events";
@@ -159,15 +151,12 @@ std::map<std::string, std::string> Host::sysctls() const {
 }
 
 uint64_t Host::max_sample_rate() const {
-  return parse_integer(read_kernel_file(sysctl_file("perf_event_max_sample_rate")).value_or(""))
-      .value_or(0);
+  return kernel_number(sysctl_file("perf_event_max_sample_rate")).value_or(0);
 }
 
 uint64_t Host::handler_time() const {
   const uint64_t rate = max_sample_rate();
-  const uint64_t percent =
-      parse_integer(read_kernel_file(sysctl_file("perf_cpu_time_max_percent")).value_or(""))
-          .value_or(0);
+  const uint64_t percent = kernel_number(sysctl_file("perf_cpu_time_max_percent")).value_or(0);
   // At 0 and at 100 the kernel does not watch the handler.
   return rate == 0 || percent >= 100 ? 0 : percent * 10'000'000 / rate;
 }

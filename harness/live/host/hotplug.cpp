@@ -11,8 +11,7 @@
 namespace pmucheck {
 
 void replug_cpu(const Host& host, uint32_t cpu) {
-  if (read_kernel_file(host.root() / "proc/self/cgroup").value_or("").find("cpuset") !=
-      std::string::npos) {
+  if (kernel_text(host.root() / "proc/self/cgroup").find("cpuset") != std::string::npos) {
     throw Unsupported("the cpusets of cgroup v1 do not take back a CPU that was offline",
                       "run where cpuset is in the unified hierarchy");
   }

@@ -27,8 +27,6 @@ Strings KernelLog::take() {
   return lines;
 }
 
-std::optional<uint64_t> kernel_taint() {
-  return parse_integer(read_kernel_file("/proc/sys/kernel/tainted").value_or(""));
-}
+std::optional<uint64_t> kernel_taint() { return kernel_number("/proc/sys/kernel/tainted"); }
 
 }  // namespace pmucheck

@@ -6,10 +6,7 @@ namespace pmucheck {
 namespace {
 
 constexpr const char* kSamplingPmu = "cpum_sf";
-
-std::optional<std::string> service_levels(const Host& host) {
-  return read_kernel_file(host.root() / "proc/service_levels");
-}
+constexpr const char* kServiceLevels = "proc/service_levels";
 
 }  // namespace
 
@@ -19,7 +16,7 @@ std::optional<SamplingFacility> sampling_facility_of(const Event& event, const H
   if (event.pmu != kSamplingPmu || other_generic) return std::nullopt;
   std::map<std::string, uint64_t> fields;
   for (const std::string& word :
-       split(replace_all(service_levels(host).value_or(""), "\n", " "), ' ')) {
+       split(replace_all(kernel_text(host.root() / kServiceLevels), "\n", " "), ' ')) {
     const Strings sides = split(word, '=');
     if (sides.size() == 2) fields[sides[0]] = parse_integer(sides[1]).value_or(0);
   }
@@ -30,7 +27,7 @@ std::optional<SamplingFacility> sampling_facility_of(const Event& event, const H
 
 void blame_the_facilities(const Event& event, int error, const Host& host) {
   const Attr& attr = event.attr;
-  if (attr.type != abi::type::kHardware || !service_levels(host)) return;
+  if (attr.type != abi::type::kHardware || !read_kernel_file(host.root() / kServiceLevels)) return;
   const bool samples = attr.sample_period > 0;
   if (samples && host.find_pmu(kSamplingPmu) == nullptr) {
     throw Unavailable("this machine has no hardware PMU that can sample",

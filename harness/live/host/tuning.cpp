@@ -65,7 +65,7 @@ Tuning::Tuning(const Host& host, uint64_t most, uint64_t least, uint64_t percent
   const uint64_t rate = std::clamp(old_rate, least, most);
   if (rate == old_rate && percent == 0) return;
   const std::string old_percent =
-      percent == 0 ? "" : " " + read_kernel_file(host.sysctl_file(kPercentSysctl)).value_or("");
+      percent == 0 ? "" : " " + kernel_text(host.sysctl_file(kPercentSysctl));
   write_all(note_.get(), std::to_string(old_rate) + old_percent, path);
   if (!write_sysctl(host, kRateSysctl, rate) ||
       (percent > 0 && !write_sysctl(host, kPercentSysctl, percent))) {

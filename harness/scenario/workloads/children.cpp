@@ -38,7 +38,7 @@ std::string ending_text(int wait_status) {
 }
 
 TaskStatus task_status(uint32_t tid) {
-  const std::string line = read_kernel_file(fmt::format("/proc/{}/stat", tid)).value_or("");
+  const std::string line = kernel_text(fmt::format("/proc/{}/stat", tid));
   TaskStatus status;
   std::istringstream(line.substr(line.rfind(')') + 1)) >> status.state >> status.parent;
   return status;

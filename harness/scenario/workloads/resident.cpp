@@ -1,12 +1,12 @@
 // A child that lives through the operations between its steps, which must reach its events too.
 
 #include <sys/resource.h>
+#include <sys/socket.h>
 
 #include <list>
 #include <memory>
 
 #include "base/error.h"
-#include "base/socket.h"
 #include "scenario/workloads/children.h"
 #include "scenario/workloads/self.h"
 #include "scenario/workloads/workload.h"

@@ -11,7 +11,7 @@
 #include <future>
 #include <thread>
 
-#include "base/socket.h"
+#include "base/file.h"
 #include "scenario/workloads/children.h"
 #include "scenario/workloads/workload.h"
 

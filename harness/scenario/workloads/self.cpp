@@ -80,7 +80,7 @@ std::vector<uint8_t> own_build_id() {
 
 uint64_t mapped_bytes_from(uint64_t address) {
   uint64_t reached = address;
-  for (const std::string& line : split(read_kernel_file("/proc/self/maps").value_or(""), '\n')) {
+  for (const std::string& line : kernel_lines("/proc/self/maps")) {
     const Strings ends = split(split(line, ' ')[0], '-');
     const uint64_t end = parse_integer("0x" + ends.back()).value_or(0);
     if (parse_integer("0x" + ends[0]) <= reached && reached < end) reached = end;
@@ -102,13 +102,12 @@ uint64_t physical_address(const void* address) {
 
 std::optional<Path> own_cgroup() {
   std::optional<std::string> own;
-  for (const std::string& line : split(read_kernel_file("/proc/self/cgroup").value_or(""), '\n')) {
+  for (const std::string& line : kernel_lines("/proc/self/cgroup")) {
     const Strings parts = split(line, ':');
     if (line.starts_with("0::/")) own = line.substr(4);
     if (parts.size() > 2 && contains(split(parts[1], ','), "perf_event")) return std::nullopt;
   }
-  for (const std::string& line :
-       split(read_kernel_file("/proc/self/mountinfo").value_or(""), '\n')) {
+  for (const std::string& line : kernel_lines("/proc/self/mountinfo")) {
     // The mount's root and its place are the fourth and the fifth word.
     const Strings words = split(line, ' ');
     if (own && line.find(" - cgroup2 ") != std::string::npos && words[3] == "/" &&
