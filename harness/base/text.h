@@ -11,6 +11,12 @@ namespace pmucheck {
 
 using Strings = std::vector<std::string>;
 
+template <typename T>
+std::vector<T> concatenated(std::vector<T> first, const std::vector<T>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 Strings split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator);
 /// As in "a, b and 3 more".

@@ -60,9 +60,8 @@ bool has_family_for(const Strings& globs, std::string_view text) {
 }
 
 Strings case_keys() {
-  Strings keys = {"id", "about", "check", "for_each", "needs", "long", "task_name"};
-  keys.insert(keys.end(), recipe_keys().begin(), recipe_keys().end());
-  return keys;
+  return concatenated({"id", "about", "check", "for_each", "needs", "long", "task_name"},
+                      recipe_keys());
 }
 
 Case parse_case(const Node& node, const std::string& id_suffix) {
@@ -127,9 +126,7 @@ class CaseLoader {
     for (const Node& item : loops[0].list()) {
       Node one = family;
       if (item.is_map()) {
-        Strings keys = case_keys();
-        keys.emplace_back("name");
-        item.allow_keys(keys);
+        item.allow_keys(concatenated(case_keys(), {"name"}));
         one = family.overlaid(item);
       }
       const Node& name = item.is_map() ? item.at("name") : item;

@@ -18,9 +18,8 @@ std::string yaml_quoted(const std::string& text) { return trim(json_text(text, -
 class CalibrateCommand {
  public:
   std::vector<Option> options() {
-    std::vector<Option> all = selection_.options();
-    all.insert(
-        all.end(),
+    return concatenated(
+        selection_.options(),
         {{"--out", "FILE", "Write the profile here (default: standard output)", &out_},
          {"--trials", "N", "Trials of each case (default 5)", &trials_},
          {"--margin", "N", "Set each limit to N times the largest that a trial needed (default 3)",
@@ -29,7 +28,6 @@ class CalibrateCommand {
           "The profile to extend, in place of the one that fits the machine", &judging_.profile},
          {"--tune-system", "", "Set the sysctls that a case needs, and restore them",
           &tune_system_}});
-    return all;
   }
 
   int run(const Strings& line) {
@@ -73,9 +71,8 @@ class CalibrateCommand {
     std::vector<std::vector<Capture>> trials;
     trials.reserve(runs.size());
     for (const std::vector<Trace>& trial : runs) trials.push_back(captures_of(trial));
-    const bool is_fault =
-        (result.known_issue && is_violated(result.status)) ||
-        (is_violated(result.status) && !contains(each.check->shapes, result.shape));
+    const bool is_fault = is_violated(result.status) &&
+                          (result.known_issue || !contains(each.check->shapes, result.shape));
     const Calibration calibration =
         is_fault
             ? Calibration{.refusal =

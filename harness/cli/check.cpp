@@ -68,8 +68,7 @@ void check_evidence(const CheckOptions& options, Report& report) {
     judge.known_issues = given.known_issues;
     judge.today = given.today;
   } else {
-    const std::vector<KnownIssue> added = options.judging.added_issues();
-    judge.known_issues.insert(judge.known_issues.begin(), added.begin(), added.end());
+    judge.known_issues = concatenated(options.judging.added_issues(), judge.known_issues);
   }
   judge.strict = judge.strict || given.strict;
   judge.required.insert(judge.required.end(), given.required.begin(), given.required.end());
@@ -105,18 +104,15 @@ int run_check(CheckOptions& options, const Strings& line) {
 
 Command check_command() {
   const auto options = std::make_shared<CheckOptions>();
-  Command command{
-      .name = "check",
-      .about = "Judge perf.data files, or the evidence of a run",
-      .options = {{"FILE", "FILE", "perf.data files (- is standard input), or an evidence folder",
-                   &options->files, true},
-                  {"--count", "N|FILE",
-                   "A reference count for sample-count: a number, or the output of 'perf stat'",
-                   &options->count}},
-      .run = [options](const Strings& line) { return run_check(*options, line); }};
-  for (const Option& option : options->judging.options()) command.options.push_back(option);
-  for (const Option& option : options->outputs.options()) command.options.push_back(option);
-  return command;
+  const std::vector<Option> own = {
+      {"FILE", "FILE", "perf.data files (- is standard input), or an evidence folder",
+       &options->files, true},
+      {"--count", "N|FILE",
+       "A reference count for sample-count: a number, or the output of 'perf stat'",
+       &options->count}};
+  return {"check", "Judge perf.data files, or the evidence of a run",
+          concatenated(own, concatenated(options->judging.options(), options->outputs.options())),
+          [options](const Strings& line) { return run_check(*options, line); }};
 }
 
 }  // namespace pmucheck

@@ -12,16 +12,7 @@
 namespace pmucheck {
 namespace {
 
-/// The formats that a comparison has too, by their flags.
-const std::map<std::string, std::string (*)(const Comparison&)>& comparison_formats() {
-  static const std::map<std::string, std::string (*)(const Comparison&)> formats = {
-      {"--json", comparison_json},
-      {"--html", comparison_html},
-      {"--markdown", comparison_markdown}};
-  return formats;
-}
-
-int compare_files(const Strings& files, const Outputs& outputs, const std::vector<Option>& flags) {
+int compare_files(const Strings& files, const Outputs& outputs) {
   if (files.size() < 2) {
     throw InputError("give two or more reports, the oldest first: pmucheck compare A.json B.json");
   }
@@ -37,10 +28,9 @@ int compare_files(const Strings& files, const Outputs& outputs, const std::vecto
   const Comparison comparison = compare(std::move(sides));
 
   outputs.print(sections_text(sections_of(comparison), headline_of(comparison)));
-  for (const Option& flag : flags) {
-    const std::string& path = *std::get<std::string*>(flag.target);
-    if (!path.empty()) write_whole_file(path, comparison_formats().at(flag.name)(comparison));
-  }
+  outputs.write("json", comparison_json, comparison);
+  outputs.write("html", comparison_html, comparison);
+  outputs.write("markdown", comparison_markdown, comparison);
   if (comparison.got_worse()) return exit_status(Exit::kFailed);
   return exit_status(comparison.ends_unjudged() ? Exit::kNothingJudged : Exit::kHeld);
 }
@@ -48,20 +38,12 @@ int compare_files(const Strings& files, const Outputs& outputs, const std::vecto
 }  // namespace
 
 Command compare_command() {
-  struct Arguments {
-    Strings files;
-    Outputs outputs;
-  };
-  const auto given = std::make_shared<Arguments>();
-  std::vector<Option> flags = given->outputs.options();
-  std::erase_if(flags,
-                [](const Option& flag) { return !comparison_formats().contains(flag.name); });
-  std::vector<Option> options = flags;
-  options.insert(options.begin(),
-                 {"reports", "FILE", "Two or more reports, the oldest first", &given->files});
-  return {"compare", "Show what changed between reports", options, [given, flags](const Strings&) {
-            return compare_files(given->files, given->outputs, flags);
-          }};
+  const auto files = std::make_shared<Strings>();
+  const auto outputs = std::make_shared<Outputs>();
+  const Option reports = {"reports", "FILE", "Two or more reports, the oldest first", files.get()};
+  return {"compare", "Show what changed between reports",
+          concatenated({reports}, outputs->options_of({"json", "html", "markdown"})),
+          [=](const Strings&) { return compare_files(*files, *outputs); }};
 }
 
 }  // namespace pmucheck

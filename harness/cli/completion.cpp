@@ -149,13 +149,13 @@ std::string fish_completion(const std::vector<Command>& commands) {
 }
 
 int print_completion(const std::string& shell) {
-  const std::map<std::string, std::string (*)(const std::vector<Command>&)> writers = {
-      {"bash", bash_completion}, {"zsh", zsh_completion}, {"fish", fish_completion}};
-  const auto writer = writers.find(lower(shell));
-  if (writer == writers.end()) {
+  const std::string name = lower(shell);
+  if (!contains({"bash", "zsh", "fish"}, name)) {
     throw InputError(fmt::format("there is no completion for '{}'; give bash, zsh or fish", shell));
   }
-  write_whole_file("-", writer->second(all_commands()));
+  if (name == "bash") write_whole_file("-", bash_completion(all_commands()));
+  if (name == "zsh") write_whole_file("-", zsh_completion(all_commands()));
+  if (name == "fish") write_whole_file("-", fish_completion(all_commands()));
   return 0;
 }
 

@@ -14,11 +14,7 @@ namespace {
 
 class DiagnoseCommand {
  public:
-  std::vector<Option> options() {
-    std::vector<Option> all = judging_.options();
-    std::ranges::copy(outputs_.options(), std::back_inserter(all));
-    return all;
-  }
+  std::vector<Option> options() { return concatenated(judging_.options(), outputs_.options()); }
 
   int run(const Strings& line) {
     const ExitCodes codes = judging_.exit_codes();

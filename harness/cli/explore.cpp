@@ -18,15 +18,13 @@ namespace {
 class ExploreCommand {
  public:
   std::vector<Option> options() {
-    std::vector<Option> all = {
+    const std::vector<Option> own = {
         {"--disposable", "", "Say that this machine may hang or crash", &disposable_},
         {"--seed", "N", "Draw the scenarios of this seed (1)", &seed_},
         {"--seconds", "N", "Start new scenarios for this many seconds (60)", &seconds_},
         {"--out", "DIR", "Write each finding's case file here (findings)", &out_},
         outputs_.journal_option()};
-    for (const auto& more : {judging_.options(), outputs_.options()})
-      all.insert(all.end(), more.begin(), more.end());
-    return all;
+    return concatenated(own, concatenated(judging_.options(), outputs_.options()));
   }
 
   int run(const Strings& line) {
@@ -110,8 +108,7 @@ class ExploreCommand {
   void keep(const Discovery& discovery, const Judge& judge) {
     Result result = discovery.result;
     const Path file = file_of(result.id);
-    Strings words = judging_.repeated();
-    words.insert(words.begin(), {program_, "run"});
+    Strings words = concatenated({program_, "run"}, judging_.repeated());
     words.insert(words.end(), {"--cases", file.string(), result.id, "--tune-system"});
     result.rerun = shell_line(for_the_reader(words));
     if (has_program(discovery.plan, judge.profile))

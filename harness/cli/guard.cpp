@@ -51,7 +51,7 @@ void add_operand(const Path& path, NamedFiles& files, int levels = 2) {
 
 void add_input(const std::string& flag, const Path& path, NamedFiles& files) {
   if (flag == "--cases") {
-    std::ranges::copy(case_files(path), std::back_inserter(files.inputs));
+    files.inputs = concatenated(files.inputs, case_files(path));
   } else if (flag == "--profile" && is_replaceable(path)) {  // a pipe could be read only once
     for (const std::string& name : load_profile(path, {}).note.chain) {
       if (!contains(built_in_profiles(), name)) files.inputs.emplace_back(name);

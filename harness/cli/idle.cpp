@@ -22,8 +22,7 @@ bool may_be_for_no_case(const KnownIssue& issue) {
 }  // namespace
 
 Strings idle_entries(const Judge& judge, const Selection& selection, const Host& host) {
-  std::vector<KnownIssue> issues = judge.known_issues;
-  std::ranges::copy(judge.profile.known_issues, std::back_inserter(issues));
+  std::vector<KnownIssue> issues = concatenated(judge.known_issues, judge.profile.known_issues);
   std::erase_if(issues, [](const KnownIssue& issue) {
     return issue.from.starts_with("arch/") || may_be_for_no_case(issue);
   });

@@ -23,15 +23,15 @@ std::vector<KnownIssue> Judging::added_issues() const {
   std::vector<KnownIssue> issues;
   for (const std::string& file : more_known_issues) {
     if (file.empty()) throw InputError("--add-known-issues: the value is empty");
-    std::ranges::copy(load_known_issues(file), std::back_inserter(issues));
+    issues = concatenated(issues, load_known_issues(file));
   }
   return issues;
 }
 
 Judge Judging::judge_for(const Machine& machine, const Report& report) const {
   // The user's entries come first, so that a result names the user's ticket.
-  std::vector<KnownIssue> issues = added_issues();
-  std::ranges::copy(load_known_issues(known_issues), std::back_inserter(issues));
+  const std::vector<KnownIssue> added = added_issues();
+  const std::vector<KnownIssue> issues = concatenated(added, load_known_issues(known_issues));
   return {.machine = machine,
           .profile = load_profile(profile, machine),
           .known_issues = issues,

@@ -15,8 +15,15 @@
 namespace pmucheck {
 
 std::vector<Option> Outputs::options() {
-  std::vector<Option> options = {{"--quiet", "", "Print the verdict alone", &quiet_}};
+  Strings formats;
+  for (const Format& format : all_formats()) formats.push_back(format.name);
+  return concatenated({{"--quiet", "", "Print the verdict alone", &quiet_}}, options_of(formats));
+}
+
+std::vector<Option> Outputs::options_of(const Strings& formats) {
+  std::vector<Option> options;
   for (const Format& format : all_formats()) {
+    if (!contains(formats, format.name)) continue;
     options.push_back({"--" + format.name, "FILE",
                        fmt::format("Write {} (- is standard output)", format.about),
                        &paths_[format.name]});
@@ -83,10 +90,9 @@ bool Outputs::colour() const {
 void Outputs::write(const Report& report) const {
   Strings failures;
   for (const Format& format : all_formats()) {
-    const auto path = paths_.find(format.name);
-    if (path == paths_.end() || path->second.empty()) continue;
+    const std::string& path = paths_.at(format.name);
     try {
-      write_whole_file(path->second, format.render(report));
+      if (!path.empty()) write_whole_file(path, format.render(report));
     } catch (const HarnessError& error) {
       failures.emplace_back(error.what());
     }
@@ -95,10 +101,8 @@ void Outputs::write(const Report& report) const {
 }
 
 Path Outputs::checkpoint_file() const {
-  const auto path = paths_.find("json");
-  return path != paths_.end() && !path->second.empty() && is_replaceable(path->second)
-             ? path->second
-             : "";
+  const std::string& path = paths_.at("json");
+  return !path.empty() && is_replaceable(path) ? path : "";
 }
 
 }  // namespace pmucheck

@@ -13,6 +13,8 @@ namespace pmucheck {
 class Outputs {
  public:
   std::vector<Option> options();
+  /// The flags of these formats alone, for a command whose subject is no report.
+  std::vector<Option> options_of(const Strings& formats);
   /// The flag --journal, for the commands that have it.
   Option journal_option();
   [[nodiscard]] const std::string& journal_path() const { return paths_.at("journal"); }
@@ -32,6 +34,12 @@ class Outputs {
 
   /// Writes every format that can be written, then throws HarnessError for those that could not.
   void write(const Report& report) const;
+  /// Writes `subject` in one format, if the flag of that format was given.
+  template <typename Subject>
+  void write(const char* format, std::string (*render)(const Subject&),
+             const Subject& subject) const {
+    if (!paths_.at(format).empty()) write_whole_file(paths_.at(format), render(subject));
+  }
   /// The JSON file, if there is one that can be written more than once; else empty.
   [[nodiscard]] Path checkpoint_file() const;
 

@@ -16,9 +16,8 @@ Strings for_the_reader(Strings words) {
         if (word == here || word.starts_with(here + "/")) word.replace(0, here.size(), home);
       }
     }
-    Strings line = reader.at(words.at(1) == "run" ? "run" : "program");
-    line.insert(line.end(), words.begin() + 1, words.end());
-    return line;
+    const Strings program = reader.at(words.at(1) == "run" ? "run" : "program");
+    return concatenated(program, Strings(words.begin() + 1, words.end()));
   });
 }
 

@@ -77,12 +77,11 @@ class ReproduceCommand {
  private:
   Planned the_case(const Host& host) {
     std::error_code missing;
-    const std::vector<Planned> plan = [&] {
-      if (std::filesystem::is_regular_file(name_, missing))
-        return plan_cases(parse_cases(Node::read(name_)), host, allowed_cpus());
-      selection_.globs = {name_};
-      return selection_.plan(host, true);
-    }();
+    selection_.globs = {name_};
+    const std::vector<Planned> plan =
+        std::filesystem::is_regular_file(name_, missing)
+            ? plan_cases(parse_cases(Node::read(name_)), host, allowed_cpus())
+            : selection_.plan(host, true);
     const auto same =
         std::ranges::find(plan, name_, [](const Planned& each) { return each.of.id; });
     if (same != plan.end()) return *same;

@@ -50,8 +50,7 @@ Section regression_section(const std::string& machine, const Episode& episode) {
 /// One row for each episode of that kind.
 Section episodes_section(const History& history, Episode::Kind kind, const char* title,
                          const Strings& runs) {
-  Section section = {title, {"Machine", "Cases"}};
-  std::ranges::copy(runs, std::back_inserter(section.head));
+  Section section = {title, concatenated({"Machine", "Cases"}, runs)};
   section.head.emplace_back("Reason");
   for (const MachineHistory& machine : history.machines) {
     for (const Episode& episode : machine.episodes) {

@@ -157,14 +157,12 @@ std::string verdict_text(const Report& report) {
   Strings counts;
   for (const Status status : kStatuses)
     counts.push_back(fmt::format("{} {}", count_of(report, status), status_name(status)));
-  Strings end = thin_text(report, kMostCauses);
-  std::ranges::copy(untested_text(report, is_of_recordings(report) ? 1 : kMostCauses),
-                    std::back_inserter(end));
+  Strings end = concatenated(thin_text(report, kMostCauses),
+                             untested_text(report, is_of_recordings(report) ? 1 : kMostCauses));
   if (!report.alert.empty()) end.push_back("WARNING: " + report.alert);
   end.push_back(fmt::format("{} in {:.1f} s", join(counts, ", "), report.seconds));
   end.push_back(outcome_text(report, faults));
-  Strings lines = faults_text(faults, kMostVerdictLines - end.size());
-  std::ranges::copy(end, std::back_inserter(lines));
+  const Strings lines = concatenated(faults_text(faults, kMostVerdictLines - end.size()), end);
   std::string text;
   for (const std::string& line : lines) text += printable(line) + "\n";
   return text;

@@ -88,9 +88,7 @@ Facts setting_of(const Report& report) {
 }
 
 Strings warnings_of(const Report& report) {
-  Strings warnings = report.warnings;
-  if (!report.alert.empty()) warnings.insert(warnings.begin(), report.alert);
-  return warnings;
+  return report.alert.empty() ? report.warnings : concatenated({report.alert}, report.warnings);
 }
 
 Facts follow_up_of(const Result& result) {

@@ -38,11 +38,10 @@ Strings tried_calls() {
 }
 
 Strings tried_settings() {
-  Strings names = attr_setting_names();
-  names.insert(names.end(), {"pid", "cpu", "open_flags", "in_group", "size", "last_byte",
-                             "mapped_pages", "pages", "offset", "private", "value", "as_nobody",
-                             "paranoid", "last_cpu", "group_fd", "moved", "unmapped"});
-  return names;
+  return concatenated(attr_setting_names(),
+                      {"pid", "cpu", "open_flags", "in_group", "size", "last_byte", "mapped_pages",
+                       "pages", "offset", "private", "value", "as_nobody", "paranoid", "last_cpu",
+                       "group_fd", "moved", "unmapped"});
 }
 
 std::string errno_name(int error) {

@@ -53,9 +53,7 @@ bool share_a_judged_case(const Report& before, const Report& after) {
 }  // namespace
 
 std::vector<Difference> differences_between(const Report& before, const Report& after) {
-  std::vector<Difference> differences = setting_differences(before, after);
-  for (const Difference& limit : limit_differences(before, after)) differences.push_back(limit);
-  return differences;
+  return concatenated(setting_differences(before, after), limit_differences(before, after));
 }
 
 Strings doubts_between(const Report& before, const Report& after) {

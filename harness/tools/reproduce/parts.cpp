@@ -205,14 +205,6 @@ static void run_job(void (*who)(void), int tasks, void (*work)(long), long count
 })"}};
 }
 
-/// Each comes after those that it calls.
-std::vector<Part> functions() {
-  std::vector<Part> parts;
-  for (const auto& group : {helpers_and_workloads(), tasks(), ioctls_and_reads()})
-    parts.insert(parts.end(), group.begin(), group.end());
-  return parts;
-}
-
 const std::vector<Part>& headers() {
   static const std::vector<Part> parts = {{"err", "err.h"},
                                           {"fcntl", "fcntl.h"},
@@ -280,7 +272,9 @@ std::string with_its_parts(const std::string& constants, const std::string& main
   note_names(constants + main_text, names);
   const std::set<std::string> asked = names;
   std::string code;
-  const std::vector<Part> parts = functions();
+  // Each function comes after those that it calls.
+  const auto parts =
+      concatenated(concatenated(helpers_and_workloads(), tasks()), ioctls_and_reads());
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
     if (!names.contains(part->name)) continue;
     const std::string text = wanted_lines(part->text, asked);
