@@ -10,17 +10,12 @@ void require_runnable(const Draft& draft) {
   const auto refuse_if = [](bool wrong, const char* cause) {
     if (wrong) throw Contradiction("steps", cause);
   };
-  refuse_if(!draft.has<op::Work>() && !draft.has<op::Exec>(),
-            "the steps hold no workload; add one such as spin");
+  refuse_if(draft.workloads().empty(), "the steps hold no workload; add one such as spin");
   refuse_if(draft.has<op::End>(), "every run is given its end; remove that step");
-  refuse_if(
-      std::any_of(draft.operations.begin(), draft.operations.end() - 1,
-                  [](const Operation& each) { return std::holds_alternative<op::Exec>(each); }),
-      "no step can follow a command, which takes the place of the workload's process");
-  refuse_if(
-      std::any_of(draft.operations.begin(), draft.operations.end() - 1,
-                  [](const Operation& each) { return std::holds_alternative<op::Exit>(each); }),
-      "no step can follow the exit of the workload's process");
+  const Draft but_last{.operations = {draft.operations.begin(), draft.operations.end() - 1}};
+  refuse_if(but_last.has<op::Exec>(),
+            "no step can follow a command, which takes the place of the workload's process");
+  refuse_if(but_last.has<op::Exit>(), "no step can follow the exit of the workload's process");
   refuse_if(draft.has<op::JoinCgroup>() && draft.scope != Scope::kCgroup,
             "join-cgroup needs 'scope: cgroup'");
   for (const Operation& operation : draft.operations) {
@@ -43,14 +38,19 @@ uint64_t Draft::ring_bytes() const {
   return ring_pages ? *ring_pages * page_size() : kUsualRingBytes;
 }
 
+std::vector<Workload> Draft::workloads() const {
+  std::vector<Workload> all;
+  for (const Operation& operation : operations) {
+    if (const Workload* workload = workload_of(operation)) all.push_back(*workload);
+  }
+  return all;
+}
+
 bool Draft::changes_system() const {
-  return scope == Scope::kCgroup || has<op::Replug>() ||
-         std::ranges::any_of(operations, [](const Operation& each) {
-           const Workload* workload = workload_of(each);
-           return workload != nullptr &&
-                  ((*workload)["cgroup"] != 0 ||
-                   (!workload->inner.empty() && workload->inner[0]["cgroup"] != 0));
-         });
+  for (const Workload& workload : workloads()) {
+    if (workload["cgroup"] != 0 || workload.innermost()["cgroup"] != 0) return true;
+  }
+  return scope == Scope::kCgroup || has<op::Replug>();
 }
 
 void require_consistent(const Draft& draft) {

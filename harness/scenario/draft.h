@@ -50,7 +50,9 @@ struct Draft {
   uint64_t timeout = 60;            // seconds
 
   [[nodiscard]] uint64_t ring_bytes() const;
-  /// Whether it may run only under --tune-system.
+  /// The workload of each operation that runs one.
+  [[nodiscard]] std::vector<Workload> workloads() const;
+  /// Whether the draft may run only under --tune-system.
   [[nodiscard]] bool changes_system() const;
   template <typename Kind>
   [[nodiscard]] bool has() const {

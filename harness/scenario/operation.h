@@ -11,6 +11,10 @@ namespace pmucheck {
 
 namespace op {
 
+struct NoArguments {
+  bool operator==(const NoArguments&) const = default;
+};
+
 /// Runs a workload in the sampled task.
 struct Work {
   Workload workload;
@@ -22,34 +26,24 @@ struct Exec {
   bool operator==(const Exec&) const = default;
 };
 /// PERF_EVENT_IOC_ENABLE on each leader.
-struct Enable {
-  bool operator==(const Enable&) const = default;
-};
-struct Disable {
-  bool operator==(const Disable&) const = default;
-};
+struct Enable : NoArguments {};
+struct Disable : NoArguments {};
 /// PERF_EVENT_IOC_PERIOD on the first event. In frequency mode it sets the frequency.
 struct SetPeriod {
   uint64_t period = 0;
   bool operator==(const SetPeriod&) const = default;
 };
 /// Confines the task to the next of the scenario's CPUs, which is the result.
-struct Migrate {
-  bool operator==(const Migrate&) const = default;
-};
+struct Migrate : NoArguments {};
 /// Takes the records out of the rings.
-struct Drain {
-  bool operator==(const Drain&) const = default;
-};
+struct Drain : NoArguments {};
 /// poll(2) on the first event. The result is 1 if it woke.
 struct Poll {
   bool for_rdnorm = false;  // in place of POLLIN
   bool operator==(const Poll&) const = default;
 };
 /// Only the read(2) that follows every operation.
-struct Read {
-  bool operator==(const Read&) const = default;
-};
+struct Read : NoArguments {};
 /// PERF_EVENT_IOC_ENABLE or _DISABLE on one event, and with `group` on all of its group.
 struct Toggle {
   bool on = false;
@@ -100,13 +94,9 @@ struct JoinCgroup {
   bool operator==(const JoinCgroup&) const = default;
 };
 /// Takes the last of the scenario's CPUs offline and back. That CPU is the result.
-struct Replug {
-  bool operator==(const Replug&) const = default;
-};
+struct Replug : NoArguments {};
 /// The task reads the first event through its mapped page, which stays mapped.
-struct ReadPage {
-  bool operator==(const ReadPage&) const = default;
-};
+struct ReadPage : NoArguments {};
 /// The task exits. The result has bits for a POLLHUP before and after that.
 struct Exit {
   static constexpr uint64_t kHungUpBefore = 1, kHungUpAfter = 2;
@@ -122,9 +112,7 @@ struct Try {
   bool operator==(const Try&) const = default;
 };
 /// Closes every trace: it disables and drains. The result is the number of overflow signals.
-struct End {
-  bool operator==(const End&) const = default;
-};
+struct End : NoArguments {};
 
 }  // namespace op
 

@@ -8,15 +8,10 @@ namespace pmucheck {
 namespace {
 
 Strings workload_words(const Draft& draft) {
-  Strings words;
+  const std::vector<Workload> workloads = draft.workloads();
   Strings lines;
-  for (const Operation& operation : draft.operations) {
-    if (const Workload* workload = workload_of(operation)) {
-      words = workload->command_line();
-      lines.push_back(shell_line(words));
-    }
-  }
-  return lines.size() == 1 ? words : Strings{"sh", "-c", join(lines, "; ")};
+  for (const Workload& workload : workloads) lines.push_back(shell_line(workload.command_line()));
+  return lines.size() == 1 ? workloads[0].command_line() : Strings{"sh", "-c", join(lines, "; ")};
 }
 
 template <typename Table>
@@ -34,8 +29,7 @@ bool has_options_for(const Table& table, uint64_t bits) {
 
 /// perf opens events, runs a command and reads the rings as they fill, and can do no more.
 bool perf_does_the_same(const Draft& draft) {
-  const bool only_works = std::ranges::all_of(
-      draft.operations, [](const Operation& each) { return workload_of(each) != nullptr; });
+  const bool only_works = draft.workloads().size() == draft.operations.size();
   // Several workloads need a shell, whose children an event on one task would not see.
   const bool one_task = draft.operations.size() == 1 || draft.scope != Scope::kTask;
   return only_works && one_task && draft.scope != Scope::kCgroup && !draft.on_each_cpu &&
@@ -68,8 +62,7 @@ std::string perf_line(const Draft& draft) {
     add_if(draft.ring_pages.has_value(), {"-m", std::to_string(draft.ring_pages.value_or(0))});
   }
   words.emplace_back("--");
-  add_if(true, workload_words(draft));
-  return shell_line(words);
+  return shell_line(concatenated(words, workload_words(draft)));
 }
 
 }  // namespace pmucheck

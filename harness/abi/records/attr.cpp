@@ -123,16 +123,13 @@ bool sample_the_same(const Attr& left, const Attr& right) {
          left.has(abi::flag::kFreq) == right.has(abi::flag::kFreq);
 }
 
-bool same_source(const Attr& left, const Attr& right) {
-  return left.type == right.type && left.config == right.config && left.config1 == right.config1 &&
-         left.config2 == right.config2 && left.config3 == right.config3 &&
-         left.bp_type == right.bp_type && left.probe == right.probe;
-}
-
 bool count_the_same(const Attr& left, const Attr& right) {
   constexpr uint64_t kModes =
       abi::flag::kExcludeUser | abi::flag::kExcludeKernel | abi::flag::kExcludeIdle;
-  return same_source(left, right) && (left.flags & kModes) == (right.flags & kModes);
+  return left.type == right.type && left.config == right.config && left.config1 == right.config1 &&
+         left.config2 == right.config2 && left.config3 == right.config3 &&
+         left.bp_type == right.bp_type && left.probe == right.probe &&
+         (left.flags & kModes) == (right.flags & kModes);
 }
 
 std::string branch_filter_of(const Attr& attr) {

@@ -73,8 +73,6 @@ bool only_counts(const Attr& attr);
 /// The events between two samples, for a fixed period or a clock; else 0.
 uint64_t period_in_effect(const Attr& attr);
 
-/// Whether two attrs name the same source, whatever their modes.
-bool same_source(const Attr& left, const Attr& right);
 /// Whether two attrs count the same source in the same modes.
 bool count_the_same(const Attr& left, const Attr& right);
 /// Whether two attrs count the same, and sample it in the same way.

@@ -82,8 +82,6 @@ int Counters::enable() const { return control_leaders(PERF_EVENT_IOC_ENABLE); }
 
 int Counters::disable() const { return control_leaders(PERF_EVENT_IOC_DISABLE); }
 
-int Counters::arm() const { return ioctl(first_fd(), PERF_EVENT_IOC_REFRESH, 1) == 0 ? 0 : errno; }
-
 int Counters::control(size_t event, unsigned long request, uintptr_t argument) const {
   for (const std::vector<Fd>& fds : fds_) {
     if (ioctl(fds.at(event).get(), request, argument) != 0) return errno;
@@ -93,9 +91,8 @@ int Counters::control(size_t event, unsigned long request, uintptr_t argument) c
 
 int Counters::set_output(size_t event, bool to_ring) const {
   for (const std::vector<Fd>& fds : fds_) {
-    if (ioctl(fds.at(event).get(), PERF_EVENT_IOC_SET_OUTPUT, to_ring ? long{fds[0].get()} : -1L) !=
-        0)
-      return errno;
+    const long output = to_ring ? fds[0].get() : -1;
+    if (ioctl(fds.at(event).get(), PERF_EVENT_IOC_SET_OUTPUT, output) != 0) return errno;
   }
   return 0;
 }

@@ -27,8 +27,6 @@ class Counters {
   // Each of these gives 0, or the errno with which the kernel refused it.
   [[nodiscard]] int enable() const;
   [[nodiscard]] int disable() const;
-  /// Enables the first event for one overflow.
-  [[nodiscard]] int arm() const;
   /// One ioctl on an event, on each target.
   [[nodiscard]] int control(size_t event, unsigned long request, uintptr_t argument) const;
   [[nodiscard]] int set_output(size_t event, bool to_ring) const;

@@ -62,14 +62,6 @@ std::vector<Target> targets_of(const Scenario& scenario, int pid,
   return targets;
 }
 
-std::vector<Workload> workloads_of(const Draft& draft) {
-  std::vector<Workload> workloads;
-  for (const Operation& operation : draft.operations) {
-    if (const Workload* workload = workload_of(operation)) workloads.push_back(*workload);
-  }
-  return workloads;
-}
-
 std::optional<Cgroup> cgroup_for(const Draft& draft) {
   if (draft.scope != Scope::kCgroup) return std::nullopt;
   return std::optional<Cgroup>(std::in_place);
@@ -94,9 +86,8 @@ class Executor {
         host_(host),
         clock_(clock_of(scenario.events()[0].attr)),
         meanwhile_{deadline, fmt::format("{} s", draft_.timeout)},
-        workloads_(workloads_of(draft_)),
         cgroup_(cgroup_for(draft_)),
-        worker_(workloads_),
+        worker_(draft_.workloads(), meanwhile_),
         trace_{scenario.outline()} {
     confine_to(worker_.pid(), scenario.cpus());
     if (cgroup_) cgroup_->move(worker_.pid(), "inside");
@@ -171,11 +162,10 @@ class Executor {
   }
 
   void start() {
-    worker_.rehearse(meanwhile_);
+    worker_.rehearse();
     note_code(trace_.run);
     const bool rearms = draft_.signal == Signal::kRearm;
-    if (draft_.signal != Signal::kNone)
-      worker_.count_signals(rearms ? counters_->first_fd() : -1, meanwhile_);
+    if (draft_.signal != Signal::kNone) worker_.count_signals(rearms ? counters_->first_fd() : -1);
     if (rearms || draft_.signal == Signal::kOverflow) {
       for (const int fd : counters_->first_fds()) route_overflows(fd, worker_.pid());
     }
@@ -191,12 +181,13 @@ class Executor {
     // The reference is on for all the time that the events are.
     if (rivals_) require_done(rivals_->enable(), "enable the rivals");
     if (reference_) require_done(reference_->enable(), "enable the reference");
-    require_done(rearms ? counters_->arm() : counters_->enable(), "enable the events");
+    require_done(rearms ? counters_->control(0, PERF_EVENT_IOC_REFRESH, 1) : counters_->enable(),
+                 "enable the events");
   }
 
-  void perform(const op::Work& work, Mark& mark) { run_in_worker(work.workload, mark); }
+  void perform(const op::Work& work, Mark& mark) { mark.work = worker_.run(work.workload); }
   void perform(const op::Exec& exec, Mark& mark) {
-    run_in_worker(exec.program, mark);
+    mark.work = worker_.run(exec.program);
     mark.result = worker_.was_killed_by_overflow() ? 1 : 0;
   }
   void perform(op::Enable /*enable*/, Mark& mark) { mark.error = counters_->enable(); }
@@ -209,9 +200,8 @@ class Executor {
         toggle.event, toggle.on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, toggle.group);
   }
   void perform(op::ToggleOwned toggle, Mark& mark) {
-    mark.error = prctl(toggle.on ? PR_TASK_PERF_EVENTS_ENABLE : PR_TASK_PERF_EVENTS_DISABLE) == 0
-                     ? 0
-                     : errno;
+    const int option = toggle.on ? PR_TASK_PERF_EVENTS_ENABLE : PR_TASK_PERF_EVENTS_DISABLE;
+    mark.error = prctl(option) == 0 ? 0 : errno;
   }
   void perform(op::Reset reset, Mark& mark) {
     mark.error = counters_->control(reset.event, PERF_EVENT_IOC_RESET, reset.group);
@@ -244,8 +234,7 @@ class Executor {
     confine_to(worker_.pid(), trace_.run.cpus);
   }
   void perform(op::ReadPage /*read*/, Mark& mark) {
-    mark.page =
-        worker_.read_page(counters_->first_fd(), trace_.run.ring_bytes, mark.error, meanwhile_);
+    worker_.read_page(counters_->first_fd(), trace_.run.ring_bytes, mark);
   }
   void perform(op::Exit /*exit*/, Mark& mark) {
     const auto hung_up = [&] {
@@ -253,7 +242,7 @@ class Executor {
       return poll(&watched, 1, 0) > 0 && (watched.revents & POLLHUP) != 0;
     };
     if (hung_up()) mark.result |= op::Exit::kHungUpBefore;
-    worker_.exit(meanwhile_);
+    worker_.exit();
     if (hung_up()) mark.result |= op::Exit::kHungUpAfter;
   }
   void perform(const op::Try& call, Mark& mark) {
@@ -281,14 +270,8 @@ class Executor {
     mark.error = counters_->disable();
     if (reference_) require_done(reference_->disable(), "disable the reference");
 
-    if (draft_.signal != Signal::kNone) mark.result = worker_.settled_signals(meanwhile_);
+    if (draft_.signal != Signal::kNone) mark.result = worker_.settled_signals();
     drain();
-  }
-
-  void run_in_worker(const Workload& workload, Mark& mark) {
-    const auto number = std::ranges::find(workloads_, workload) - workloads_.begin();
-    mark.work = worker_.run(static_cast<size_t>(number), meanwhile_);
-    mark.work->known = known_of(workload, mark.work->known.count);
   }
 
   void drain() {
@@ -314,7 +297,6 @@ class Executor {
   clockid_t clock_;
   int64_t clock_offset_ = clock_offset(host_, clock_);
   Worker::Meanwhile meanwhile_;
-  std::vector<Workload> workloads_;
   std::optional<Cgroup> cgroup_;
   Worker worker_;
   Target first_target_;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "oracle/numbers.h"
+
 namespace pmucheck {
 namespace {
 
@@ -14,12 +16,8 @@ constexpr double kMostLengthening = 16;
 
 /// The overflows that a tick may have: the one that reaches the budget throttles.
 double room_in_tick(const Capacity& capacity) {
-  const double hz = std::round(1e9 / static_cast<double>(capacity.tick));
-  return std::max(std::ceil(static_cast<double>(capacity.max_sample_rate) / hz) - 1, 1.0);
-}
-
-double events_in_tick(const Capacity& capacity) {
-  return capacity.pace * static_cast<double>(capacity.tick);
+  const double hz = std::round(1e9 / real(capacity.tick));
+  return std::max(std::ceil(real(capacity.max_sample_rate) / hz) - 1, 1.0);
 }
 
 /// Calls `change` for each workload that goes on for a time, with the period then in force.
@@ -31,7 +29,7 @@ void for_timed_work(Draft& draft, Change change) {
     Workload* workload = workload_of(operation);
     if (workload == nullptr) continue;
     Workload& work = workload->inner.empty() ? *workload : workload->inner[0];
-    if (work["ms"] > 0) change(work, static_cast<double>(period));
+    if (work["ms"] > 0) change(work, real(period));
   }
 }
 
@@ -41,10 +39,10 @@ void lengthen(Draft& draft, double factor, double pace) {
   // A ring that is not drained is there to be filled, several times over.
   const bool overflows_ring = !draft.drains && draft.ring_bytes() < Draft::kUsualRingBytes;
   const uint64_t to_fill = overflows_ring ? 4 * draft.ring_bytes() / kLeastSampleBytes : 0;
-  const double samples = std::max(kEnoughSamples, static_cast<double>(to_fill));
+  const double samples = std::max(kEnoughSamples, real(to_fill));
   for_timed_work(draft, [&](Workload& work, double period) {
-    const auto ms = static_cast<double>(work["ms"]);
-    const double interval = period > 0 ? period / pace : 1e9 / static_cast<double>(draft.frequency);
+    const auto ms = real(work["ms"]);
+    const double interval = period > 0 ? period / pace : 1e9 / real(draft.frequency);
     work.values["ms"] = static_cast<uint64_t>(std::ceil(
         std::clamp(samples * interval / 1e6, ms, ms * std::min(factor, kMostLengthening))));
   });
@@ -64,20 +62,20 @@ double shortest_period(const Draft& draft) {
     if (const auto* set = std::get_if<op::SetPeriod>(&operation))
       shortest = std::min(shortest, set->period);
   }
-  return static_cast<double>(shortest);
+  return real(shortest);
 }
 
 /// For a PMU or a timer that interrupts at each overflow. Half of the room is left for a change of
 /// pace, and for the kernel to lower its limit.
 void fit_to_interrupts(Draft& draft, const Capacity& capacity) {
-  const double least = 2 * events_in_tick(capacity) / room_in_tick(capacity);
+  const double least = 2 * (capacity.pace * real(capacity.tick)) / room_in_tick(capacity);
   // Cases are written for an event a nanosecond or more. A slower one gets shorter periods.
   constexpr double kMostShortening = 8;
   const double shortening =
       std::clamp(std::exp2(std::floor(-std::log2(capacity.pace))), 1.0, kMostShortening);
   const double factor = std::ceil(least * shortening / shortest_period(draft));
   change_periods(draft, [&](uint64_t period) {
-    return static_cast<uint64_t>(std::ceil(static_cast<double>(period) * factor / shortening));
+    return static_cast<uint64_t>(std::ceil(real(period) * factor / shortening));
   });
   lengthen(draft, factor, capacity.pace);
 }
@@ -85,8 +83,7 @@ void fit_to_interrupts(Draft& draft, const Capacity& capacity) {
 /// Hardware may round an interval to a multiple of its least. That is a whole number of
 /// microseconds, so a multiple that shares a factor with 10 would be phase-locked to the tick.
 uint64_t facility_period(const SamplingFacility& facility, double wanted) {
-  auto multiple =
-      static_cast<uint64_t>(std::ceil(wanted / static_cast<double>(facility.least_period)));
+  auto multiple = static_cast<uint64_t>(std::ceil(wanted / real(facility.least_period)));
   while (std::gcd(multiple, 10U) != 1) ++multiple;
   return std::min(multiple * facility.least_period, facility.greatest_period);
 }
@@ -96,11 +93,11 @@ uint64_t facility_period(const SamplingFacility& facility, double wanted) {
 /// `multiple` is of the shortest period that leaves a batch some ticks to fill.
 void fit_to_facility(Draft& draft, const Capacity& capacity, const SamplingFacility& facility,
                      double multiple) {
-  constexpr double kUsedShare =
-      0.8;  // of a budget; a nap comes late by an iteration of the workload
+  // Only a share of the budget is used, since a nap comes late by an iteration of the workload.
+  constexpr double kUsedShare = 0.8;
   constexpr double kLeastTicksToNap = 4;
   const double room = room_in_tick(capacity);
-  const double in_tick = events_in_tick(capacity);
+  const double in_tick = capacity.pace * real(capacity.tick);
   // A program cannot nap while it starts. That takes 15 ms under emulation.
   constexpr double kProgramStart = 25e6;
   const bool execs = draft.has<op::Exec>();
@@ -109,14 +106,12 @@ void fit_to_facility(Draft& draft, const Capacity& capacity, const SamplingFacil
   const double least =
       (std::max(kLeastTicksToNap * in_tick, on_top) + on_top) / (kUsedShare * room);
   const double factor = multiple * least / shortest_period(draft);
-  change_periods(draft, [&](uint64_t period) {
-    return facility_period(facility, static_cast<double>(period) * factor);
-  });
+  change_periods(draft,
+                 [&](uint64_t period) { return facility_period(facility, real(period) * factor); });
   lengthen(draft, kMostLengthening, capacity.pace);
   // Only its switch records tell how often a child or a command was scheduled in.
-  for (const Operation& operation : draft.operations) {
-    const Workload* workload = workload_of(operation);
-    if (workload != nullptr && !workload->inner.empty()) draft.flags |= abi::flag::kContextSwitch;
+  for (const Workload& workload : draft.workloads()) {
+    if (!workload.inner.empty()) draft.flags |= abi::flag::kContextSwitch;
   }
   if (SamplingFacility::kBlockEntries + (in_tick / least) < kUsedShare * room) return;
   if (throttles_every_batch(capacity)) {
@@ -144,7 +139,7 @@ void fit_to_facility(Draft& draft, const Capacity& capacity, const SamplingFacil
 /// The driver refuses a period that is faster than the rate limit, but its batches are throttled
 /// at any.
 void provoke_facility(Draft& draft, const Capacity& capacity, const SamplingFacility& facility) {
-  const double least = capacity.pace * 1e9 / static_cast<double>(capacity.max_sample_rate);
+  const double least = capacity.pace * 1e9 / real(capacity.max_sample_rate);
   change_periods(draft, [&](uint64_t) { return facility_period(facility, least); });
   lengthen(draft, kMostLengthening, capacity.pace);
 }
@@ -154,8 +149,7 @@ Draft under_rate_limit(const Recipe& recipe, uint64_t limit) {
   const uint64_t asked = draft.frequency;
   if (limit == 0 || asked <= limit - (limit / 4)) return draft;
   draft.frequency = limit - (limit / 4);
-  if (recipe.fits_machine)
-    lengthen(draft, static_cast<double>(asked) / static_cast<double>(draft.frequency), 0);
+  if (recipe.fits_machine) lengthen(draft, real(asked) / real(draft.frequency), 0);
   return draft;
 }
 

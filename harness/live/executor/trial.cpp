@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "live/executor/executor.h"
 #include "live/host/open_event.h"
+#include "oracle/numbers.h"
 #include "scenario/workloads/children.h"
 
 namespace pmucheck {
@@ -13,17 +14,14 @@ namespace {
 double unsampled_pace(const Event& event, const Draft& draft, const std::vector<uint32_t>& cpus,
                       const Host& host, uint64_t deadline) {
   constexpr uint64_t kTrialMs = 10;
-  for (const Operation& operation : draft.operations) {
-    const Workload* workload = workload_of(operation);
-    if (workload == nullptr) continue;
-    Workload work = workload->inner.empty() ? *workload : workload->inner[0];
+  for (const Workload& workload : draft.workloads()) {
+    Workload work = workload.innermost();
     if (work["ms"] == 0) continue;
     work.values["ms"] = kTrialMs;
     const Scenario alone({.operations = {op::Work{work}}, .timeout = draft.timeout},
                          counting_copies(event, 1), cpus);
     const Reading count = execute(alone, host, deadline).run.final_reading(0).value_or(Reading{});
-    return static_cast<double>(count.value) /
-           static_cast<double>(std::max<uint64_t>(count.running, 1));
+    return real(count.value) / real(std::max<uint64_t>(count.running, 1));
   }
   return 0;
 }
@@ -36,8 +34,7 @@ Capacity published_capacity(const Event& event, const Host& host) {
                     .tick = host.machine().tick,
                     .max_sample_rate = host.max_sample_rate(),
                     .facility = sampling_facility_of(event, host)};
-  if (capacity.facility)
-    capacity.pace = static_cast<double>(capacity.facility->cycles_per_us) / 1000;
+  if (capacity.facility) capacity.pace = real(capacity.facility->cycles_per_us) / 1000;
   return capacity;
 }
 

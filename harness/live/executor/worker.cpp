@@ -47,8 +47,10 @@ struct Envelope {
 
 }  // namespace
 
-Worker::Worker(std::vector<Workload> workloads)
-    : workloads_(std::move(workloads)), shared_(sizeof(Shared), MAP_SHARED | MAP_ANONYMOUS) {
+Worker::Worker(std::vector<Workload> workloads, const Meanwhile& meanwhile)
+    : workloads_(std::move(workloads)),
+      meanwhile_(meanwhile),
+      shared_(sizeof(Shared), MAP_SHARED | MAP_ANONYMOUS) {
   if (!shared_) throw_errno("share memory with the workload");
   auto orders = socket_pair(SOCK_SEQPACKET);
   auto errors = socket_pair(SOCK_STREAM);
@@ -66,15 +68,13 @@ Worker::Worker(std::vector<Workload> workloads)
       return serve(orders.second.get());
     } catch (const InheritanceRefused& refusal) {
       shared_.data<Shared>()->inheritance_error = refusal.error();
-      return 1;
     } catch (const Unavailable& obstacle) {
       shared_.data<Shared>()->unavailable = true;
       dprintf(STDERR_FILENO, "%s\n%s\n", obstacle.what(), obstacle.remedy().c_str());
-      return 1;
     } catch (const std::exception& error) {
       dprintf(STDERR_FILENO, "%s\n", error.what());
-      return 1;
     }
+    return 1;
   });
   orders_ = std::move(orders.first);
   errors_ = std::move(errors.first);
@@ -116,7 +116,7 @@ void Worker::read_errors() {
   if (last_errors_.size() > kKept) last_errors_.erase(0, last_errors_.size() - kKept);
 }
 
-void Worker::order(int number, int fd, const Meanwhile& meanwhile) {
+void Worker::order(int number, int fd) {
   Envelope envelope;
   envelope.number = number;
   envelope.enclose(fd);
@@ -124,18 +124,18 @@ void Worker::order(int number, int fd, const Meanwhile& meanwhile) {
 
   std::vector<pollfd> watched = {
       {orders_.get(), POLLIN, 0}, {errors_.get(), POLLIN, 0}, {process_->ended_fd(), POLLIN, 0}};
-  for (const int other : meanwhile.fds) watched.push_back({other, POLLIN, 0});
+  for (const int other : meanwhile_.fds) watched.push_back({other, POLLIN, 0});
   while (watched[2].revents == 0) {
     throw_if_interrupted();
-    if (now() > meanwhile.deadline) {
+    if (now() > meanwhile_.deadline) {
       throw HarnessError(
           fmt::format("the workload was killed at the time limit of {}; raise the case's "
                       "'timeout' if it needs longer",
-                      meanwhile.time_limit));
+                      meanwhile_.time_limit));
     }
     if (poll(watched.data(), watched.size(), 50) < 0 && errno != EINTR)
       throw_errno("wait for the workload");
-    if (meanwhile.on_readable) meanwhile.on_readable();
+    if (meanwhile_.on_readable) meanwhile_.on_readable();
     char answer = 0;
     if (watched[0].revents != 0 && recv(orders_.get(), &answer, 1, MSG_DONTWAIT) == 1) {
       await_sleep(static_cast<uint32_t>(pid()));
@@ -161,32 +161,30 @@ void Worker::order(int number, int fd, const Meanwhile& meanwhile) {
       fmt::format("the workload {}{}", ending_text(status), said.empty() ? "" : ": " + said));
 }
 
-void Worker::rehearse(const Meanwhile& meanwhile) { order(kRehearse, -1, meanwhile); }
+void Worker::rehearse() { order(kRehearse); }
 
-void Worker::count_signals(int rearm_fd, const Meanwhile& meanwhile) {
-  order(kCountSignals, rearm_fd, meanwhile);
+void Worker::count_signals(int rearm_fd) { order(kCountSignals, rearm_fd); }
+
+Work Worker::run(const Workload& workload) {
+  Account& account = shared_.data<Shared>()->account = {};
+  order(static_cast<int>(std::ranges::find(workloads_, workload) - workloads_.begin()));
+  Work work = account.work();
+  work.known = known_of(workload, work.known.count);
+  return work;
 }
 
-Work Worker::run(size_t workload, const Meanwhile& meanwhile) {
-  Shared& shared = *shared_.data<Shared>();
-  shared.account = {};
-  order(static_cast<int>(workload), -1, meanwhile);
-  return shared.account.work();
-}
-
-std::optional<Page> Worker::read_page(int fd, size_t bytes, int& error,
-                                      const Meanwhile& meanwhile) {
+void Worker::read_page(int fd, size_t bytes, Mark& mark) {
   Shared& shared = *shared_.data<Shared>();
   shared.ring_bytes = bytes;
-  order(kReadPage, fd, meanwhile);
-  error = shared.error;
-  return shared.page;
+  order(kReadPage, fd);
+  mark.error = shared.error;
+  mark.page = shared.page;
 }
 
-void Worker::exit(const Meanwhile& meanwhile) { order(kExit, -1, meanwhile); }
+void Worker::exit() { order(kExit); }
 
-uint64_t Worker::settled_signals(const Meanwhile& meanwhile) {
-  if (!has_ended_) order(kOnlyAnswer, -1, meanwhile);
+uint64_t Worker::settled_signals() {
+  if (!has_ended_) order(kOnlyAnswer);
   return shared_.data<Shared>()->signals;
 }
 

@@ -24,19 +24,19 @@ class Worker {
     std::function<void()> on_readable{};
   };
 
-  explicit Worker(std::vector<Workload> workloads);
+  Worker(std::vector<Workload> workloads, const Meanwhile& meanwhile);
 
   [[nodiscard]] pid_t pid() const { return process_->pid(); }
   /// Each of these throws HarnessError if the worker fails or passes the deadline.
-  void rehearse(const Meanwhile& meanwhile);
-  void count_signals(int rearm_fd, const Meanwhile& meanwhile);
-  Work run(size_t workload, const Meanwhile& meanwhile);
+  void rehearse();
+  void count_signals(int rearm_fd);
+  Work run(const Workload& workload);
   /// The overflow signals that it has received, when none is on its way any more.
-  uint64_t settled_signals(const Meanwhile& meanwhile);
+  uint64_t settled_signals();
 
-  /// Reads the event's first page. `bytes` is the size of its ring, if it has one.
-  std::optional<Page> read_page(int fd, size_t bytes, int& error, const Meanwhile& meanwhile);
-  void exit(const Meanwhile& meanwhile);
+  /// Reads the event's first page into `mark`. `bytes` is the size of its ring, if it has one.
+  void read_page(int fd, size_t bytes, Mark& mark);
+  void exit();
   /// Whether an overflow signal killed the program that it executed.
   [[nodiscard]] bool was_killed_by_overflow() const { return killed_by_overflow_; }
 
@@ -51,10 +51,11 @@ class Worker {
     std::atomic<uint64_t> signals;
   };
   int serve(int orders);
-  void order(int number, int fd, const Meanwhile& meanwhile);
+  void order(int number, int fd = -1);
   void read_errors();
 
   std::vector<Workload> workloads_;
+  const Meanwhile& meanwhile_;
   Mapping shared_;
   Fd orders_;
   Fd errors_;

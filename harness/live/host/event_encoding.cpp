@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "abi/events/pfm.h"
+#include "abi/records/fields.h"
 #include "base/error.h"
 #include "live/host/open_event.h"
 #include "scenario/workloads/cpu.h"
@@ -15,11 +16,10 @@ namespace pmucheck {
 namespace {
 
 uint64_t* config_word(Attr& attr, const std::string& name) {
-  const std::map<std::string, uint64_t*> words = {{"config", &attr.config},
-                                                  {"config1", &attr.config1},
-                                                  {"config2", &attr.config2},
-                                                  {"config3", &attr.config3}};
-  return words.contains(name) ? words.at(name) : nullptr;
+  for (const AttrField& field : kAttrFields) {
+    if (field.name == name && name.starts_with("config")) return &(attr.*field.wide);
+  }
+  return nullptr;
 }
 
 /// Spreads `value` over the bits that a sysfs format such as "config:0-7,32-35" names.

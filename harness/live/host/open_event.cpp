@@ -49,7 +49,7 @@ namespace {
 struct Suspect {
   std::string what;
   std::string remedy;
-  std::function<void(Attr&)> remove;
+  void (*remove)(Attr& attr);
 };
 
 /// Looks for an attr bit or a sample field that is newer than the kernel, or not built into it.
@@ -125,14 +125,10 @@ Fd try_open(const Attr& attr, Target target, int leader, unsigned long flags,
   Attr opened = attr;
   if (!attr.probe.empty()) opened.config1 = reinterpret_cast<uintptr_t>(attr.probe.c_str());
   std::string bytes = encode_attr(opened);
-  change(bytes);
+  if (change) change(bytes);
   return Fd(
       static_cast<int>(syscall(SYS_perf_event_open, bytes.data(), target.pid, target.cpu, leader,
                                flags | kCloseOnExec | (target.is_cgroup ? kPidIsCgroup : 0))));
-}
-
-Fd try_open(const Attr& attr, Target target, int leader) {
-  return try_open(attr, target, leader, 0, [](std::string&) {});
 }
 
 Fd open_event(const Event& event, Target target, int leader, const Host& host) {

@@ -25,10 +25,9 @@ struct Target {
 };
 
 /// perf_event_open(2). The result is false, with errno set, if the kernel refuses.
-Fd try_open(const Attr& attr, Target target, int leader = -1);
-/// perf_event_open(2) with more flags, after `change` has edited the bytes of the attr.
-Fd try_open(const Attr& attr, Target target, int leader, unsigned long flags,
-            const std::function<void(std::string&)>& change);
+/// `change` can edit the bytes of the attr first.
+Fd try_open(const Attr& attr, Target target, int leader = -1, unsigned long flags = 0,
+            const std::function<void(std::string&)>& change = nullptr);
 /// The same, but a refusal is traced to its cause and thrown as Unavailable, with the remedy.
 Fd open_event(const Event& event, Target target, int leader, const Host& host);
 

@@ -34,6 +34,8 @@ struct Workload {
   std::vector<Workload> inner{};  // what each task that it starts does, or what `command` runs
 
   [[nodiscard]] bool takes(const std::string& parameter) const;
+  /// The workload that its tasks or its command run, or else this one.
+  [[nodiscard]] const Workload& innermost() const { return inner.empty() ? *this : inner[0]; }
   /// The given value, or the parameter's usual one.
   [[nodiscard]] uint64_t operator[](const std::string& parameter) const;
   /// The command line that runs it alone.
