@@ -83,6 +83,12 @@ std::string json_text(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+const Json& field_of(const Json& object, const char* key) {
+  static const Json nothing;
+  const auto found = object.find(key);
+  return found == object.end() ? nothing : *found;
+}
+
 std::string cause_of(const Json::exception& error) {
   const std::string what = error.what();
   return what.substr(what.find("] ") + 2);

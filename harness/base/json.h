@@ -16,6 +16,9 @@ std::string json_text(const Json& value, int indent = 1);
 /// Members with the names in `left_out` are passed over, at any depth.
 Json read_json_file(const Path& path, const Strings& left_out = {});
 
+/// Null unless `object` is an object with that key, since a saved report can hold anything.
+const Json& field_of(const Json& object, const char* key);
+
 /// The library's message, without its code.
 std::string cause_of(const Json::exception& error);
 

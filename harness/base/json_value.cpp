@@ -27,9 +27,8 @@ JsonValue JsonValue::with(std::initializer_list<Member> members) const {
 }
 
 std::optional<double> JsonValue::number(const std::string& key) const {
-  const auto found = json().find(key);
-  if (found == json().end() || !found->is_number()) return std::nullopt;
-  return found->get<double>();
+  const Json& value = field_of(json(), key.c_str());
+  return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
 }
 
 bool JsonValue::operator==(const JsonValue& other) const { return json() == other.json(); }

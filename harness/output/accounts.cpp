@@ -7,35 +7,26 @@
 namespace pmucheck {
 namespace {
 
-/// A saved report can hold anything.
-const Json& field(const Json& object, const char* key) {
-  static const Json nothing;
-  return object.is_object() && object.contains(key) ? object[key] : nothing;
-}
-
 double amount(const Json& value) {
   return value.is_number() ? std::clamp(value.get<double>(), 0.0, 0x1p63) : 0;
 }
 
-std::vector<const Json*> recordings_of(const Report& report) {
-  std::vector<const Json*> all;
-  if (!is_of_recordings(report)) return all;
-  for (const JsonValue& recording : *report.recordings) all.push_back(&recording.json());
-  return all;
+std::vector<JsonValue> recordings_of(const Report& report) {
+  return is_of_recordings(report) ? *report.recordings : std::vector<JsonValue>();
 }
 
 std::string hertz(const Json& rate) {
-  return value_text(amount(rate) < 100 ? std::round(amount(rate) * 10) / 10
-                                       : std::round(amount(rate))) +
-         " Hz";
+  const double exact = amount(rate);
+  return value_text(exact < 100 ? std::round(exact * 10) / 10 : std::round(exact)) + " Hz";
 }
 
 std::string pace_text(const Json& account) {
-  const Json& asked = field(account, "rate_asked");
-  const Json& achieved = field(account, "rate_achieved");
-  const std::string wish =
-      asked.is_null() ? "period " + value_text(field(account, "period")) : hertz(asked) + " asked";
-  const char* over = field(account, "rate_over") == "cpu-time" ? " of CPU time" : " of wall time";
+  const Json& asked = field_of(account, "rate_asked");
+  const Json& achieved = field_of(account, "rate_achieved");
+  const std::string wish = asked.is_null() ? "period " + value_text(field_of(account, "period"))
+                                           : hertz(asked) + " asked";
+  const char* over =
+      field_of(account, "rate_over") == "cpu-time" ? " of CPU time" : " of wall time";
   return wish + (achieved.is_null() ? "" : ", " + hertz(achieved) + over);
 }
 
@@ -45,14 +36,7 @@ std::string time_text(const Json& nanoseconds) {
 }
 
 std::string due_text(const Json& account) {
-  return field(account, "due").is_null() ? "unknown" : value_text(field(account, "due"));
-}
-
-Strings shortfall_texts(const Json& account) {
-  Strings texts;
-  for (const Json& each : field(account, "shortfalls"))
-    texts.push_back(value_text(field(each, "text")) + "; " + value_text(field(each, "remedy")));
-  return texts;
+  return field_of(account, "due").is_null() ? "unknown" : value_text(field_of(account, "due"));
 }
 
 std::string count_text(const Json& count, std::string_view noun) {
@@ -62,17 +46,19 @@ std::string count_text(const Json& count, std::string_view noun) {
 std::string account_lines(const Json& account) {
   std::string text = printable(fmt::format(
       "  {}: {}, {} lost, {} due; throttled {}, multiplexed {}; {}",
-      value_text(field(account, "event")), count_text(field(account, "samples"), "sample"),
-      value_text(field(account, "lost")), due_text(account),
-      time_text(field(account, "throttled_ns")), time_text(field(account, "multiplexed_ns")),
+      value_text(field_of(account, "event")), count_text(field_of(account, "samples"), "sample"),
+      value_text(field_of(account, "lost")), due_text(account),
+      time_text(field_of(account, "throttled_ns")), time_text(field_of(account, "multiplexed_ns")),
       pace_text(account)));
-  for (const std::string& shortfall : shortfall_texts(account))
-    text += "\n    " + printable(shortfall);
+  for (const Json& shortfall : field_of(account, "shortfalls")) {
+    text += "\n    " + printable(value_text(field_of(shortfall, "text")) + "; " +
+                                 value_text(field_of(shortfall, "remedy")));
+  }
   return text + "\n";
 }
 
 void draw_timeline(pugi::xml_node parent, const Json& timeline) {
-  const double step = amount(field(timeline, "step_ns")) / 1e6;
+  const double step = amount(field_of(timeline, "step_ns")) / 1e6;
   struct Row {
     const char* key;
     const char* title;
@@ -86,7 +72,7 @@ void draw_timeline(pugi::xml_node parent, const Json& timeline) {
         {"ms since the first record"},
         {row.unit}};
     double sum = 0;
-    for (const Json& value : field(timeline, row.key)) {
+    for (const Json& value : field_of(timeline, row.key)) {
       plot.observed.push_back(
           {step * static_cast<double>(plot.observed.size()), amount(value) * row.scale});
       sum += amount(value);
@@ -103,18 +89,17 @@ void draw_timeline(pugi::xml_node parent, const Json& timeline) {
 
 std::string accounts_text(const Report& report) {
   std::string text;
-  for (const Json* recording : recordings_of(report)) {
-    const Json& stolen = field(*recording, "stolen_ns");
-    text += printable(fmt::format("{}: {}, {}, {}{}{}", value_text(field(*recording, "file")),
-                                  count_text(field(*recording, "samples"), "sample"),
-                                  count_text(field(*recording, "throttles"), "throttle"),
-                                  count_text(field(*recording, "lost_records"), "LOST record"),
-                                  field(*recording, "partial") == true ? " (partial)" : "",
-                                  stolen.is_null() ? ""
-                                                   : fmt::format("; {} stolen from the CPUs",
-                                                                 duration_text(amount(stolen)))));
+  for (const JsonValue& recording : recordings_of(report)) {
+    const Json& facts = recording.json();
+    text += printable(fmt::format("{}: {}, {}, {}", value_text(field_of(facts, "file")),
+                                  count_text(field_of(facts, "samples"), "sample"),
+                                  count_text(field_of(facts, "throttles"), "throttle"),
+                                  count_text(field_of(facts, "lost_records"), "LOST record")));
+    if (field_of(facts, "partial") == true) text += " (partial)";
+    if (const Json& stolen = field_of(facts, "stolen_ns"); !stolen.is_null())
+      text += fmt::format("; {} stolen from the CPUs", duration_text(amount(stolen)));
     text += "\n";
-    for (const Json& account : field(*recording, "accounts")) text += account_lines(account);
+    for (const Json& account : field_of(facts, "accounts")) text += account_lines(account);
   }
   if (text.empty()) return text;
   Strings sysctls;
@@ -125,15 +110,15 @@ std::string accounts_text(const Report& report) {
 Section accounts_section(const Report& report) {
   Section section = {
       "Accounts", {"File", "Event", "Samples", "Lost", "Due", "Throttled", "Multiplexed", "Rate"}};
-  for (const Json* recording : recordings_of(report)) {
-    for (const Json& account : field(*recording, "accounts")) {
-      section.rows.push_back({{value_text(field(*recording, "file"))},
-                              {value_text(field(account, "event"))},
-                              {value_text(field(account, "samples"))},
-                              {value_text(field(account, "lost"))},
+  for (const JsonValue& recording : recordings_of(report)) {
+    for (const Json& account : field_of(recording.json(), "accounts")) {
+      section.rows.push_back({{value_text(field_of(recording.json(), "file"))},
+                              {value_text(field_of(account, "event"))},
+                              {value_text(field_of(account, "samples"))},
+                              {value_text(field_of(account, "lost"))},
                               {due_text(account)},
-                              {time_text(field(account, "throttled_ns"))},
-                              {time_text(field(account, "multiplexed_ns"))},
+                              {time_text(field_of(account, "throttled_ns"))},
+                              {time_text(field_of(account, "multiplexed_ns"))},
                               {pace_text(account)}});
     }
   }
@@ -141,12 +126,14 @@ Section accounts_section(const Report& report) {
 }
 
 void draw_accounts(pugi::xml_node parent, const Report& report) {
-  for (const Json* recording : recordings_of(report)) {
-    for (const Json& account : field(*recording, "accounts")) {
-      if (field(account, "timeline").is_null()) continue;
+  for (const JsonValue& recording : recordings_of(report)) {
+    for (const Json& account : field_of(recording.json(), "accounts")) {
+      if (field_of(account, "timeline").is_null()) continue;
       add_text(parent, "h2",
-               value_text(field(*recording, "file")) + ": " + value_text(field(account, "event")));
-      draw_timeline(add_element(parent, "div", {{"class", "sides"}}), field(account, "timeline"));
+               value_text(field_of(recording.json(), "file")) + ": " +
+                   value_text(field_of(account, "event")));
+      draw_timeline(add_element(parent, "div", {{"class", "sides"}}),
+                    field_of(account, "timeline"));
     }
   }
 }

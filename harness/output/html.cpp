@@ -77,8 +77,7 @@ Section periods_section(const Result& result) {
                         "throttled", "skid",     "late_timer", "unexplained",        "allowed"};
   Section section = {"Samples at each period", {}};
   for (const std::string& key : keys) section.head.push_back(replace_all(key, "_", " "));
-  if (!result.metrics.json().contains("periods")) return section;
-  for (const Json& row : result.metrics.json()["periods"]) {
+  for (const Json& row : field_of(result.metrics.json(), "periods")) {
     std::vector<Cell>& cells = section.rows.emplace_back();
     for (const std::string& key : keys)
       cells.push_back({row.contains(key) ? value_text(row[key]) : ""});

@@ -1,6 +1,5 @@
 // Lines of "name result [measurement units]", the arguments of LAVA's lava-test-case.
 
-#include "base/json.h"
 #include "report/report.h"
 
 namespace pmucheck {
@@ -9,11 +8,9 @@ namespace {
 /// The first metric that the check finds worth comparing, with its name as the unit.
 std::string lava_measurement(const Result& result) {
   for (const auto& [name, effect] : result.least_effects) {
-    const auto metric = result.metrics.json().find(name);
+    const auto metric = result.metrics.number(name);
     // A shell reads these lines, so only a plain word may stand in them.
-    if (metric != result.metrics.json().end() && metric->is_number() && shell_quote(name) == name) {
-      return fmt::format(" {:.6f} {}", metric->get<double>(), name);
-    }
+    if (metric && shell_quote(name) == name) return fmt::format(" {:.6f} {}", *metric, name);
   }
   return "";
 }

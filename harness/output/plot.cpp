@@ -57,11 +57,8 @@ class Scale {
     std::vector<double> values;
     for (int i = 0; i <= steps_; ++i) {
       const double tick = low_ + (i * step_);
-      if (logarithmic_) {
-        values.push_back(tick < 0 ? 0 : std::pow(10, tick));
-      } else {
-        values.push_back(tick);
-      }
+      const double power = tick < 0 ? 0 : std::pow(10, tick);
+      values.push_back(logarithmic_ ? power : tick);
     }
     return values;
   }

@@ -9,12 +9,6 @@
 namespace pmucheck {
 namespace {
 
-const Json& member_of(const Json& object, const char* key) {
-  static const Json nothing;
-  const auto found = object.find(key);
-  return found == object.end() ? nothing : *found;
-}
-
 bool is_plottable(const Json& value) {
   return value.is_number() && value.get<double>() >= 0 && value.get<double>() <= 0x1p64;
 }
@@ -26,18 +20,18 @@ void add_point(std::vector<Point>& points, const Json& x, const Json& y) {
 Scatter sweep_plot(const Json& periods) {
   Scatter plot = {"Samples against period", {"period", true}, {"samples", true}};
   for (const Json& row : periods) {
-    add_point(plot.observed, member_of(row, "period"), member_of(row, "observed"));
-    add_point(plot.expected, member_of(row, "period"), member_of(row, "expected"));
+    add_point(plot.observed, field_of(row, "period"), field_of(row, "observed"));
+    add_point(plot.expected, field_of(row, "period"), field_of(row, "expected"));
   }
   std::ranges::sort(plot.expected);
   return plot;
 }
 
 Scatter series_plot(const Json& series) {
-  const std::string x = value_text(member_of(series, "x"));
-  const std::string y = value_text(member_of(series, "y"));
+  const std::string x = value_text(field_of(series, "x"));
+  const std::string y = value_text(field_of(series, "y"));
   Scatter plot = {fmt::format("{} against {}", y, x), {x}, {y, y == "period"}};
-  for (const Json& point : member_of(series, "points")) {
+  for (const Json& point : field_of(series, "points")) {
     if (point.is_array() && point.size() == 2) add_point(plot.observed, point[0], point[1]);
   }
   if (plot.observed.empty()) return plot;
@@ -74,10 +68,10 @@ std::vector<Bar> empty_stack_bars(const Json& by_pid) {
 }  // namespace
 
 void draw_plots(pugi::xml_node parent, const Result& result) {
-  draw_scatter(parent, sweep_plot(member_of(result.metrics.json(), "periods")));
+  draw_scatter(parent, sweep_plot(field_of(result.metrics.json(), "periods")));
   draw_scatter(parent, series_plot(result.series.json()));
   draw_bars(parent, "Empty stacks by task",
-            empty_stack_bars(member_of(result.metrics.json(), "empty_by_pid")));
+            empty_stack_bars(field_of(result.metrics.json(), "empty_by_pid")));
 }
 
 }  // namespace pmucheck

@@ -18,10 +18,6 @@ std::string issue_text(const IssueNote& issue) {
                      issue.ticket.empty() ? "" : "; " + issue.ticket);
 }
 
-std::string alert_text(const Report& report) {
-  return report.alert.empty() ? "" : fmt::format("\nWARNING: {}\n", printable(report.alert));
-}
-
 std::string failures(const Report& report, bool with_known) {
   std::string text;
   for (const Result& result : report.results) {
@@ -48,10 +44,7 @@ std::string notes(const Report& report) {
                                   result.id, result.known_issue->from));
     }
   }
-  if (!report.complete) {
-    lines.push_back("the run was cut short" +
-                    (report.running.empty() ? "" : " in " + report.running));
-  }
+  if (!report.complete) lines.push_back(missing_end_of(report).reason);
   std::string text;
   for (const std::string& line : lines) text += fmt::format("Note: {}\n", printable(line));
   return text.empty() ? "" : "\n" + text;
@@ -94,14 +87,13 @@ std::string not_judged(const Report& report) {
 
 std::string Table::head(const Report& report) {
   const Machine& machine = report.machine;
-  Strings about;
-  for (const std::string& part : {report.label, machine.arch, machine.kernel, machine.cpu_model}) {
-    if (!part.empty()) about.push_back(part);
-  }
+  Strings about = {report.label, machine.arch, machine.kernel, machine.cpu_model};
+  std::erase(about, "");
   if (!machine.modelled.empty()) about.push_back("modelled: " + machine.modelled);
   about.push_back("profile " + report.profile.name);
-  return printable(fmt::format("pmucheck {}: {}", report.version, join(about, ", "))) + "\n" +
-         alert_text(report) + "\n";
+  std::string text = printable(fmt::format("pmucheck {}: {}", report.version, join(about, ", ")));
+  if (!report.alert.empty()) text += "\n\nWARNING: " + printable(report.alert);
+  return text + "\n\n";
 }
 
 std::string Table::row(const Result& result) const {
@@ -116,12 +108,12 @@ std::string Table::row(const Result& result) const {
 }
 
 std::string Table::details(const Report& report, bool in_full) {
-  const std::string entries = known_issue_entries(report);
-  return failures(report, in_full) + (in_full ? not_judged(report) : "") + notes(report) +
-         (entries.empty()
-              ? ""
-              : "\nTo accept a new fault, put its entry in a file for --add-known-issues:\n\n") +
-         entries + "\n";
+  std::string text =
+      failures(report, in_full) + (in_full ? not_judged(report) : "") + notes(report);
+  if (const std::string entries = known_issue_entries(report); !entries.empty())
+    text +=
+        "\nTo accept a new fault, put its entry in a file for --add-known-issues:\n\n" + entries;
+  return text + "\n";
 }
 
 std::string Table::body(const Report& report, bool colour) {

@@ -12,9 +12,29 @@ namespace {
 
 constexpr size_t kMostVerdictLines = 15;
 
+/// The results that show one fault: those that one known issue describes, or else those with one
+/// shape of one check.
+using FaultGroup = std::vector<const Result*>;
+
+/// Failures come first, then errors, then what is known.
+std::vector<FaultGroup> faults_of(const Report& report) {
+  std::vector<FaultGroup> faults;
+  for (const Status status : {Status::kFail, Status::kError, Status::kXfail}) {
+    std::map<std::string, size_t> places;
+    for (const Result& result : report.results) {
+      if (result.status != status) continue;
+      std::string key = result.shape.empty() ? result.reason : result.check + " " + result.shape;
+      if (result.known_issue) key = result.known_issue->about + result.known_issue->source;
+      const auto [place, is_new] = places.emplace(key, faults.size());
+      if (is_new) faults.emplace_back();
+      faults[place->second].push_back(&result);
+    }
+  }
+  return faults;
+}
+
 bool is_new_failure(const Result& result) {
-  return result.status == Status::kFail && !result.shape.empty() &&
-         !(result.known_issue && result.known_issue->state == "shows");
+  return result.status == Status::kFail && !result.shape.empty() && !result.is_known();
 }
 
 std::string cases_text(const FaultGroup& fault) {
@@ -25,7 +45,7 @@ std::string cases_text(const FaultGroup& fault) {
 std::pair<std::string, std::string> fault_lines(const FaultGroup& fault) {
   const Result& first = *fault[0];
   const auto& issue = first.known_issue;
-  const bool known = issue && issue->state == "shows";
+  const bool known = first.is_known();
   std::string standing = first.shape.empty() ? "" : "New.";
   if (known) {
     standing = fmt::format("Known: {}{}.", issue->ticket.empty() ? "" : issue->ticket + "; ",
@@ -135,22 +155,6 @@ std::string yaml_list(const std::set<std::string>& items) {
 std::string yaml_text(const std::string& text) { return trim(json_text(clean_line(text))); }
 
 }  // namespace
-
-std::vector<FaultGroup> faults_of(const Report& report) {
-  std::vector<FaultGroup> faults;
-  for (const Status status : {Status::kFail, Status::kError, Status::kXfail}) {
-    std::map<std::string, size_t> places;
-    for (const Result& result : report.results) {
-      if (result.status != status) continue;
-      std::string key = result.shape.empty() ? result.reason : result.check + " " + result.shape;
-      if (result.known_issue) key = result.known_issue->about + result.known_issue->source;
-      const auto [place, is_new] = places.emplace(key, faults.size());
-      if (is_new) faults.emplace_back();
-      faults[place->second].push_back(&result);
-    }
-  }
-  return faults;
-}
 
 std::string verdict_text(const Report& report) {
   const std::vector<FaultGroup> faults = faults_of(report);

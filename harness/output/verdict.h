@@ -10,13 +10,6 @@ namespace pmucheck {
 /// The lines that a verdict has for its warnings, and for what was not tested.
 constexpr size_t kMostCauses = 3;
 
-/// The results that show one fault: those that one known issue describes, or else those with one
-/// shape of one check.
-using FaultGroup = std::vector<const Result*>;
-
-/// Failures first, then errors, then what is known.
-std::vector<FaultGroup> faults_of(const Report& report);
-
 /// The end of a run, in at most 15 lines: each fault, what was not tested, and the outcome.
 std::string verdict_text(const Report& report);
 

@@ -75,6 +75,9 @@ struct Result {
   Strings kernel_log;     // what the kernel logged while the case ran
   std::optional<uint64_t> taint;
   double seconds = 0;
+
+  /// Whether a known issue describes the violation.
+  [[nodiscard]] bool is_known() const { return known_issue && known_issue->state == "shows"; }
 };
 
 struct Report {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "report/compare/change.h"
 #include "report/wording.h"
@@ -23,24 +24,18 @@ std::vector<Difference> setting_differences(const Report& before, const Report& 
 /// A profile can change under the same name, so the limits themselves are compared.
 std::vector<Difference> limit_differences(const Report& before, const Report& after) {
   const auto old_results = results_by_id(before);
-  std::map<std::array<std::string, 3>, Difference> distinct;
+  std::set<Difference> distinct;
   for (const Result& result : after.results) {
-    const auto old = old_results.find(result.id);
-    if (old == old_results.end()) continue;
+    const Result* old = find_result(old_results, result.id);
+    if (old == nullptr) continue;
     for (const auto& [name, limit] : result.limits) {
-      const auto old_limit = old->second->limits.find(name);
-      if (old_limit == old->second->limits.end() || old_limit->second.value == limit.value)
-        continue;
-      const Difference difference = {fmt::format("limit {} of {}", name, result.check),
-                                     value_text(old_limit->second.value.json()),
-                                     value_text(limit.value.json())};
-      distinct[{difference.what, difference.before, difference.after}] = difference;
+      if (!old->limits.contains(name) || old->limits.at(name).value == limit.value) continue;
+      distinct.insert({fmt::format("limit {} of {}", name, result.check),
+                       value_text(old->limits.at(name).value.json()),
+                       value_text(limit.value.json())});
     }
   }
-  std::vector<Difference> differences;
-  differences.reserve(distinct.size());
-  for (const auto& [key, difference] : distinct) differences.push_back(difference);
-  return differences;
+  return {distinct.begin(), distinct.end()};
 }
 
 bool share_a_judged_case(const Report& before, const Report& after) {

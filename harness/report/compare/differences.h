@@ -12,6 +12,7 @@ struct Difference {
   std::string what;
   std::string before;  // empty if it had none, or it is not known
   std::string after;
+  auto operator<=>(const Difference&) const = default;
 };
 
 std::vector<Difference> differences_between(const Report& before, const Report& after);

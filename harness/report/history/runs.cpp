@@ -15,14 +15,6 @@
 namespace pmucheck {
 namespace {
 
-/// Most of a report's bytes are in these, and a history has no use for them.
-const Strings& bulky_fields() {
-  static const Strings fields = {
-      "why",   "from",   "basis",          "trials", "series",      "periods",       "steps",
-      "flags", "sample", "tried_together", "rerun",  "perf_record", "least_effects", "accounts"};
-  return fields;
-}
-
 std::string shapes_text(const Result& result) {
   std::set<std::string> shapes(result.shapes.begin(), result.shapes.end());
   if (shapes.empty() && !result.shape.empty()) shapes.insert(result.shape);
@@ -84,7 +76,7 @@ PastRun RunSet::reduce(const std::string& file, const Report& report) {
                         kept(passed ? "" : result.reason),
                         result.status,
                         was_judged(&result),
-                        result.known_issue && result.known_issue->state == "shows"};
+                        result.is_known()};
     if (passed) note_gauge(result, outcome);
     run.outcomes.push_back(outcome);
   }
@@ -93,13 +85,17 @@ PastRun RunSet::reduce(const std::string& file, const Report& report) {
 
 RunSet::RunSet(const Strings& files, Gauges gauges) : gauges_(std::move(gauges)) {
   constexpr size_t kMostReaders = 8;
+  // Most of a report's bytes are in these fields, and a history has no use for them.
+  const Strings bulky = {"why",     "from",        "basis",         "trials",  "series",
+                         "periods", "steps",       "flags",         "sample",  "tried_together",
+                         "rerun",   "perf_record", "least_effects", "accounts"};
   std::vector<PastRun> runs(files.size());
   Strings errors(files.size());
   std::atomic<size_t> next = 0;
   const auto read_some = [&] {
     for (size_t i = next++; i < files.size(); i = next++) {
       try {
-        runs[i] = reduce(files[i], read_report(files[i], bulky_fields()));
+        runs[i] = reduce(files[i], read_report(files[i], bulky));
       } catch (const InputError& error) {
         errors[i] = error.what();
       }

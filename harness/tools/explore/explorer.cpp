@@ -19,10 +19,6 @@ std::string shape_of(const Result& result) {
   return result.status == Status::kError ? kHarnessTrouble : result.shape;
 }
 
-bool is_known(const Result& result) {
-  return result.known_issue && result.known_issue->state == "shows";
-}
-
 /// No stall or skid bears on events that the kernel counts one by one, so one sighting proves a
 /// race.
 bool is_proof(const Planned& plan, const Result& result) {
@@ -114,7 +110,7 @@ void Explorer::step() {
   for (const auto& [check, result] : results) {
     if (is_judged(result.status)) ++judged_by_[check->name];
     judged = judged || is_judged(result.status);
-    const Symptom symptom{check, shape_of(result), is_known(result)};
+    const Symptom symptom{check, shape_of(result), result.is_known()};
     if (symptom.shape.empty()) continue;
     ++sightings_[symptom.id()];
     if (!confirmed_.contains(symptom.kind())) follow_up(symptom, plan, result);
@@ -131,7 +127,7 @@ std::optional<Result> Explorer::shown(const Symptom& symptom, const Draft& draft
   const std::optional<Planned> plan = palette_.planned(draft, *symptom.check);
   for (; plan && tries > 0; --tries) {
     for (const auto& [check, result] : run(*plan, false)) {
-      if (shape_of(result) == symptom.shape && is_known(result) == symptom.known) return result;
+      if (shape_of(result) == symptom.shape && result.is_known() == symptom.known) return result;
     }
   }
   return std::nullopt;
