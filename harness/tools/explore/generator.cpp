@@ -19,16 +19,13 @@ void leave_gaps(Workload& workload) {
 
 }  // namespace
 
-const std::vector<const CheckType*>& explored_checks() {
-  static const std::vector<const CheckType*> checks = [] {
-    std::vector<const CheckType*> all;
-    for (const char* name :
-         {"known-work", "loss-monotonic", "loss-accounting", "signal-count", "group-agreement",
-          "clock-time", "sample-content", "side-band", "sample-origin", "data-address", "wakeup",
-          "overwrite", "mapped-page", "switch-count", "switch-pairs"})
-      all.push_back(find_check(name));
-    return all;
-  }();
+std::vector<const CheckType*> explored_checks() {
+  std::vector<const CheckType*> checks;
+  for (const char* name :
+       {"known-work", "loss-monotonic", "loss-accounting", "signal-count", "group-agreement",
+        "clock-time", "sample-content", "side-band", "sample-origin", "data-address", "wakeup",
+        "overwrite", "mapped-page", "switch-count", "switch-pairs"})
+    checks.push_back(find_check(name));
   return checks;
 }
 

@@ -7,7 +7,7 @@
 namespace pmucheck {
 
 /// The checks that hold a trace against the model alone, and need no particular length of work.
-const std::vector<const CheckType*>& explored_checks();
+std::vector<const CheckType*> explored_checks();
 
 /// Draws valid scenarios. A seed gives the same ones wherever the palette is the same.
 class Generator {

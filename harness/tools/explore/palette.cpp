@@ -16,17 +16,12 @@ std::vector<Ingredient> all_ingredients() {
   // A clock's periods are not round, so that its timer is not phase-locked to the tick.
   const std::vector<uint64_t> timed = {0, 245'500, 245'500, 982'000};
   const std::vector<uint64_t> turns = {10'000, 400'000, 2'000'000};
+  const std::string breakpoint = fmt::format("mem:{:#x}/8:w", kWatchedAddress);
   return {
       {"page-faults", "u", kSoftware, {"page-faults"}, "count", many, exact},
       {"minor-faults", "u", kSoftware, {"page-faults"}, "count", many, exact},
       {kCalledTracepoint, "u", kSoftware, {"syscalls"}, "count", many, exact},
-      {fmt::format("mem:{:#x}/8:w", kWatchedAddress),
-       "u",
-       kSoftware,
-       {"writes"},
-       "count",
-       few,
-       exact},
+      {breakpoint, "u", kSoftware, {"writes"}, "count", few, exact},
       {"kprobe", "", kSoftware, {"syscalls"}, "count", few, exact},
       {"kretprobe", "", kSoftware, {"syscalls"}, "count", few, exact},
       {"uprobe", "u", kSoftware, {"calls"}, "count", few, exact},

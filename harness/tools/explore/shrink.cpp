@@ -54,55 +54,34 @@ void halve(Workload& workload) {
   }
 }
 
-class Shrinker {
- public:
-  Shrinker(Draft draft, const std::function<bool(const Draft&)>& still_shows)
-      : draft_(std::move(draft)), still_shows_(still_shows) {}
-
-  Draft run() {
-    for (Draft before; before != draft_;) {
-      before = draft_;
-      drop_operations();
-      for (const Simplification& change : plainer_settings(draft_)) keep_if_it_shows(change);
-    }
-    for (size_t i = 0; i < draft_.operations.size(); ++i) {
-      if (!std::holds_alternative<op::Work>(draft_.operations[i])) continue;
-      for (const bool inner : {false, true}) {
-        while (keep_if_it_shows([&](Draft& each) {
-          Workload& workload = *workload_of(each.operations[i]);
-          halve(inner && !workload.inner.empty() ? workload.inner[0] : workload);
-        })) {
-        }
-      }
-    }
-    return draft_;
-  }
-
- private:
-  bool keep_if_it_shows(const Simplification& change) {
-    Draft changed = draft_;
-    change(changed);
-    if (changed == draft_ || !still_shows_(changed)) return false;
-    draft_ = std::move(changed);
-    return true;
-  }
-
-  /// Drops the last operations first, since nothing after a fault can have caused it.
-  void drop_operations() {
-    for (auto end = std::ssize(draft_.operations); end > 0; --end) {
-      keep_if_it_shows(
-          [&](Draft& each) { each.operations.erase(each.operations.begin() + end - 1); });
-    }
-  }
-
-  Draft draft_;
-  const std::function<bool(const Draft&)>& still_shows_;
-};
-
 }  // namespace
 
 Draft shrink(Draft draft, const std::function<bool(const Draft&)>& still_shows) {
-  return Shrinker(std::move(draft), still_shows).run();
+  const auto keep_if_it_shows = [&](const Simplification& change) {
+    Draft changed = draft;
+    change(changed);
+    if (changed == draft || !still_shows(changed)) return false;
+    draft = std::move(changed);
+    return true;
+  };
+  for (Draft before; before != draft;) {
+    before = draft;
+    // The last operations are dropped first, since nothing after a fault can have caused it.
+    for (auto i = std::ssize(draft.operations) - 1; i >= 0; --i)
+      keep_if_it_shows([&](Draft& each) { each.operations.erase(each.operations.begin() + i); });
+    for (const Simplification& change : plainer_settings(draft)) keep_if_it_shows(change);
+  }
+  for (size_t i = 0; i < draft.operations.size(); ++i) {
+    if (!std::holds_alternative<op::Work>(draft.operations[i])) continue;
+    for (const bool inner : {false, true}) {
+      const Simplification halve_work = [&](Draft& each) {
+        Workload& workload = *workload_of(each.operations[i]);
+        halve(inner && !workload.inner.empty() ? workload.inner[0] : workload);
+      };
+      while (keep_if_it_shows(halve_work)) continue;
+    }
+  }
+  return draft;
 }
 
 }  // namespace pmucheck

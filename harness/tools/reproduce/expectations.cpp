@@ -132,14 +132,12 @@ Expectations of_exact_events(const Subject& first) {
 Expectations of_losses_added_up(const Subject& first) {
   require_exact(first);
   return {"samples and losses against the count", true, [](const Subjects& events, size_t step) {
+            if (!is_last(events, step)) return Strings{};
             const std::string due = fmt::format("COUNT_OF(0) / {}", events[0].attr().sample_period);
-            return !is_last(events, step)
-                       ? Strings{}
-                       : Strings{
-                             "if (!read_word(0, LOST_WORD) && all_samples == " + due +
-                                 ") errx(125, \"nothing was lost\");",
-                             expect("samples and losses", "all_samples + read_word(0, LOST_WORD)",
-                                    due, events[0].model.writes_side_band() ? "ANY" : due)};
+            return Strings{"if (!read_word(0, LOST_WORD) && all_samples == " + due +
+                               ") errx(125, \"nothing was lost\");",
+                           expect("samples and losses", "all_samples + read_word(0, LOST_WORD)",
+                                  due, events[0].model.writes_side_band() ? "ANY" : due)};
           }};
 }
 
@@ -194,8 +192,10 @@ Expectations of_a_group(const Subject& first) {
           }};
 }
 
-const std::map<std::string, Expectations (*)(const Subject&)>& makers() {
-  static const std::map<std::string, Expectations (*)(const Subject&)> by_check = {
+}  // namespace
+
+Expectations expectations_of(const CheckType& check, const Subject& first) {
+  const std::map<std::string, Expectations (*)(const Subject&)> makers = {
       {"known-work", of_exact_events},
       {"sample-count", of_exact_events},
       {"continuity", of_exact_events},
@@ -204,23 +204,10 @@ const std::map<std::string, Expectations (*)(const Subject&)>& makers() {
       {"loss-monotonic", of_rising_losses},
       {"clock-time", of_a_clock},
       {"group-agreement", of_a_group}};
-  return by_check;
-}
-
-Strings reproducible_checks() {
+  if (makers.contains(check.name)) return makers.at(check.name)(first);
   Strings names;
-  for (const auto& [name, maker] : makers()) names.push_back(name);
-  return names;
-}
-
-}  // namespace
-
-Expectations expectations_of(const CheckType& check, const Subject& first) {
-  const auto found = makers().find(check.name);
-  if (found == makers().end())
-    throw NotReproducible(
-        fmt::format("the check {}, only for {}", check.name, join(reproducible_checks(), ", ")));
-  return found->second(first);
+  for (const auto& [name, maker] : makers) names.push_back(name);
+  throw NotReproducible(fmt::format("the check {}, only for {}", check.name, join(names, ", ")));
 }
 
 }  // namespace pmucheck

@@ -11,7 +11,7 @@ struct Expectations {
   std::string summary;
   bool reads_losses = false;
   /// There is a subject for each event. The last step is the end of the run.
-  std::function<Strings(const std::vector<Subject>& events, size_t step)> after;
+  Strings (*after)(const std::vector<Subject>& events, size_t step) = nullptr;
 };
 
 /// Throws NotReproducible.

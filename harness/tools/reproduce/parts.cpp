@@ -15,15 +15,14 @@ struct Part {
   const char* text;
 };
 
-const std::vector<Part>& variables() {
-  static const std::vector<Part> parts = {
+std::vector<Part> variables() {
+  return {
       {"job",
        "static struct { void (*who)(void), (*work)(long); long tasks, count, word, signals, fd; } "
        "*job;"},
       {"child", "static int child, fd[MOST_CPUS][EVENTS], targets = 1, step, failed;"},
       {"cpus", "static int cpus, cpu[MOST_CPUS];"},
       {"ring", "static struct perf_event_mmap_page *ring[MOST_CPUS];"}};
-  return parts;
 }
 
 std::vector<Part> helpers_and_workloads() {
@@ -205,27 +204,26 @@ static void run_job(void (*who)(void), int tasks, void (*work)(long), long count
 })"}};
 }
 
-const std::vector<Part>& headers() {
-  static const std::vector<Part> parts = {{"err", "err.h"},
-                                          {"fcntl", "fcntl.h"},
-                                          {"HW_BREAKPOINT_W", "linux/hw_breakpoint.h"},
-                                          {"perf_event_attr", "linux/perf_event.h"},
-                                          {"poll", "poll.h"},
-                                          {"pthread_t", "pthread.h"},
-                                          {"cpu_set_t", "sched.h"},
-                                          {"clone", "sched.h"},
-                                          {"printf", "stdio.h"},
-                                          {"getauxval", "sys/auxv.h"},
-                                          {"ioctl", "sys/ioctl.h"},
-                                          {"mmap", "sys/mman.h"},
-                                          {"prctl", "sys/prctl.h"},
-                                          {"rusage", "sys/resource.h"},
-                                          {"syscall", "sys/syscall.h"},
-                                          {"wait4", "sys/wait.h"},
-                                          {"CLOCK_MONOTONIC", "time.h"},
-                                          {"now_ns", "time.h"},
-                                          {"read", "unistd.h"}};
-  return parts;
+std::vector<Part> headers() {
+  return {{"err", "err.h"},
+          {"fcntl", "fcntl.h"},
+          {"HW_BREAKPOINT_W", "linux/hw_breakpoint.h"},
+          {"perf_event_attr", "linux/perf_event.h"},
+          {"poll", "poll.h"},
+          {"pthread_t", "pthread.h"},
+          {"cpu_set_t", "sched.h"},
+          {"clone", "sched.h"},
+          {"printf", "stdio.h"},
+          {"getauxval", "sys/auxv.h"},
+          {"ioctl", "sys/ioctl.h"},
+          {"mmap", "sys/mman.h"},
+          {"prctl", "sys/prctl.h"},
+          {"rusage", "sys/resource.h"},
+          {"syscall", "sys/syscall.h"},
+          {"wait4", "sys/wait.h"},
+          {"CLOCK_MONOTONIC", "time.h"},
+          {"now_ns", "time.h"},
+          {"read", "unistd.h"}};
 }
 
 /// The identifiers outside strings and comments.
@@ -265,10 +263,8 @@ std::string wanted_lines(const char* text, const std::set<std::string>& names) {
 }  // namespace
 
 std::string with_its_parts(const std::string& constants, const std::string& main_text,
-                           ProgramTraits traits) {
-  std::set<std::string> names;
-  if (traits.drains) names.insert("drains");
-  if (traits.signals_each_fault) names.insert("each_fault");
+                           const Strings& traits) {
+  std::set<std::string> names(traits.begin(), traits.end());
   note_names(constants + main_text, names);
   const std::set<std::string> asked = names;
   std::string code;

@@ -1,17 +1,13 @@
 #pragma once
 
-#include <string>
+#include "base/text.h"
 
 namespace pmucheck {
 
-struct ProgramTraits {
-  bool drains = false;  // each job ends with its rings empty
-  // See "A signal for each page fault" in docs/results/findings.md.
-  bool signals_each_fault = false;
-};
-
-/// Puts the includes, variables and functions that `main_text` uses in front of it.
+/// Puts the includes, variables and functions that `main_text` uses in front of it. `traits` are
+/// names that count as used: "drains" if each job ends with its rings empty, and "each_fault" if
+/// each page fault raises a signal.
 std::string with_its_parts(const std::string& constants, const std::string& main_text,
-                           ProgramTraits traits);
+                           const Strings& traits);
 
 }  // namespace pmucheck

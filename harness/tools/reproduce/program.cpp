@@ -3,15 +3,38 @@
 #include <deque>
 
 #include "oracle/checks/registry.h"
+#include "scenario/scenario.h"
 #include "tools/reproduce/c_text.h"
 #include "tools/reproduce/expectations.h"
 #include "tools/reproduce/parts.h"
-#include "tools/reproduce/prediction.h"
 #include "tools/reproduce/setup.h"
 #include "tools/reproduce/steps.h"
 
 namespace pmucheck {
 namespace {
+
+/// The scenario's outline, with what each workload will say of itself for certain. The model then
+/// tells what is due without a run.
+Run predicted_run(const Scenario& scenario) {
+  Run run = scenario.outline();
+  uint32_t last_pid = run.pid = 1;
+  size_t migrations = 0;
+  for (Mark& mark : run.marks) {
+    if (std::holds_alternative<op::Migrate>(mark.operation))
+      mark.result = run.cpus[migrations++ % run.cpus.size()];
+    const Workload* workload = workload_of(mark.operation);
+    if (workload == nullptr) continue;
+    Work& work = mark.work.emplace();
+    work.known = known_of(*workload, (*workload)["count"]);
+    work.tasks_are_threads = workload->name == "threads";
+    work.tasks_stay = workload->name == "resident";
+    const bool starts_one = work.tasks_stay || workload->name == "idle-child";
+    for (uint64_t left = starts_one ? 1 : (*workload)["threads"] + (*workload)["children"];
+         left > 0; --left)
+      work.tasks.push_back(++last_pid);
+  }
+  return run;
+}
 
 void require_printable(const Planned& planned) {
   const Draft& draft = planned.of.recipe.draft;
@@ -45,10 +68,10 @@ std::string head_text(const Case& each, const Expectations& expectations) {
   return "/*\n" + wrapped(split(c_comment(text), ' '), " * ", 100) + " */\n";
 }
 
-std::string constants_text(const Run& run, const Expectations& expectations,
+std::string constants_text(const Draft& draft, const Run& run, const Expectations& expectations,
                            const std::string& main_text) {
-  const uint64_t gap = gap_of(run);
-
+  uint64_t gap = 0;  // microseconds to spin after each event; the longest that any workload has
+  for (const Workload& each : draft.workloads()) gap = std::max(gap, each.innermost()["gap"]);
   std::string text =
       fmt::format("enum {{ EVENTS = {}, MOST_CPUS = 4, ANY = -1{} }};\n", run.events.size(),
                   gap > 0 ? fmt::format(", GAP_NS = {}", gap * 1000) : "");
@@ -78,8 +101,10 @@ std::string program_text(const Planned& planned, const Profile& profile) {
     events.push_back({models.emplace_back(run, i), limits, no_records});
   const Expectations expectations = expectations_of(*each.check, events[0]);
   require_printable(planned);
-  for (Event& event : run.events)
-    event.attr.read_format = read_format_of(draft, expectations.reads_losses);
+  using namespace abi::format;
+  const uint64_t usual =
+      kTimeEnabled | kTimeRunning | kId | kGroup | (expectations.reads_losses ? kLost : 0);
+  for (Event& event : run.events) event.attr.read_format = draft.read_format.value_or(usual);
 
   std::string text =
       draft.has<op::Exec>() ? "int main(int argc, char **argv) {\n" : "int main(void) {\n";
@@ -100,13 +125,14 @@ std::string program_text(const Planned& planned, const Profile& profile) {
     add({"if (!throttles && !failed) errx(125, \"the event was never throttled\");"});
   text += "\treturn failed;\n}\n";
   const Attr& first = run.events[0].attr;
-  const ProgramTraits traits = {
-      .drains = draft.drains,
-      .signals_each_fault = (draft.signal == Signal::kOverflow || draft.signal == Signal::kRearm) &&
-                            first.is_software(abi::software::kPageFaults) &&
-                            first.sample_period == 1};
+  Strings traits;
+  if (draft.drains) traits.emplace_back("drains");
+  // See "A signal for each page fault" in docs/results/findings.md.
+  if ((draft.signal == Signal::kOverflow || draft.signal == Signal::kRearm) &&
+      first.is_software(abi::software::kPageFaults) && first.sample_period == 1)
+    traits.emplace_back("each_fault");
   return head_text(each, expectations) +
-         with_its_parts(constants_text(run, expectations, text), text, traits);
+         with_its_parts(constants_text(draft, run, expectations, text), text, traits);
 }
 
 bool has_program(const Planned& planned, const Profile& profile) {

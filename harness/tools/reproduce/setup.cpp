@@ -153,12 +153,6 @@ std::string child_text(const Case& each) {
 
 }  // namespace
 
-uint64_t read_format_of(const Draft& draft, bool reads_losses) {
-  using namespace abi::format;
-  return draft.read_format.value_or(kTimeEnabled | kTimeRunning | kId | kGroup |
-                                    (reads_losses ? kLost : 0));
-}
-
 std::string read_macros(const Run& run, bool reads_losses) {
   using namespace abi::format;
   const uint64_t format = run.events[0].attr.read_format;

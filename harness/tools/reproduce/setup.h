@@ -5,8 +5,6 @@
 
 namespace pmucheck {
 
-/// The read format that the program opens an event with.
-uint64_t read_format_of(const Draft& draft, bool reads_losses);
 /// The macros that find an event's count, and the first one's losses, in what read(2) gives.
 std::string read_macros(const Run& run, bool reads_losses);
 /// C that starts the child, and opens and maps the events.

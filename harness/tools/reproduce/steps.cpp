@@ -54,14 +54,14 @@ Strings run_statements(const Workload& workload, const Run& run) {
                       job.function, job.argument)};
 }
 
-std::string ioctl_text(uint64_t event, const char* request, const std::string& argument = "0") {
-  return fmt::format("control({}, PERF_EVENT_IOC_{}, {});", event, request, argument);
+Strings ioctl_call(uint64_t event, const char* request, const std::string& argument = "0") {
+  return {fmt::format("control({}, PERF_EVENT_IOC_{}, {});", event, request, argument)};
 }
 
 Strings on_leaders(const Run& run, const char* request) {
   Strings calls;
   for (size_t i = 0; i < run.events.size(); ++i) {
-    if (run.events[i].leader == i) calls.push_back(ioctl_text(i, request));
+    if (run.events[i].leader == i) calls = concatenated(calls, ioctl_call(i, request));
   }
   return calls;
 }
@@ -71,16 +71,6 @@ Strings on_leaders(const Run& run, const char* request) {
 std::string call_of(const Workload& workload) {
   const Job job = job_of(workload);
   return fmt::format("{}({})", job.function, job.argument);
-}
-
-uint64_t gap_of(const Run& run) {
-  uint64_t gap = 0;
-  for (const Mark& mark : run.marks) {
-    const Workload* workload = workload_of(mark.operation);
-    if (workload != nullptr)
-      gap = std::max(gap, (workload->inner.empty() ? *workload : workload->inner[0])["gap"]);
-  }
-  return gap;
 }
 
 Strings statements_of(const Operation& operation, const Run& run, size_t& migrations) {
@@ -97,8 +87,7 @@ Strings statements_of(const Operation& operation, const Run& run, size_t& migrat
           [&](op::Enable) { return on_leaders(run, "ENABLE"); },
           [&](op::Disable) { return on_leaders(run, "DISABLE"); },
           [](op::SetPeriod change) {
-            return Strings{
-                ioctl_text(0, "PERIOD", fmt::format("(long)&(__u64){{{}}}", change.period))};
+            return ioctl_call(0, "PERIOD", fmt::format("(long)&(__u64){{{}}}", change.period));
           },
           [&](op::Migrate) { return Strings{fmt::format("migrate_to({});", migrations++)}; },
           [&](op::Drain) {
@@ -106,32 +95,27 @@ Strings statements_of(const Operation& operation, const Run& run, size_t& migrat
           },
           [](op::Read) { return Strings{}; },
           [&](op::Toggle call) {
-            return Strings{
-                ioctl_text(call.event, call.on ? "ENABLE" : "DISABLE", flag(call.group))};
+            return ioctl_call(call.event, call.on ? "ENABLE" : "DISABLE", flag(call.group));
           },
           [](op::ToggleOwned call) {
             return Strings{
                 fmt::format("prctl(PR_TASK_PERF_EVENTS_{});", call.on ? "ENABLE" : "DISABLE")};
           },
-          [&](op::Reset call) {
-            return Strings{ioctl_text(call.event, "RESET", flag(call.group))};
-          },
-          [](op::Refresh call) {
-            return Strings{ioctl_text(0, "REFRESH", std::to_string(call.overflows))};
-          },
+          [&](op::Reset call) { return ioctl_call(call.event, "RESET", flag(call.group)); },
+          [](op::Refresh call) { return ioctl_call(0, "REFRESH", std::to_string(call.overflows)); },
           [](const op::SetFilter& set) {
-            return Strings{ioctl_text(0, "SET_FILTER", "(long)" + c_string(set.filter))};
+            return ioctl_call(0, "SET_FILTER", "(long)" + c_string(set.filter));
           },
           [](op::PauseOutput pause) {
-            return Strings{ioctl_text(0, "PAUSE_OUTPUT", pause.paused ? "1" : "0")};
+            return ioctl_call(0, "PAUSE_OUTPUT", pause.paused ? "1" : "0");
           },
           [](op::SetOutput output) {
             return Strings{fmt::format("set_output({}, {:d});", output.event, output.attached)};
           },
           [](op::MoveBreakpoint move) {
-            return Strings{
-                fmt::format("attr[0].bp_addr = {:#x}, attr[0].disabled = 0;", move.address),
-                ioctl_text(0, "MODIFY_ATTRIBUTES", "(long)&attr[0]")};
+            return concatenated(
+                {fmt::format("attr[0].bp_addr = {:#x}, attr[0].disabled = 0;", move.address)},
+                ioctl_call(0, "MODIFY_ATTRIBUTES", "(long)&attr[0]"));
           },
           [](op::Exit) { return Strings{"run_job(itself, 1, exit_with, 0);"}; },
           [&](op::End) {

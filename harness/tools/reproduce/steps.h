@@ -8,7 +8,5 @@ namespace pmucheck {
 Strings statements_of(const Operation& operation, const Run& run, size_t& migrations);
 /// The call that does a workload of one task, as in "take_faults(200)".
 std::string call_of(const Workload& workload);
-/// Microseconds to spin after each event; the longest that any workload has.
-uint64_t gap_of(const Run& run);
 
 }  // namespace pmucheck
