@@ -5,7 +5,6 @@
 #include <set>
 
 #include "base/embedded.h"
-#include "cases/recipe_yaml.h"
 #include "oracle/checks/registry.h"
 
 namespace pmucheck {

@@ -40,4 +40,14 @@ std::vector<Case> parse_cases(const Node& root);
 /// Names of tasks whose every child must block.
 Strings blocking_task_names();
 
+/// The keys of a case that say how to sample and what to run.
+const Strings& recipe_keys();
+Recipe parse_recipe(const Node& node);
+
+/// A case file with one case, named `id`, that makes this run of `each` and no other.
+std::string case_text(const std::string& id, const Case& each, const Draft& run);
+
+/// The operations as a case's `steps` spells them.
+std::string steps_text(const std::vector<Operation>& operations);
+
 }  // namespace pmucheck

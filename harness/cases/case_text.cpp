@@ -1,9 +1,8 @@
-#include "cases/case_text.h"
-
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/stlemitter.h>
 
 #include "abi/records/fields.h"
+#include "cases/case.h"
 
 namespace pmucheck {
 namespace {

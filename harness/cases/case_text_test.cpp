@@ -1,12 +1,11 @@
 // Seeded properties: a run that is printed as a case, and loaded, is the same run.
 
-#include "cases/case_text.h"
-
 #include <gtest/gtest.h>
 
 #include <random>
 
 #include "abi/records/fields.h"
+#include "cases/case.h"
 #include "oracle/checks/registry.h"
 
 namespace pmucheck {

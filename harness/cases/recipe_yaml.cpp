@@ -1,8 +1,7 @@
-#include "cases/recipe_yaml.h"
-
 #include <algorithm>
 
 #include "abi/records/fields.h"
+#include "cases/case.h"
 
 namespace pmucheck {
 namespace {

@@ -1,9 +1,8 @@
-#include "cli/checkpoint.h"
-
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "base/json.h"
+#include "cli/progress.h"
 
 namespace pmucheck {
 

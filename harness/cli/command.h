@@ -42,4 +42,14 @@ void require_printed();
 uint64_t count_option(const std::string& flag, const std::string& text, uint64_t least,
                       uint64_t most);
 
+/// Runs between the parsing of a command line and its command. Throws InputError if an output
+/// cannot be written, would replace an input, or is the same file as another output.
+/// harness/interface.json says which options name inputs and which name outputs.
+void guard_files(const Command& command, const Strings& line);
+
+/// A command of ours, as it works where the report is read. The lab runs pmucheck on another
+/// machine or in another folder, and says in $PMUCHECK_READER how to get there, and what the files
+/// that it took along are called at home.
+Strings for_the_reader(Strings words);
+
 }  // namespace pmucheck

@@ -3,10 +3,8 @@
 
 #include "cli/command.h"
 #include "cli/outputs.h"
-#include "output/comparison_json.h"
-#include "output/html.h"
-#include "output/markdown.h"
-#include "output/sections_text.h"
+#include "output/formats.h"
+#include "output/sections.h"
 #include "report/exit_status.h"
 
 namespace pmucheck {

@@ -7,7 +7,7 @@
 #include "cli/judging.h"
 #include "cli/outputs.h"
 #include "files/diagnose/perf_run.h"
-#include "live/host/clocks.h"
+#include "live/host/host.h"
 
 namespace pmucheck {
 namespace {

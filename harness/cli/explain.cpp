@@ -1,9 +1,9 @@
 #include <memory>
 
-#include "cases/case_text.h"
+#include "cases/case.h"
 #include "cli/judging.h"
 #include "cli/selection.h"
-#include "scenario/perf_line.h"
+#include "scenario/draft.h"
 #include "tools/reproduce/program.h"
 
 namespace pmucheck {

@@ -1,11 +1,10 @@
 #include <memory>
 
 #include "base/clock.h"
-#include "cli/checkpoint.h"
-#include "cli/journal.h"
+#include "cli/command.h"
 #include "cli/judging.h"
 #include "cli/outputs.h"
-#include "cli/reader.h"
+#include "cli/progress.h"
 #include "live/host/interrupt.h"
 #include "output/table.h"
 #include "scenario/workloads/self.h"

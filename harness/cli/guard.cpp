@@ -1,5 +1,3 @@
-#include "cli/guard.h"
-
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include "abi/perfdata/record_command.h"
 #include "base/json.h"
 #include "cases/case.h"
+#include "cli/command.h"
 #include "report/exit_status.h"
 #include "verdict/profiles/profile.h"
 

@@ -5,10 +5,8 @@
 
 #include "cli/outputs.h"
 #include "oracle/checks/registry.h"
-#include "output/history_json.h"
-#include "output/history_sections.h"
-#include "output/html.h"
-#include "output/sections_text.h"
+#include "output/formats.h"
+#include "output/sections.h"
 #include "report/exit_status.h"
 
 namespace pmucheck {

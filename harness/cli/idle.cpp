@@ -1,7 +1,6 @@
-#include "cli/idle.h"
-
 #include <algorithm>
 
+#include "cli/selection.h"
 #include "oracle/checks/registry.h"
 
 namespace pmucheck {

@@ -1,8 +1,8 @@
-#include "cli/journal.h"
-
 #include <fcntl.h>
 #include <termios.h>
 #include <unistd.h>
+
+#include "cli/progress.h"
 
 namespace pmucheck {
 

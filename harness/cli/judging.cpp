@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/reader.h"
+#include "cli/command.h"
 #include "oracle/checks/registry.h"
 
 namespace pmucheck {

@@ -10,7 +10,7 @@
 
 #include "base/embedded.h"
 #include "base/error.h"
-#include "cli/guard.h"
+#include "cli/command.h"
 #include "report/exit_status.h"
 
 namespace pmucheck {

@@ -10,7 +10,6 @@
 #include "live/host/interrupt.h"
 #include "output/formats.h"
 #include "output/table.h"
-#include "output/verdict.h"
 
 namespace pmucheck {
 

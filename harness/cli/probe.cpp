@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 #include "cli/command.h"
-#include "live/executor/trial.h"
-#include "live/host/event_encoding.h"
-#include "live/host/kernel_log.h"
+#include "live/executor/executor.h"
+#include "live/host/host.h"
+#include "live/host/open_event.h"
 #include "report/report.h"
 #include "verdict/profiles/profile.h"
 

@@ -1,8 +1,7 @@
-#include "cli/reader.h"
-
 #include <cstdlib>
 
 #include "base/json.h"
+#include "cli/command.h"
 
 namespace pmucheck {
 

@@ -6,7 +6,6 @@
 #include "live/runner/runner.h"
 #include "scenario/workloads/self.h"
 #include "tools/reproduce/c_text.h"
-#include "tools/reproduce/mail.h"
 #include "tools/reproduce/program.h"
 
 namespace pmucheck {

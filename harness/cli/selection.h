@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "live/runner/plan.h"
+#include "verdict/judge/judge.h"
 #include "verdict/profiles/matching.h"
 
 namespace pmucheck {
@@ -34,5 +35,8 @@ struct Selection {
     }
   }
 };
+
+/// Warnings of what a user wrote that applies to no case at all: a known issue, or an --exclude.
+Strings idle_entries(const Judge& judge, const Selection& selection, const Host& host);
 
 }  // namespace pmucheck

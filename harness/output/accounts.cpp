@@ -1,8 +1,7 @@
-#include "output/accounts.h"
-
 #include "base/json.h"
 #include "output/element.h"
 #include "output/plot.h"
+#include "output/sections.h"
 
 namespace pmucheck {
 namespace {

@@ -1,6 +1,5 @@
-#include "output/comparison_json.h"
-
 #include "base/json.h"
+#include "output/formats.h"
 
 namespace pmucheck {
 

@@ -1,8 +1,6 @@
 #include "output/formats.h"
 
 #include "base/json.h"
-#include "output/html.h"
-#include "output/markdown.h"
 #include "report/wording.h"
 
 namespace pmucheck {

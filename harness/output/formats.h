@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "report/compare/comparison.h"
+#include "report/history/history.h"
 #include "report/report.h"
 
 namespace pmucheck {
@@ -15,5 +17,17 @@ struct Format {
 };
 
 const std::vector<Format>& all_formats();
+
+/// As docs/guide/compare.md describes it.
+std::string comparison_json(const Comparison& comparison);
+
+std::string history_json(const History& history);
+
+std::string report_html(const Report& report);
+std::string comparison_html(const Comparison& comparison);
+std::string history_html(const History& history);
+
+std::string report_markdown(const Report& report);
+std::string comparison_markdown(const Comparison& comparison);
 
 }  // namespace pmucheck

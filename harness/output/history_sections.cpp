@@ -1,10 +1,9 @@
-#include "output/history_sections.h"
-
 #include <algorithm>
 
 #include "base/json.h"
 #include "output/element.h"
 #include "output/plot.h"
+#include "output/sections.h"
 
 namespace pmucheck {
 namespace {

@@ -1,17 +1,14 @@
 // One page with no script and no outside resource. Its frame and style are reports/template.html.
 
-#include "output/html.h"
-
 #include <algorithm>
 #include <set>
 #include <sstream>
 
 #include "base/embedded.h"
 #include "base/json.h"
-#include "output/accounts.h"
 #include "output/element.h"
-#include "output/history_sections.h"
-#include "output/result_plots.h"
+#include "output/formats.h"
+#include "output/plot.h"
 #include "output/sections.h"
 
 namespace pmucheck {

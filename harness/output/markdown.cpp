@@ -1,10 +1,9 @@
 // Markdown with tables, as GitHub and GitLab show it.
 
-#include "output/markdown.h"
-
 #include <algorithm>
 #include <cctype>
 
+#include "output/formats.h"
 #include "output/sections.h"
 #include "report/wording.h"
 

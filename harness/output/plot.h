@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "report/report.h"
+
 // Small SVG charts. Shapes and dashes tell their parts apart, so they need no colour.
 namespace pmucheck {
 
@@ -33,5 +35,8 @@ struct Bar {
 /// Values are 0 or more. Each adds a figure to `parent`, or nothing if there is nothing to draw.
 void draw_scatter(pugi::xml_node parent, const Scatter& plot);
 void draw_bars(pugi::xml_node parent, const std::string& title, const std::vector<Bar>& bars);
+
+/// Draws what the result's series and metrics allow. Any JSON may stand in those.
+void draw_plots(pugi::xml_node parent, const Result& result);
 
 }  // namespace pmucheck

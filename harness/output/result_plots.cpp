@@ -1,5 +1,3 @@
-#include "output/result_plots.h"
-
 #include <algorithm>
 
 #include "base/json.h"

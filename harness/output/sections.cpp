@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/json.h"
-#include "output/accounts.h"
 #include "report/exit_status.h"
 #include "report/wording.h"
 

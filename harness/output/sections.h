@@ -1,9 +1,11 @@
 #pragma once
 
+#include <pugixml.hpp>
 #include <string>
 #include <vector>
 
 #include "report/compare/comparison.h"
+#include "report/history/history.h"
 
 // A run or a comparison as titled tables, which text, Markdown and HTML only have to draw.
 namespace pmucheck {
@@ -35,5 +37,24 @@ std::vector<Section> sections_of(const Report& report);
 /// The matrix is among them if there are more than two sides.
 std::vector<Section> sections_of(const Comparison& comparison);
 Section matrix_of(const Comparison& comparison);
+
+/// Aligned tables for a terminal, which end with the headline.
+std::string sections_text(const std::vector<Section>& sections, const std::string& headline);
+
+// A history for people. Its size is bounded, and the JSON has what it leaves out.
+
+std::string headline_of(const History& history);
+/// What needs action comes first.
+std::vector<Section> sections_of(const History& history);
+/// The latest runs of each machine.
+Section runs_section(const History& history);
+void draw_drifts(pugi::xml_node parent, const History& history);
+
+// The samples, losses and throttles of a report's recordings. For evidence, only the JSON has them.
+
+std::string accounts_text(const Report& report);
+Section accounts_section(const Report& report);
+/// Samples, losses and throttles over time.
+void draw_accounts(pugi::xml_node parent, const Report& report);
 
 }  // namespace pmucheck

@@ -1,5 +1,3 @@
-#include "output/sections_text.h"
-
 #include <algorithm>
 
 #include "output/sections.h"

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "output/accounts.h"
-#include "output/verdict.h"
+#include "output/sections.h"
 #include "report/wording.h"
 
 namespace pmucheck {

@@ -1,9 +1,8 @@
-#include "output/verdict.h"
-
 #include <algorithm>
 #include <set>
 
 #include "base/json.h"
+#include "output/table.h"
 #include "report/exit_status.h"
 #include "report/wording.h"
 

@@ -1,7 +1,6 @@
-#include "report/events_json.h"
-
 #include "abi/records/fields.h"
 #include "base/json.h"
+#include "report/report.h"
 
 namespace pmucheck {
 

@@ -7,7 +7,6 @@
 
 #include "base/embedded.h"
 #include "base/json.h"
-#include "report/events_json.h"
 
 namespace pmucheck {
 

@@ -6,14 +6,21 @@
 #include <string>
 #include <vector>
 
+#include "abi/records/event.h"
 #include "abi/records/machine.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/json_value.h"
-#include "report/profile_note.h"
+#include "base/text.h"
 
 // The report, field for field as reports/schema.json describes it.
 namespace pmucheck {
+
+struct ProfileNote {
+  std::string name;
+  std::string chosen;  // "machine", or "given" by --profile
+  Strings chain;       // from the most general profile to this one
+};
 
 constexpr int kReportSchema = 1;
 
@@ -115,5 +122,13 @@ Json report_frame_json(const Report& report);
 /// Throws InputError for a report that is damaged or of a newer schema.
 /// Fields with the names in `left_out` stay empty, which saves the time to read them.
 Report read_report(const Path& path, const Strings& left_out = {});
+
+void to_json(Json& out, const Attr& value);
+void from_json(const Json& in, Attr& value);
+
+/// The name, PMU and attr of each event, for a result.
+std::vector<JsonValue> events_json(const std::vector<Event>& events);
+/// Of an element of that list. False if it does not say.
+bool is_hardware_event(const JsonValue& event);
 
 }  // namespace pmucheck

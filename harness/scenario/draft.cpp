@@ -1,7 +1,7 @@
 #include "scenario/draft.h"
 
 #include "base/mapping.h"
-#include "scenario/tries.h"
+#include "scenario/operation.h"
 
 namespace pmucheck {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "abi/events/event_syntax.h"
@@ -83,5 +84,8 @@ class Contradiction : public InputError {
 
 /// Throws Contradiction for a draft that cannot be run, whatever its events are.
 void require_consistent(const Draft& draft);
+
+/// The perf command that does the same; empty if perf cannot.
+std::string perf_line(const Draft& draft);
 
 }  // namespace pmucheck

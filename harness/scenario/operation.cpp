@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "scenario/tries.h"
-
 namespace pmucheck {
 namespace {
 

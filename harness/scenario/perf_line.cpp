@@ -1,8 +1,7 @@
-#include "scenario/perf_line.h"
-
 #include <algorithm>
 
 #include "abi/records/fields.h"
+#include "scenario/draft.h"
 
 namespace pmucheck {
 namespace {

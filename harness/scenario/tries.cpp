@@ -1,8 +1,8 @@
-#include "scenario/tries.h"
-
 #include <fmt/core.h>
 
 #include <cerrno>
+
+#include "scenario/operation.h"
 
 namespace pmucheck {
 namespace {

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "abi/records/attr.h"
+#include "base/text.h"
 
 namespace pmucheck {
 
@@ -34,5 +38,9 @@ struct EventText {
 std::vector<EventText> parse_events(std::string_view text);
 /// The list in a spelling that perf takes.
 std::string events_text(const std::vector<EventText>& events);
+
+/// The type and config that libpfm4 gives a name, if it knows the name on this machine.
+std::optional<Attr> pfm_encode(const std::string& name);
+Strings pfm_event_names();
 
 }  // namespace pmucheck

@@ -1,4 +1,4 @@
-#include "abi/events/pfm.h"
+#include "abi/events/event_syntax.h"
 
 // clang-format off: libpfm4 brings an older copy of this header unless it comes first.
 #include <linux/perf_event.h>

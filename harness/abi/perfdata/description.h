@@ -1,7 +1,9 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "abi/records/event.h"
@@ -26,5 +28,10 @@ struct Description {
 void add_event(Description& description, const Attr& attr, std::vector<uint64_t> ids);
 /// Works out what an old, foreign or partial recording leaves unsaid: names, PMUs, groups, scope.
 void fill_gaps(Description& description);
+
+/// Whether read_feature() takes anything from this feature.
+bool is_wanted_feature(uint64_t number);
+/// Adds what a feature says to `description`, whose events are known. Throws Malformed.
+void read_feature(uint64_t number, std::string_view bytes, Description& description);
 
 }  // namespace pmucheck::perfdata

@@ -1,11 +1,10 @@
-#include "abi/perfdata/feature_sections.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <map>
 
+#include "abi/perfdata/description.h"
 #include "abi/perfdata/format.h"
 #include "abi/records/bytes.h"
 

@@ -1,11 +1,10 @@
-#include "abi/perfdata/header.h"
-
 #include <algorithm>
 #include <array>
 #include <bitset>
 
-#include "abi/perfdata/feature_sections.h"
+#include "abi/perfdata/description.h"
 #include "abi/perfdata/format.h"
+#include "abi/perfdata/record_stream.h"
 #include "base/error.h"
 
 namespace pmucheck::perfdata {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "abi/perfdata/description.h"
 #include "abi/perfdata/event_name.h"
-#include "abi/perfdata/feature_sections.h"
 #include "base/error.h"
 
 namespace pmucheck::perfdata {

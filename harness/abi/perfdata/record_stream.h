@@ -1,17 +1,56 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include "abi/perfdata/description.h"
 #include "abi/perfdata/format.h"
-#include "abi/perfdata/header.h"
 #include "abi/perfdata/input.h"
-#include "abi/perfdata/unpacker.h"
 #include "abi/records/decoder.h"
 
+struct ZSTD_DCtx_s;
+
 namespace pmucheck::perfdata {
+
+/// How the records lie in an input.
+struct Layout {
+  bool pipe = false;         // the description is among the records, and text may follow them
+  bool threads = false;      // more records are in the files data.N beside this one
+  bool bounded = false;      // the records are known to end where the input does
+  uint64_t data_offset = 0;  // of a file
+  uint64_t data_size = 0;
+  std::string partial;  // why the header shows that the recording is not whole
+};
+
+/// Reads the header, and of a file the attrs and features too. Leaves `input` at the first record.
+Layout read_header(Input& input, Description& description);
+
+/// Unpacks the one zstd stream that runs through a file's compressed records, a buffer at a time.
+class Unpacker {
+ public:
+  Unpacker();
+
+  /// Gives it the next piece of the stream, after peek() has fallen short.
+  void feed(std::string_view packed);
+  /// The unpacked bytes: at least `least` (up to 64 KiB), unless that takes another piece.
+  /// Throws Malformed.
+  std::string_view peek(size_t least) { return plain_.size() >= least ? plain_ : unpack(least); }
+  void consume(size_t size) { plain_.remove_prefix(size); }
+  [[nodiscard]] std::string_view buffered() const { return plain_; }
+
+ private:
+  std::string_view unpack(size_t least);
+
+  std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s*)> context_;
+  std::string packed_;
+  size_t packed_used_ = 0;
+  bool drained_ = true;
+  std::string buffer_;
+  std::string_view plain_;
+};
 
 /// How a recording ended.
 struct Ending {

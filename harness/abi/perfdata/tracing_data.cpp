@@ -1,9 +1,8 @@
-#include "abi/perfdata/tracing_data.h"
-
 #include <fmt/core.h>
 
 #include <map>
 
+#include "abi/perfdata/writer.h"
 #include "abi/records/bytes.h"
 
 namespace pmucheck::perfdata {

@@ -1,10 +1,9 @@
-#include "abi/perfdata/unpacker.h"
-
 #include <zstd.h>
 
 #include <new>
 
 #include "abi/perfdata/format.h"
+#include "abi/perfdata/record_stream.h"
 #include "abi/records/bytes.h"
 
 namespace pmucheck::perfdata {

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "abi/perfdata/format.h"
-#include "abi/perfdata/tracing_data.h"
 #include "abi/records/decoder.h"
 
 namespace pmucheck::perfdata {

@@ -1,9 +1,8 @@
-#include "abi/records/side_band.h"
-
 #include <algorithm>
 
 #include "abi/records/abi.h"
 #include "abi/records/bytes.h"
+#include "abi/records/record.h"
 
 namespace pmucheck {
 namespace {

@@ -9,7 +9,7 @@
 
 #include <csignal>
 
-#include "files/diagnose/tracer.h"
+#include "files/diagnose/references.h"
 #include "scenario/workloads/children.h"
 
 namespace pmucheck {

@@ -1,5 +1,3 @@
-#include "files/diagnose/relay.h"
-
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -8,6 +6,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "files/diagnose/perf_run.h"
 
 namespace pmucheck {
 

@@ -1,5 +1,3 @@
-#include "files/diagnose/tracer.h"
-
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
@@ -10,6 +8,8 @@
 
 #include <csignal>
 #include <cstring>
+
+#include "files/diagnose/references.h"
 
 namespace pmucheck {
 namespace {

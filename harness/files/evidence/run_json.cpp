@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "files/evidence/migration.h"
-#include "report/events_json.h"
+#include "report/report.h"
 
 namespace pmucheck {
 

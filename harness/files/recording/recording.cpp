@@ -7,7 +7,7 @@
 #include "abi/perfdata/record_command.h"
 #include "files/recording/summary.h"
 #include "oracle/checks/registry.h"
-#include "report/events_json.h"
+#include "report/report.h"
 
 namespace pmucheck {
 namespace {

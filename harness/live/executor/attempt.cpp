@@ -1,5 +1,3 @@
-#include "live/executor/attempt.h"
-
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
@@ -7,6 +5,7 @@
 #include <cstring>
 
 #include "base/mapping.h"
+#include "live/executor/counters.h"
 #include "scenario/workloads/children.h"
 
 namespace pmucheck {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "base/file.h"
 #include "live/executor/ring.h"
 #include "live/host/open_event.h"
+#include "scenario/trace.h"
 
 namespace pmucheck {
 
@@ -47,5 +50,23 @@ class Counters {
 
 /// One reading for each event: the plain sum over the targets.
 std::vector<Reading> added_up(const std::vector<std::vector<Reading>>& read);
+
+/// Waits on an event from now on, as a task that sleeps in poll(2) does. A later poll(2) would find
+/// the ring ready even if nobody had been woken.
+class WakeupWatch {
+ public:
+  WakeupWatch(int event, bool for_rdnorm);
+
+  /// Whether it has been woken since the last call, or is within that time.
+  [[nodiscard]] bool woke(int patience_ms) const;
+
+ private:
+  Fd epoll_;
+  uint32_t wanted_;
+};
+
+/// Does an op::Try with a copy of `first`, which is open on `target` as `first_fd`.
+void attempt(const op::Try& call, const Attr& first, Target target, int first_fd, const Host& host,
+             Mark& mark);
 
 }  // namespace pmucheck

@@ -8,15 +8,11 @@
 #include <sstream>
 
 #include "base/clock.h"
-#include "live/executor/attempt.h"
 #include "live/executor/counters.h"
-#include "live/executor/overflow_signal.h"
-#include "live/executor/wakeup_watch.h"
 #include "live/executor/worker.h"
-#include "live/host/cgroup.h"
-#include "live/host/clocks.h"
-#include "live/host/hotplug.h"
+#include "live/host/host.h"
 #include "live/host/sampling_facility.h"
+#include "live/host/tuning.h"
 #include "scenario/workloads/children.h"
 #include "scenario/workloads/self.h"
 

@@ -1,5 +1,3 @@
-#include "live/executor/keeper.h"
-
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -9,6 +7,7 @@
 
 #include <csignal>
 
+#include "live/executor/worker.h"
 #include "live/host/interrupt.h"
 #include "scenario/workloads/children.h"
 

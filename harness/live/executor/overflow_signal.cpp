@@ -1,5 +1,3 @@
-#include "live/executor/overflow_signal.h"
-
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
@@ -9,6 +7,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "live/executor/worker.h"
 #include "scenario/scenario.h"
 
 namespace pmucheck {

@@ -1,8 +1,8 @@
-#include "live/executor/own_page.h"
-
 #include <linux/perf_event.h>
 
 #include <atomic>
+
+#include "live/executor/worker.h"
 
 namespace pmucheck {
 namespace {

@@ -1,5 +1,3 @@
-#include "live/executor/trial.h"
-
 #include "abi/records/bytes.h"
 #include "base/clock.h"
 #include "live/executor/executor.h"

@@ -1,11 +1,10 @@
-#include "live/executor/wakeup_watch.h"
-
 #include <sys/epoll.h>
 #include <unistd.h>
 
 #include <cerrno>
 
 #include "base/error.h"
+#include "live/executor/counters.h"
 
 namespace pmucheck {
 

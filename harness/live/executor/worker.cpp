@@ -10,8 +10,6 @@
 #include <cstring>
 
 #include "base/clock.h"
-#include "live/executor/overflow_signal.h"
-#include "live/executor/own_page.h"
 #include "live/host/interrupt.h"
 #include "scenario/workloads/children.h"
 
@@ -166,7 +164,8 @@ void Worker::rehearse() { order(kRehearse); }
 void Worker::count_signals(int rearm_fd) { order(kCountSignals, rearm_fd); }
 
 Work Worker::run(const Workload& workload) {
-  Account& account = shared_.data<Shared>()->account = {};
+  Account& account = shared_.data<Shared>()->account;
+  account = {};
   order(static_cast<int>(std::ranges::find(workloads_, workload) - workloads_.begin()));
   Work work = account.work();
   work.known = known_of(workload, work.known.count);

@@ -1,16 +1,53 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <atomic>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/file.h"
 #include "base/mapping.h"
-#include "live/executor/keeper.h"
 #include "scenario/trace.h"
 
 namespace pmucheck {
+
+/// A child, and between it and this process a keeper that adopts all its descendants. The keeper
+/// kills them when this object or this process ends, even by SIGKILL.
+class KeptProcess {
+ public:
+  /// `body` gives the child's exit status.
+  explicit KeptProcess(const std::function<int()>& body);
+  KeptProcess(const KeptProcess&) = delete;
+  KeptProcess& operator=(const KeptProcess&) = delete;
+  ~KeptProcess();
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  /// Readable when the child has ended.
+  [[nodiscard]] int ended_fd() const { return lifeline_.get(); }
+  /// Waits for the child's end. To be called once.
+  [[nodiscard]] int wait_status() const;
+
+ private:
+  Fd lifeline_;
+  pid_t keeper_ = 0;
+  pid_t pid_ = 0;
+};
+
+/// In the runner: has each overflow of `fd` sent to `pid` as a real-time signal, since SIGIOs
+/// merge.
+void route_overflows(int fd, int pid);
+/// In the workload: counts overflow signals. If `rearm_fd` is open, each one re-arms it.
+void count_overflows(std::atomic<uint64_t>& count, int rearm_fd);
+/// In the workload: holds those signals back, or lets them in. Under a signal at each context
+/// switch, a task could otherwise never sleep between two steps.
+void hold_overflows(bool held);
+
+/// Reads the calling task's event through its first page, as perf_event_open(2) tells to.
+Page read_own_page(const Mapping& mapping);
 
 /// The process that is sampled. It runs one workload at a time, when told to, and sleeps in
 /// between.

@@ -1,5 +1,3 @@
-#include "live/host/cgroup.h"
-
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,6 +6,7 @@
 
 #include "base/error.h"
 #include "live/host/open_event.h"
+#include "live/host/tuning.h"
 #include "scenario/workloads/self.h"
 
 namespace pmucheck {

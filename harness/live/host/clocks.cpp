@@ -1,9 +1,9 @@
-#include "live/host/clocks.h"
-
 #include <unistd.h>
 
 #include <algorithm>
 #include <sstream>
+
+#include "live/host/host.h"
 
 namespace pmucheck {
 namespace {

@@ -1,7 +1,6 @@
-#include "live/host/clocks.h"
-
 #include <gtest/gtest.h>
 
+#include "live/host/host.h"
 #include "live/host/hybrid_tree.h"
 
 namespace pmucheck {

@@ -1,10 +1,8 @@
-#include "live/host/event_encoding.h"
-
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "abi/events/pfm.h"
+#include "abi/events/event_syntax.h"
 #include "abi/records/fields.h"
 #include "base/error.h"
 #include "live/host/open_event.h"

@@ -1,9 +1,8 @@
-#include "live/host/event_encoding.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "live/host/hybrid_tree.h"
+#include "live/host/open_event.h"
 
 namespace pmucheck {
 namespace {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <ctime>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,5 +41,39 @@ class Host {
   Path root_;
   Machine machine_;
 };
+
+/// What this process's time namespace adds to a clock, in ns. perf's clocks have no offset.
+int64_t clock_offset(const Host& host, clockid_t clock = CLOCK_MONOTONIC);
+
+/// Bounds the time that a hypervisor takes from some CPUs, by the kernel's steal clock.
+class StealMeter {
+ public:
+  StealMeter(const Host& host, std::vector<uint32_t> cpus);
+  /// The steal time that the kernel has accounted since construction, in ns, summed over the CPUs.
+  [[nodiscard]] uint64_t so_far() const;
+  /// An upper bound on the steal time in those `elapsed` ns, with what is not yet accounted.
+  [[nodiscard]] uint64_t at_most(uint64_t elapsed) const;
+
+ private:
+  [[nodiscard]] uint64_t units_stolen() const;
+
+  const Host& host_;
+  std::vector<uint32_t> cpus_;
+  uint64_t at_start_;
+};
+
+/// The kernel's messages from now on. There are none where the log is closed to us.
+class KernelLog {
+ public:
+  KernelLog();
+  [[nodiscard]] bool is_readable() const { return static_cast<bool>(log_); }
+  /// Those that came since the last call.
+  Strings take();
+
+ private:
+  Fd log_;
+};
+
+std::optional<uint64_t> kernel_taint();
 
 }  // namespace pmucheck

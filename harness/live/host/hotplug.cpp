@@ -1,5 +1,3 @@
-#include "live/host/hotplug.h"
-
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -7,6 +5,7 @@
 #include <csignal>
 
 #include "base/error.h"
+#include "live/host/tuning.h"
 
 namespace pmucheck {
 

@@ -1,10 +1,10 @@
-#include "live/host/kernel_log.h"
-
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+
+#include "live/host/host.h"
 
 namespace pmucheck {
 

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <string>
 
+#include "base/file.h"
 #include "live/host/host.h"
 
+// What a run changes of the machine, which it may only under --tune-system.
 namespace pmucheck {
 
 /// Changes kernel.perf_event_max_sample_rate and perf_cpu_time_max_percent while it lives. The old
@@ -26,5 +28,30 @@ class Tuning {
   const Host& host_;
   Fd note_;
 };
+
+/// A new cgroup below this process's own, with one child. Both are removed with this object, which
+/// must outlive the tasks in them.
+class Cgroup {
+ public:
+  /// Throws Unavailable.
+  Cgroup();
+  Cgroup(const Cgroup&) = delete;
+  Cgroup& operator=(const Cgroup&) = delete;
+  ~Cgroup();
+
+  [[nodiscard]] int fd() const { return fd_.get(); }
+  /// `place` is "inside", "below" or "outside".
+  void move(int pid, const std::string& place) const;
+
+ private:
+  void remove() const;
+
+  Path folder_;
+  Fd fd_;
+};
+
+/// Takes a CPU offline and brings it back, with no signal in between. Throws Unavailable if it
+/// cannot go, and HarnessError if it does not return.
+void replug_cpu(const Host& host, uint32_t cpu);
 
 }  // namespace pmucheck

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "live/host/event_encoding.h"
+#include "live/host/open_event.h"
 #include "live/host/sampling_facility.h"
 #include "oracle/checks/registry.h"
 #include "scenario/scenario.h"

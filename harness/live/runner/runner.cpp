@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "base/clock.h"
-#include "live/executor/trial.h"
-#include "live/host/cgroup.h"
+#include "live/executor/executor.h"
 #include "live/host/interrupt.h"
 #include "live/host/tuning.h"
-#include "report/events_json.h"
-#include "scenario/perf_line.h"
+#include "report/report.h"
+#include "scenario/draft.h"
 
 namespace pmucheck {
 namespace {

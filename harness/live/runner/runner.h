@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "live/executor/trial.h"
-#include "live/host/kernel_log.h"
+#include "live/executor/executor.h"
+#include "live/host/host.h"
 #include "live/runner/coverage.h"
 #include "live/runner/plan.h"
 #include "verdict/judge/judge.h"

@@ -4,7 +4,7 @@
 
 #include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
-#include "scenario/tries.h"
+#include "scenario/operation.h"
 
 namespace pmucheck {
 namespace {

@@ -1,8 +1,7 @@
 // The records beside samples say what the workload knows that it did.
 
-#include "abi/records/side_band.h"
-
 #include "abi/records/bytes.h"
+#include "abi/records/record.h"
 #include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
 

@@ -1,7 +1,7 @@
 // The two records of a CPU-wide switch agree.
 
 #include "abi/records/bytes.h"
-#include "abi/records/side_band.h"
+#include "abi/records/record.h"
 #include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
 

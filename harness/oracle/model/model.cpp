@@ -1,7 +1,7 @@
 #include "oracle/model/model.h"
 
 #include "abi/records/fields.h"
-#include "scenario/tries.h"
+#include "scenario/operation.h"
 
 namespace pmucheck {
 namespace {

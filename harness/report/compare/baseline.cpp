@@ -1,9 +1,6 @@
-#include "report/compare/baseline.h"
-
 #include <algorithm>
 
-#include "report/compare/change.h"
-#include "report/compare/differences.h"
+#include "report/compare/comparison.h"
 
 namespace pmucheck {
 

@@ -1,8 +1,8 @@
-#include "report/compare/change.h"
-
 #include <algorithm>
 #include <cmath>
 #include <set>
+
+#include "report/compare/comparison.h"
 
 namespace pmucheck {
 namespace {

@@ -1,10 +1,8 @@
-#include "report/compare/differences.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "report/compare/change.h"
+#include "report/compare/comparison.h"
 #include "report/wording.h"
 
 namespace pmucheck {

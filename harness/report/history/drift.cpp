@@ -1,7 +1,7 @@
-#include "report/history/drift.h"
-
 #include <algorithm>
 #include <span>
+
+#include "report/history/history.h"
 
 namespace pmucheck {
 namespace {

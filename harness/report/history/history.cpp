@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "report/history/drift.h"
-
 namespace pmucheck {
 namespace {
 

@@ -1,5 +1,3 @@
-#include "report/history/runs.h"
-
 #include <algorithm>
 #include <atomic>
 #include <ctime>
@@ -9,7 +7,8 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "report/compare/change.h"
+#include "report/compare/comparison.h"
+#include "report/history/history.h"
 #include "report/wording.h"
 
 namespace pmucheck {

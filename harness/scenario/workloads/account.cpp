@@ -1,11 +1,10 @@
-#include "scenario/workloads/account.h"
-
 #include <unistd.h>
 
 #include <algorithm>
 #include <span>
 
 #include "scenario/workloads/self.h"
+#include "scenario/workloads/work.h"
 
 namespace pmucheck {
 

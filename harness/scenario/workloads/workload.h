@@ -7,7 +7,7 @@
 
 #include "abi/records/event.h"
 #include "base/text.h"
-#include "scenario/workloads/account.h"
+#include "scenario/workloads/work.h"
 
 namespace pmucheck {
 

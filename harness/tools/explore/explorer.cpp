@@ -1,13 +1,12 @@
 #include "tools/explore/explorer.h"
 
-#include "cases/case_text.h"
+#include "cases/case.h"
 #include "live/host/interrupt.h"
 #include "oracle/checks/registry.h"
 #include "oracle/examine/any_event.h"
 #include "oracle/trial.h"
-#include "report/events_json.h"
-#include "scenario/perf_line.h"
-#include "tools/explore/shrink.h"
+#include "report/report.h"
+#include "scenario/draft.h"
 
 namespace pmucheck {
 namespace {

@@ -1,12 +1,37 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <set>
+#include <string>
 
+#include "base/json_value.h"
 #include "live/runner/runner.h"
-#include "tools/explore/features.h"
+#include "scenario/draft.h"
 #include "tools/explore/generator.h"
 
 namespace pmucheck {
+
+/// Its events, scope, bits and operations, as in "step=reset".
+std::set<std::string> features_of(const Draft& draft);
+
+/// Which features have been in one scenario together.
+class FeaturePairs {
+ public:
+  void add(const Draft& draft);
+
+  [[nodiscard]] uint64_t features() const { return partners_.size(); }
+  [[nodiscard]] uint64_t pairs() const;
+  /// Each feature, with those after it in the alphabet that it has met.
+  [[nodiscard]] JsonValue json() const;
+
+ private:
+  std::map<std::string, std::set<std::string>> partners_;
+};
+
+/// Takes operations, events, bits and work from a draft for as long as `still_shows` holds of what
+/// is left. It is asked of invalid drafts too.
+Draft shrink(Draft draft, const std::function<bool(const Draft&)>& still_shows);
 
 /// The id of the scenario that is running.
 constexpr const char* kRunningId = "explore.running";

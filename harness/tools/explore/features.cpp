@@ -1,6 +1,5 @@
-#include "tools/explore/features.h"
-
 #include "abi/records/fields.h"
+#include "tools/explore/explorer.h"
 
 namespace pmucheck {
 

@@ -1,9 +1,8 @@
-#include "tools/explore/palette.h"
-
-#include "live/executor/trial.h"
-#include "live/host/event_encoding.h"
+#include "live/executor/executor.h"
+#include "live/host/open_event.h"
 #include "oracle/checks/registry.h"
 #include "scenario/scenario.h"
+#include "tools/explore/generator.h"
 
 namespace pmucheck {
 namespace {

@@ -1,8 +1,6 @@
-#include "tools/explore/shrink.h"
-
 #include <gtest/gtest.h>
 
-#include "tools/explore/features.h"
+#include "tools/explore/explorer.h"
 
 namespace pmucheck {
 namespace {

@@ -1,5 +1,3 @@
-#include "tools/reproduce/expectations.h"
-
 #include "oracle/ledger/causes.h"
 #include "oracle/model/caused.h"
 #include "tools/reproduce/c_text.h"

@@ -1,7 +1,6 @@
-#include "tools/reproduce/mail.h"
-
 #include "base/embedded.h"
 #include "tools/reproduce/c_text.h"
+#include "tools/reproduce/program.h"
 
 namespace pmucheck {
 namespace {

@@ -1,10 +1,9 @@
-#include "tools/reproduce/parts.h"
-
 #include <algorithm>
 #include <set>
 #include <utility>
 
 #include "base/text.h"
+#include "tools/reproduce/c_text.h"
 
 namespace pmucheck {
 namespace {

@@ -5,10 +5,6 @@
 #include "oracle/checks/registry.h"
 #include "scenario/scenario.h"
 #include "tools/reproduce/c_text.h"
-#include "tools/reproduce/expectations.h"
-#include "tools/reproduce/parts.h"
-#include "tools/reproduce/setup.h"
-#include "tools/reproduce/steps.h"
 
 namespace pmucheck {
 namespace {

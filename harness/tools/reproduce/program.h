@@ -1,6 +1,8 @@
 #pragma once
 
+#include "cases/case.h"
 #include "live/runner/plan.h"
+#include "report/report.h"
 #include "verdict/profiles/profile.h"
 
 namespace pmucheck {
@@ -9,5 +11,10 @@ namespace pmucheck {
 /// limits. Throws NotReproducible.
 std::string program_text(const Planned& planned, const Profile& profile);
 bool has_program(const Planned& planned, const Profile& profile);
+
+/// A bug report in plain text, for a result whose invariant was violated on `machine`.
+/// `bisection` is what one found, if one was made.
+std::string mail_text(const Case& each, const Result& result, const Machine& machine,
+                      const std::string& bisection, const std::string& program);
 
 }  // namespace pmucheck

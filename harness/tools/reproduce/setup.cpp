@@ -1,11 +1,8 @@
-#include "tools/reproduce/setup.h"
-
 #include <bit>
 #include <cctype>
 
 #include "abi/records/fields.h"
 #include "tools/reproduce/c_text.h"
-#include "tools/reproduce/steps.h"
 
 namespace pmucheck {
 namespace {

@@ -1,5 +1,3 @@
-#include "tools/reproduce/steps.h"
-
 #include "tools/reproduce/c_text.h"
 
 namespace pmucheck {

@@ -1,8 +1,6 @@
-#include "report/compare/baseline.h"
-
 #include <gtest/gtest.h>
 
-#include "report/compare/change.h"
+#include "report/compare/comparison.h"
 #include "verdict/judge/judge.h"
 
 namespace pmucheck {

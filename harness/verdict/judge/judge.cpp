@@ -5,7 +5,7 @@
 
 #include "oracle/checks/registry.h"
 #include "oracle/trial.h"
-#include "report/compare/change.h"
+#include "report/compare/comparison.h"
 #include "verdict/judge/kernel_trouble.h"
 #include "verdict/judge/status.h"
 

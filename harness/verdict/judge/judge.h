@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "oracle/examine/check.h"
-#include "report/compare/baseline.h"
+#include "report/compare/comparison.h"
 #include "report/report.h"
 #include "verdict/profiles/profile.h"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "oracle/examine/check.h"
-#include "report/profile_note.h"
+#include "report/report.h"
 #include "verdict/profiles/known_issue.h"
 
 namespace pmucheck {

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <string>
+
+#include "base/json.h"
 #include "report/report.h"
 
+// What a run leaves on the disk while it is under way.
 namespace pmucheck {
 
 /// Keeps the report of a run that is under way on the disk, so that it outlives a hang. Each save
@@ -20,6 +24,19 @@ class Checkpoint {
   size_t settled_ = 0;  // results
   size_t settled_bytes_ = 0;
   size_t bytes_ = 0;
+};
+
+/// A run's progress as lines of JSON. Each line is flushed before the run goes on, so that the
+/// reader knows which case was running when a machine hung.
+class Journal {
+ public:
+  /// With an empty path it writes nothing.
+  explicit Journal(const std::string& path);
+  void write(const Json& line) const;
+
+ private:
+  std::string path_;
+  Fd file_;
 };
 
 }  // namespace pmucheck
