@@ -2,8 +2,6 @@
 
 #include <vector>
 
-#include "base/error.h"
-
 namespace pmucheck {
 namespace {
 

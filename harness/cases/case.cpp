@@ -1,7 +1,6 @@
 #include "cases/case.h"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 #include "base/embedded.h"

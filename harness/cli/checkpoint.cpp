@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/json.h"
 #include "cli/progress.h"
 
 namespace pmucheck {

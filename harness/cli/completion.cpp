@@ -1,7 +1,6 @@
 // Shell completion, made from the commands' own descriptions so that it cannot go stale.
 
 #include <algorithm>
-#include <map>
 #include <memory>
 
 #include "base/error.h"

@@ -1,6 +1,5 @@
 #include "report/history/history.h"
 
-#include <map>
 #include <memory>
 
 #include "cli/outputs.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cli/command.h"
 #include "oracle/checks/registry.h"
 
 namespace pmucheck {

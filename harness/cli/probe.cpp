@@ -5,7 +5,6 @@
 #include "live/executor/executor.h"
 #include "live/host/host.h"
 #include "live/host/open_event.h"
-#include "report/report.h"
 #include "verdict/profiles/profile.h"
 
 namespace pmucheck {

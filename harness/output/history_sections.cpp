@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/json.h"
 #include "output/element.h"
 #include "output/plot.h"
 #include "output/sections.h"

@@ -1,6 +1,5 @@
 // One page with no script and no outside resource. Its frame and style are reports/template.html.
 
-#include <algorithm>
 #include <set>
 #include <sstream>
 

@@ -1,7 +1,6 @@
 #include "scenario/draft.h"
 
 #include "base/mapping.h"
-#include "scenario/operation.h"
 
 namespace pmucheck {
 namespace {

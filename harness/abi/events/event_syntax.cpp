@@ -4,7 +4,6 @@
 #include <cctype>
 
 #include "base/error.h"
-#include "base/text.h"
 
 namespace pmucheck {
 namespace {

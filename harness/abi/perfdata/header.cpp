@@ -2,8 +2,6 @@
 #include <array>
 #include <bitset>
 
-#include "abi/perfdata/description.h"
-#include "abi/perfdata/format.h"
 #include "abi/perfdata/record_stream.h"
 #include "base/error.h"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "abi/perfdata/description.h"
 #include "abi/perfdata/event_name.h"
 #include "base/error.h"
 

@@ -2,7 +2,6 @@
 
 #include <new>
 
-#include "abi/perfdata/format.h"
 #include "abi/perfdata/record_stream.h"
 #include "abi/records/bytes.h"
 

@@ -1,7 +1,6 @@
 #include "abi/records/decoder.h"
 
 #include <algorithm>
-#include <array>
 #include <string>
 
 namespace pmucheck {

@@ -1,7 +1,5 @@
 #include <linux/perf_event.h>
 
-#include <atomic>
-
 #include "live/executor/worker.h"
 
 namespace pmucheck {

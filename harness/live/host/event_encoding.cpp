@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "abi/events/event_syntax.h"
 #include "abi/records/fields.h"
-#include "base/error.h"
 #include "live/host/open_event.h"
 #include "scenario/workloads/cpu.h"
 #include "scenario/workloads/self.h"

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <functional>
 #include <ranges>
 
 #include "abi/records/fields.h"

@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include "base/error.h"
 #include "scenario/workloads/children.h"
 #include "scenario/workloads/workload.h"
 

@@ -6,7 +6,6 @@
 #include "oracle/examine/any_event.h"
 #include "oracle/trial.h"
 #include "report/report.h"
-#include "scenario/draft.h"
 
 namespace pmucheck {
 namespace {

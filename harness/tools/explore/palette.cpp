@@ -1,7 +1,6 @@
 #include "live/executor/executor.h"
 #include "live/host/open_event.h"
 #include "oracle/checks/registry.h"
-#include "scenario/scenario.h"
 #include "tools/explore/generator.h"
 
 namespace pmucheck {

@@ -1,4 +1,3 @@
-#include "abi/records/fields.h"
 #include "tools/explore/explorer.h"
 
 namespace pmucheck {

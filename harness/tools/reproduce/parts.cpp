@@ -2,7 +2,6 @@
 #include <set>
 #include <utility>
 
-#include "base/text.h"
 #include "tools/reproduce/c_text.h"
 
 namespace pmucheck {
