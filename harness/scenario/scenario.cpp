@@ -143,16 +143,6 @@ Scenario::Scenario(Draft draft, std::vector<Event> sources, std::vector<uint32_t
   if (draft_.scope != Scope::kTask && cpus_.size() > kMostRings) cpus_.resize(kMostRings);
 }
 
-std::vector<Operation> Scenario::operations() const {
-  std::vector<Operation> all;
-  for (size_t round = 0; round < (draft_.on_each_cpu ? cpus_.size() : 1); ++round) {
-    if (draft_.on_each_cpu) all.emplace_back(op::Migrate{});
-    all.insert(all.end(), draft_.operations.begin(), draft_.operations.end());
-  }
-  all.emplace_back(op::End{});
-  return all;
-}
-
 Run Scenario::outline() const {
   Run run{.events = events_,
           .cpus = cpus_,
@@ -166,7 +156,11 @@ Run Scenario::outline() const {
           .rivals = draft_.rivals,
           .pinned_rivals = draft_.pinned_rivals};
   if (draft_.reference) run.reference.emplace();
-  for (Operation& operation : operations()) run.marks.push_back({std::move(operation)});
+  for (size_t round = 0; round < (draft_.on_each_cpu ? cpus_.size() : 1); ++round) {
+    if (draft_.on_each_cpu) run.marks.push_back({op::Migrate{}});
+    for (const Operation& operation : draft_.operations) run.marks.push_back({operation});
+  }
+  run.marks.push_back({op::End{}});
   return run;
 }
 

@@ -21,9 +21,7 @@ class Scenario {
   /// With every attr as it is to be opened, but for its read format.
   [[nodiscard]] const std::vector<Event>& events() const { return events_; }
   [[nodiscard]] const std::vector<uint32_t>& cpus() const { return cpus_; }
-  /// In the order that they are done, op::End included.
-  [[nodiscard]] std::vector<Operation> operations() const;
-  /// The facts that are known beforehand, with an empty mark for each operation.
+  /// The facts that are known beforehand, with an empty mark for each operation and for op::End.
   [[nodiscard]] Run outline() const;
 
  private:

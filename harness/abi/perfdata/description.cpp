@@ -7,7 +7,6 @@
 
 #include "abi/perfdata/event_name.h"
 #include "abi/perfdata/format.h"
-#include "abi/records/bytes.h"
 
 namespace pmucheck::perfdata {
 namespace {
@@ -75,7 +74,9 @@ void mark_made_up_events(Description& description) {
 
 }  // namespace
 
-void add_event(Description& description, const Attr& attr, std::vector<uint64_t> ids) {
+void add_event(Description& description, const Attr& attr, Cursor id_list) {
+  std::vector<uint64_t> ids(id_list.left() / 8);
+  for (uint64_t& id : ids) id = id_list.u64();
   std::vector<Event>& events = description.events;
   uint64_t all_ids = ids.size();
   for (const Event& event : events) all_ids += event.ids.size();

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "abi/records/bytes.h"
 #include "abi/records/event.h"
 #include "abi/records/machine.h"
 #include "base/text.h"
@@ -25,7 +26,7 @@ struct Description {
 };
 
 /// Appends an event that leads itself. Throws Malformed past the limits on events and ids.
-void add_event(Description& description, const Attr& attr, std::vector<uint64_t> ids);
+void add_event(Description& description, const Attr& attr, Cursor id_list);
 /// Works out what an old, foreign or partial recording leaves unsaid: names, PMUs, groups, scope.
 void fill_gaps(Description& description);
 

@@ -6,7 +6,6 @@
 
 #include "abi/perfdata/description.h"
 #include "abi/perfdata/format.h"
-#include "abi/records/bytes.h"
 
 namespace pmucheck::perfdata {
 namespace {

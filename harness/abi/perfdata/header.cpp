@@ -89,10 +89,7 @@ void read_attr(const Input& input, Section entry, Description& description) {
   Cursor in(bytes, description.order, "an attr");
   const Attr attr = decode_attr(in.take(entry.size - kSectionSize), description.order);
   const std::string list = required_bytes(input, take_section(in), kMostIds * 8, "an event's ids");
-  Cursor id_list(list, description.order, "a list of ids");
-  std::vector<uint64_t> ids(list.size() / 8);
-  for (uint64_t& id : ids) id = id_list.u64();
-  add_event(description, attr, std::move(ids));
+  add_event(description, attr, Cursor(list, description.order, "a list of ids"));
 }
 
 void read_attrs(const Input& input, uint64_t each, Section attrs, Description& description) {

@@ -23,9 +23,7 @@ void read_attr_record(Cursor in, Description& description) {
   ahead.u32();
   const uint64_t size = std::max<uint64_t>(ahead.u32(), kLeastAttrSize);
   const Attr attr = decode_attr(in.take(size), description.order);
-  std::vector<uint64_t> ids(in.left() / 8);
-  for (uint64_t& id : ids) id = in.u64();
-  add_event(description, attr, std::move(ids));
+  add_event(description, attr, in);
 }
 
 void read_event_update(Cursor in, Description& description) {

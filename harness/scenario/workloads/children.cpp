@@ -20,7 +20,10 @@ namespace pmucheck {
 void throw_task_not_started(int error) {
   if (error == EINVAL || error == ENOENT || error == EOPNOTSUPP || error == ENOSPC)
     throw InheritanceRefused(error);
-  if (error == EAGAIN) throw TooManyTasks();
+  if (error == EAGAIN) {
+    throw Unavailable("the limit on processes leaves no room for the workload's tasks",
+                      "raise it with 'ulimit -u', or the cgroup's pids.max");
+  }
   errno = error;
   throw_errno("start a process");
 }

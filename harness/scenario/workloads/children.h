@@ -22,14 +22,6 @@ class InheritanceRefused : public HarnessError {
   int error_;
 };
 
-/// A limit on processes leaves no room for one more.
-class TooManyTasks : public Unavailable {
- public:
-  TooManyTasks()
-      : Unavailable("the limit on processes leaves no room for the workload's tasks",
-                    "raise it with 'ulimit -u', or the cgroup's pids.max") {}
-};
-
 /// Whether /proc numbers tasks as this process's PID namespace does.
 bool proc_is_ours();
 
