@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "abi/perfdata/record_command.h"
+#include "abi/perfdata/description.h"
 #include "base/json.h"
 #include "cases/case.h"
 #include "cli/command.h"

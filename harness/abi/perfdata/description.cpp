@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "abi/perfdata/event_name.h"
 #include "abi/perfdata/format.h"
 
 namespace pmucheck::perfdata {

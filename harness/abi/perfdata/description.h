@@ -2,10 +2,13 @@
 
 #include <bit>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "abi/records/attr.h"
 #include "abi/records/bytes.h"
 #include "abi/records/event.h"
 #include "abi/records/machine.h"
@@ -34,5 +37,26 @@ void fill_gaps(Description& description);
 bool is_wanted_feature(uint64_t number);
 /// Adds what a feature says to `description`, whose events are known. Throws Malformed.
 void read_feature(uint64_t number, std::string_view bytes, Description& description);
+
+/// An event's name as perf prints it, taken apart: cpu_atom/cycles/u and cpu-cycles:u both have
+/// the base "cycles" and the modifiers "u".
+struct EventName {
+  std::string pmu;
+  std::string base;  // in lower case, with perf's aliases resolved
+  std::string modifiers;
+};
+EventName split_event_name(std::string_view name);
+
+/// perf's name for a generic hardware or software event; empty for any other.
+std::string generic_name(const Attr& attr);
+/// A name for an event that its recording does not name.
+std::string name_from_attr(const Attr& attr);
+
+/// The options of a `perf record` command line by their long names, each with its last value.
+using RecordOptions = std::map<std::string, std::string>;
+
+/// Nothing unless `words` run `perf record`, be it through another program or as in `perf mem
+/// record`. The words of its workload are left out.
+std::optional<RecordOptions> record_options(const Strings& words);
 
 }  // namespace pmucheck::perfdata

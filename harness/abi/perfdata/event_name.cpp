@@ -1,10 +1,9 @@
-#include "abi/perfdata/event_name.h"
-
 #include <fmt/core.h>
 
 #include <array>
 #include <map>
 
+#include "abi/perfdata/description.h"
 #include "base/text.h"
 
 namespace pmucheck::perfdata {

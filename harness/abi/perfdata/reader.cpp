@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "abi/perfdata/event_name.h"
+#include "abi/perfdata/description.h"
 #include "base/error.h"
 
 namespace pmucheck::perfdata {

@@ -1,6 +1,6 @@
-#include "abi/perfdata/record_command.h"
-
 #include <gtest/gtest.h>
+
+#include "abi/perfdata/description.h"
 
 namespace pmucheck::perfdata {
 namespace {

@@ -3,7 +3,7 @@
 #include <future>
 #include <memory>
 
-#include "abi/perfdata/record_command.h"
+#include "abi/perfdata/description.h"
 #include "base/file.h"
 #include "files/recording/recording.h"
 #include "live/host/host.h"

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <set>
 
-#include "abi/perfdata/event_name.h"
+#include "abi/perfdata/description.h"
 #include "live/executor/executor.h"
 
 namespace pmucheck {

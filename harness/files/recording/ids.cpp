@@ -1,6 +1,6 @@
 #include "files/recording/ids.h"
 
-#include "abi/perfdata/event_name.h"
+#include "abi/perfdata/description.h"
 
 namespace pmucheck {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "abi/perfdata/description.h"
-#include "abi/perfdata/event_name.h"
 #include "base/error.h"
 #include "files/recording/perf_stat.h"
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "abi/perfdata/record_command.h"
+#include "abi/perfdata/description.h"
 #include "files/recording/summary.h"
 #include "oracle/checks/registry.h"
 #include "report/report.h"

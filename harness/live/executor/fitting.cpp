@@ -1,9 +1,8 @@
-#include "live/executor/fitting.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "live/executor/executor.h"
 #include "oracle/numbers.h"
 
 namespace pmucheck {

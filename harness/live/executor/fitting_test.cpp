@@ -1,6 +1,6 @@
-#include "live/executor/fitting.h"
-
 #include <gtest/gtest.h>
+
+#include "live/executor/executor.h"
 
 namespace pmucheck {
 namespace {

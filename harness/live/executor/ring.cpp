@@ -1,5 +1,3 @@
-#include "live/executor/ring.h"
-
 #include <linux/perf_event.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 
 #include "abi/records/decoder.h"
 #include "base/error.h"
+#include "live/executor/counters.h"
 
 namespace pmucheck {
 

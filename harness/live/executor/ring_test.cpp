@@ -1,11 +1,10 @@
-#include "live/executor/ring.h"
-
 #include <gtest/gtest.h>
 
 #include <random>
 #include <utility>
 
 #include "abi/records/bytes.h"
+#include "live/executor/counters.h"
 
 namespace pmucheck {
 namespace {

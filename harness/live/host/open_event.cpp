@@ -7,7 +7,6 @@
 #include <ranges>
 
 #include "abi/records/fields.h"
-#include "live/host/sampling_facility.h"
 
 namespace pmucheck {
 namespace {

@@ -1,6 +1,6 @@
-#include "live/host/sampling_facility.h"
-
 #include <cerrno>
+
+#include "live/host/open_event.h"
 
 namespace pmucheck {
 namespace {

@@ -1,11 +1,10 @@
-#include "live/host/sampling_facility.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <cerrno>
 
 #include "live/host/hybrid_tree.h"
+#include "live/host/open_event.h"
 
 namespace pmucheck {
 namespace {

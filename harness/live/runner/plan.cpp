@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "live/host/open_event.h"
-#include "live/host/sampling_facility.h"
 #include "oracle/checks/registry.h"
 #include "scenario/scenario.h"
 #include "verdict/profiles/matching.h"
