@@ -37,7 +37,7 @@ class Fd {
 
 /// A file of procfs or sysfs, trimmed; nothing if it cannot be read.
 std::optional<std::string> read_kernel_file(const Path& path);
-/// The same, but empty if it cannot be read.
+/// The text of such a file, or an empty one if the file cannot be read.
 inline std::string kernel_text(const Path& path) { return read_kernel_file(path).value_or(""); }
 inline Strings kernel_lines(const Path& path) { return split(kernel_text(path), '\n'); }
 inline auto kernel_number(const Path& path) { return parse_integer(kernel_text(path)); }
@@ -53,7 +53,7 @@ void write_all(int fd, std::string_view bytes, const std::string& name);
 /// Writes `path` whole or not at all. A file keeps its mode and its owner, and a symbolic link is
 /// followed. "-" is standard output; devices and pipes are written in place.
 void write_whole_file(const Path& path, std::string_view bytes);
-/// The same for a path that is replaceable. It gives the new file.
+/// Does as write_whole_file() for a path that is replaceable, and gives the new file.
 Fd replace_file(const Path& path, std::string_view bytes);
 /// Files that are written from now on are closed to the users who cannot read `source`.
 void keep_outputs_as_private_as(const Path& source);

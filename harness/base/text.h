@@ -33,7 +33,7 @@ bool glob_matches(const std::string& glob, const std::string& text);
 std::optional<uint64_t> parse_integer(std::string_view text);
 /// A number as people write it: 10000, 10_000, 1e4, 0x10, 0.02 or 2%. Never negative.
 std::optional<double> parse_number(std::string_view text);
-/// The same, if it is whole.
+/// A number as parse_number() takes it, if that number is whole.
 std::optional<uint64_t> parse_count(std::string_view text);
 
 /// Insertions, deletions, changes and swaps between two words, letter case aside.

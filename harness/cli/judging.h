@@ -22,7 +22,7 @@ struct Judging {
   std::vector<Option> options();
   /// Loads the profile and the known issues. Throws InputError.
   [[nodiscard]] Judge judge_for(const Machine& machine, const Report& report) const;
-  /// The same, and names the machine and the profile in `report`.
+  /// Does as judge_for(), and names the machine and the profile in `report`.
   [[nodiscard]] Judge begin_report(const Machine& machine, Report& report) const;
   /// Throws InputError for a --require that selects none of `results`.
   void require_matches(const std::vector<Result>& results) const;

@@ -12,7 +12,7 @@ namespace pmucheck {
 /// writes only the results that are new, and the end of the file after them.
 class Checkpoint {
  public:
-  /// With an empty path it saves nothing.
+  /// A checkpoint with an empty path saves nothing.
   explicit Checkpoint(Path path) : path_(std::move(path)) {}
 
   /// The last result may change before the next save, and no other. Throws HarnessError.
@@ -30,7 +30,7 @@ class Checkpoint {
 /// reader knows which case was running when a machine hung.
 class Journal {
  public:
-  /// With an empty path it writes nothing.
+  /// A journal with an empty path writes nothing.
   explicit Journal(const std::string& path);
   void write(const Json& line) const;
 

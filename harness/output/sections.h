@@ -32,9 +32,9 @@ struct Section {
 std::string headline_of(const Report& report);
 std::string headline_of(const Comparison& comparison);
 
-/// None of them is empty.
+/// No section is empty.
 std::vector<Section> sections_of(const Report& report);
-/// The matrix is among them if there are more than two sides.
+/// The matrix is among the sections if there are more than two sides.
 std::vector<Section> sections_of(const Comparison& comparison);
 Section matrix_of(const Comparison& comparison);
 

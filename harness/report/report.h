@@ -69,7 +69,7 @@ struct Result {
   std::string hurts;                        // who is affected by the violation
   JsonValue metrics = JsonValue::object();  // of the trial that decided
   std::map<std::string, UsedLimit> limits;
-  bool provisional = false;  // one of the limits is
+  bool provisional = false;  // one of the limits is provisional
   std::optional<IssueNote> known_issue;
   std::vector<TrialResult> trials;
   /// Metrics that are worth comparing between runs, each with the least change that matters.
@@ -101,7 +101,7 @@ struct Report {
   std::string alert;  // that a PMU is present and hardly tested, with the remedy
   Strings warnings;
   bool complete = true;  // false if the run was cut short
-  std::string running;   // the case during which it was
+  std::string running;   // the case during which the run was cut short
 };
 
 /// A report with the harness's version, this command line and the time filled in.
@@ -117,7 +117,7 @@ void from_json(const Json& in, Machine& machine);
 void to_json(Json& out, const Result& result);
 void from_json(const Json& in, Result& result);
 Json report_json(const Report& report);
-/// The same without `results`.
+/// The JSON of a report without its `results`.
 Json report_frame_json(const Report& report);
 /// Throws InputError for a report that is damaged or of a newer schema.
 /// Fields with the names in `left_out` stay empty, which saves the time to read them.
@@ -128,7 +128,7 @@ void from_json(const Json& in, Attr& value);
 
 /// The name, PMU and attr of each event, for a result.
 std::vector<JsonValue> events_json(const std::vector<Event>& events);
-/// Of an element of that list. False if it does not say.
+/// Whether an element of events_json() is a hardware event. False if the element does not say.
 bool is_hardware_event(const JsonValue& event);
 
 }  // namespace pmucheck

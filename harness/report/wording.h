@@ -19,11 +19,11 @@ std::string value_text(const Json& value);
 /// "3 pass, 1 fail", without the statuses that no result has.
 std::string counts_text(const Report& report);
 
-/// Whether it judges perf.data files, and not cases or their evidence.
+/// Whether the report judges perf.data files, and not cases or their evidence.
 bool is_of_recordings(const Report& report);
 /// A sentence if the report is of cases and none judged a hardware event; else empty.
 std::string hardware_text(const Report& report);
-/// Its label, or else what tells its machine from others, whatever the kernel.
+/// The report's label, or else what tells its machine from others, whatever the kernel.
 std::string machine_name(const Report& report);
 
 /// What is known of the machine and the harness, apart from the kernel's release.

@@ -5,7 +5,7 @@
 namespace pmucheck {
 namespace {
 
-/// One of each that runs no workload.
+/// One of each operation that runs no workload.
 template <size_t... kKinds>
 std::vector<Operation> all_actions(std::index_sequence<kKinds...> /*kinds*/) {
   std::vector<Operation> all = {Operation(std::in_place_index<kKinds>)...,

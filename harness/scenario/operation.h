@@ -153,7 +153,7 @@ struct Argument {
   uint64_t most = INT64_MAX;
   Strings words{};  // that a text can be, or the names of settings
 };
-/// They point into `operation`. A workload is no argument.
+/// The arguments point into `operation`. A workload is no argument.
 std::vector<Argument> arguments_of(Operation& operation);
 
 /// Null for an operation that runs none.
@@ -170,7 +170,7 @@ Strings tried_settings();
 std::string errno_name(int error);
 /// The words of op::Try::error.
 Strings errnos_of(const op::Try& attempt);
-/// Those that they can be.
+/// The words that op::Try::error can hold.
 Strings errno_names();
 
 /// As in "map with pages=3".

@@ -95,9 +95,9 @@ struct Run {
   std::vector<std::string> blocking_tasks;
   Recorded recorded;
 
-  /// Whether it is of a case, and not a foreign recording.
+  /// Whether the run is of a case, and not a foreign recording.
   [[nodiscard]] bool is_of_a_case() const { return !marks.empty(); }
-  /// Whether it came to its end, so that it has marks and rings.
+  /// Whether the run came to its end, so that it has marks and rings.
   [[nodiscard]] bool was_completed() const {
     return refused.empty() && malformed.empty() && fork_error.empty();
   }

@@ -15,7 +15,7 @@ namespace {
 
 void start_pfm() {
   static const int status = [] {
-    unsetenv("LIBPFM_FORCE_PMU");  // it would hide even the software events
+    unsetenv("LIBPFM_FORCE_PMU");  // a forced PMU hides even the software events
     return pfm_initialize();
   }();
   if (status != PFM_SUCCESS)
@@ -59,7 +59,7 @@ std::optional<Attr> pfm_encode(const std::string& name) {
                                   &request) != PFM_SUCCESS) {
       continue;
     }
-    // It takes any word of r and hex digits, such as "read", for a raw event.
+    // libpfm4 takes any word of r and hex digits, such as "read", for a raw event.
     if (pfm_info(request.idx).pmu == PFM_PMU_PERF_EVENT_RAW) continue;
     return Attr{.type = encoded.type,
                 .config = encoded.config,

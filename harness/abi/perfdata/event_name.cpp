@@ -27,7 +27,7 @@ EventName split_event_name(std::string_view name) {
   take_modifiers(parts.base, parts.modifiers);
   if (const Strings pieces = split(parts.base, '/'); pieces.size() == 3) {
     Strings terms = split(pieces[1], ',');
-    // These say how an event is sampled, not what it counts.
+    // These terms say how an event is sampled, not what it counts.
     std::erase_if(terms, [](const std::string& term) {
       return term.empty() ||
              contains({"period", "freq", "call-graph", "stack-size", "time"}, split(term, '=')[0]);

@@ -22,7 +22,8 @@ class Input {
 
   /// What is buffered from offset() on. It holds until the next peek() or skip().
   [[nodiscard]] std::string_view buffered() const { return buffered_; }
-  /// The same, after reading until it has `least` bytes (up to 64 KiB) or the input has ended.
+  /// Gives buffered(), after reading until that has `least` bytes (up to 64 KiB) or the input has
+  /// ended.
   std::string_view peek(size_t least);
   /// Drops bytes that are buffered.
   void consume(size_t size) { buffered_.remove_prefix(size); }
@@ -30,7 +31,7 @@ class Input {
   bool skip(uint64_t size);
   [[nodiscard]] uint64_t offset() const { return read_to_ - buffered_.size(); }
 
-  /// Allows the next three, by copying a pipe to a temporary file. Call it at offset 0.
+  /// Copies a pipe to a temporary file, for size(), read_at() and select(). Call it at offset 0.
   void make_seekable();
   [[nodiscard]] uint64_t size() const { return size_.value_or(0); }
   /// Nothing if the file ends first, so a wrong `size` allocates nothing.

@@ -22,7 +22,7 @@ class Reader {
   [[nodiscard]] const Description& description() const { return description_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
 
-  /// Gives the records to `sink` in the order of the file. It works once.
+  /// Gives the records to `sink` in the order of the file. A reader can replay only once.
   Ending replay(Sink& sink);
 
  private:

@@ -33,7 +33,7 @@ class Unpacker {
  public:
   Unpacker();
 
-  /// Gives it the next piece of the stream, after peek() has fallen short.
+  /// Takes the next piece of the stream, after peek() has fallen short.
   void feed(std::string_view packed);
   /// The unpacked bytes: at least `least` (up to 64 KiB), unless that takes another piece.
   /// Throws Malformed.
@@ -114,7 +114,7 @@ class RecordStream {
   std::unique_ptr<Unpacker> unpacker_;
   bool plain_ = true;      // nothing waits to be unpacked or passed over
   bool unpacked_ = false;  // the last record came out of a compressed one
-  uint64_t payload_ = 0;   // that follows the last record
+  uint64_t payload_ = 0;   // the bytes that follow the last record
   uint64_t offset_ = 0;    // of the last record, or of the one that held it
   Ending ending_;
 };

@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kAttrSize = 136;
 
-/// Big-endian compilers lay bit fields out from the top bit down. This is its own inverse.
+/// Big-endian compilers lay bit fields out from the top bit down. This function is its own inverse.
 uint64_t flags_in_order(uint64_t flags, std::endian order) {
   if (order == std::endian::little) return flags;
   // precise_ip is the one field of two bits, and those keep their order.

@@ -89,7 +89,7 @@ class Attempt {
   }
 
  private:
-  /// Older kernels have none of these lines.
+  /// The fdinfo of older kernels has no perf_event_attr lines, and so agrees.
   [[nodiscard]] bool fdinfo_agrees(int fd) const {
     const Settings due = {{"perf_event_attr.type:", attr_.type},
                           {"perf_event_attr.config:", attr_.config},

@@ -27,9 +27,9 @@ class Ring {
 
   /// Moves the records that have been written to the end of `out`.
   void drain(std::string& out);
-  /// Copies those of a ring that overwrites, which nothing may be writing to.
+  /// Copies the records of a ring that overwrites, which nothing may be writing to.
   void snapshot(bool backward, std::string& out) const;
-  /// The most bytes that it has held since the last call.
+  /// The most bytes that the ring has held since the last call.
   uint64_t take_peak();
   [[nodiscard]] size_t size() const { return mapping_.size() - page_size(); }
   [[nodiscard]] int fd() const { return fd_; }
@@ -53,7 +53,7 @@ class Counters {
   [[nodiscard]] const std::vector<Event>& events() const { return events_; }
   [[nodiscard]] int first_fd() const { return fds_.at(0).at(0).get(); }
 
-  /// The first event's, one for each target.
+  /// The first event's descriptors, one for each target.
   [[nodiscard]] std::vector<int> first_fds() const;
 
   /// One ring for each target, which all its events write to.
@@ -88,7 +88,7 @@ class WakeupWatch {
  public:
   WakeupWatch(int event, bool for_rdnorm);
 
-  /// Whether it has been woken since the last call, or is within that time.
+  /// Whether the watch has been woken since the last call, or is woken within `patience_ms`.
   [[nodiscard]] bool woke(int patience_ms) const;
 
  private:

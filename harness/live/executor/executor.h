@@ -33,7 +33,7 @@ std::vector<Draft> runs_of(const Recipe& recipe, const Capacity& capacity);
 /// Does what a scenario says, by `deadline`. Throws Unavailable, HarnessError or Interrupted.
 Trace execute(const Scenario& scenario, const Host& host, uint64_t deadline);
 
-/// Opens its events on this process and closes them. Throws Unavailable as execute would.
+/// Opens a scenario's events on this process and closes them. Throws Unavailable as execute would.
 void try_opening(const Scenario& scenario, const Host& host);
 
 /// Counters of an event's source, each in a group of its own.

@@ -8,9 +8,10 @@
 namespace pmucheck {
 namespace {
 
-/// With fewer in a step, a check's slack of a few samples hides a real loss.
+/// With fewer samples in a step, a check's slack of a few samples hides a real loss.
 constexpr double kEnoughSamples = 150;
-/// A case that needs more than this skips, rather than hold up the run.
+/// A case that needs a longer stretch of its work than this factor skips, rather than hold up the
+/// run.
 constexpr double kMostLengthening = 16;
 
 /// The overflows that a tick may have: the one that reaches the budget throttles.
@@ -100,7 +101,7 @@ void fit_to_facility(Draft& draft, const Capacity& capacity, const SamplingFacil
   // A program cannot nap while it starts. That takes 15 ms under emulation.
   constexpr double kProgramStart = 25e6;
   const bool execs = draft.has<op::Exec>();
-  // What can come on top of a nap's batch: that, or a step which ends within the same tick.
+  // A nap's batch can grow by a program's start, or by a step that ends within the same tick.
   const double on_top = in_tick + (execs ? kProgramStart * capacity.pace : 0);
   const double least =
       (std::max(kLeastTicksToNap * in_tick, on_top) + on_top) / (kUsedShare * room);
@@ -114,7 +115,7 @@ void fit_to_facility(Draft& draft, const Capacity& capacity, const SamplingFacil
   }
   if (SamplingFacility::kBlockEntries + (in_tick / least) < kUsedShare * room) return;
   if (throttles_every_batch(capacity)) {
-    // Only a count that the samples are held against suffers from it.
+    // Only a count that the samples are held against suffers from the throttling.
     if (!draft.reference && draft.events.size() < 2) return;
     throw Unavailable(
         fmt::format("kernel.perf_event_max_sample_rate is {}, which throttles any batch of the "

@@ -68,13 +68,13 @@ class Worker {
   void rehearse();
   void count_signals(int rearm_fd);
   Work run(const Workload& workload);
-  /// The overflow signals that it has received, when none is on its way any more.
+  /// The overflow signals that the worker has received, when none is on its way any more.
   uint64_t settled_signals();
 
   /// Reads the event's first page into `mark`. `bytes` is the size of its ring, if it has one.
   void read_page(int fd, size_t bytes, Mark& mark);
   void exit();
-  /// Whether an overflow signal killed the program that it executed.
+  /// Whether an overflow signal killed the program that the worker executed.
   [[nodiscard]] bool was_killed_by_overflow() const { return killed_by_overflow_; }
 
  private:

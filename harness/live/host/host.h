@@ -30,7 +30,7 @@ class Host {
   /// The folder of tracepoints, if tracefs is mounted and open to us.
   [[nodiscard]] std::optional<Path> tracepoints() const;
 
-  /// These are read anew each time, since the kernel changes one by itself.
+  /// The sysctls are read anew each time, since the kernel lowers the sample rate by itself.
   [[nodiscard]] std::map<std::string, std::string> sysctls() const;
   [[nodiscard]] Path sysctl_file(const std::string& name) const;
   [[nodiscard]] uint64_t max_sample_rate() const;
@@ -67,7 +67,7 @@ class KernelLog {
  public:
   KernelLog();
   [[nodiscard]] bool is_readable() const { return static_cast<bool>(log_); }
-  /// Those that came since the last call.
+  /// The messages that came since the last call.
   Strings take();
 
  private:

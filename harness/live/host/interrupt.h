@@ -9,7 +9,7 @@ class Interrupted : public std::exception {};
 
 /// From now on SIGINT, SIGTERM and SIGHUP are only noted.
 void catch_interrupts();
-/// Gives them their usual effect again.
+/// Gives those three signals their usual effect again.
 void release_interrupts();
 /// The signal that was noted, or 0.
 int pending_interrupt();

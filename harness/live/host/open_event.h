@@ -38,7 +38,7 @@ struct Target {
 /// `change` can edit the bytes of the attr first.
 Fd try_open(const Attr& attr, Target target, int leader = -1, unsigned long flags = 0,
             const std::function<void(std::string&)>& change = nullptr);
-/// The same, but a refusal is traced to its cause and thrown as Unavailable, with the remedy.
+/// Opens an event, or traces the refusal to its cause and throws Unavailable, with the remedy.
 Fd open_event(const Event& event, Target target, int leader, const Host& host);
 
 /// Whether this kernel has PERF_FORMAT_LOST.

@@ -136,7 +136,7 @@ struct Account {
   void add_task(uint32_t tid) { tasks.at(task_count++) = tid; }
   void add_range(std::string_view name, const void* begin, const void* end,
                  std::string_view caller = {}, bool indirect = false);
-  /// The calling task is the one in which it is written.
+  /// The calling task is the one in which the record is written.
   void add_notice(const Notice& notice);
   [[nodiscard]] Work work() const;
 };

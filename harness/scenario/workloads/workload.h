@@ -64,7 +64,7 @@ const WorkloadType* find_workload(const std::string& name);
 
 /// For a workload that delegates.
 Workload work_of_each_task(const Workload& workload);
-/// What it has done, given the Account::caused that it ended with.
+/// What a workload has done, given the Account::caused that it ended with.
 Known known_of(const Workload& workload, uint64_t caused);
 /// What the event counts, if a workload can cause a known number of that.
 Source source_of(const Event& event);

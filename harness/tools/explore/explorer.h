@@ -12,7 +12,7 @@
 
 namespace pmucheck {
 
-/// Its events, scope, bits and operations, as in "step=reset".
+/// A draft's events, scope, bits and operations, as in "step=reset".
 std::set<std::string> features_of(const Draft& draft);
 
 /// Which features have been in one scenario together.
@@ -30,7 +30,7 @@ class FeaturePairs {
 };
 
 /// Takes operations, events, bits and work from a draft for as long as `still_shows` holds of what
-/// is left. It is asked of invalid drafts too.
+/// is left. `still_shows` is asked of invalid drafts too.
 Draft shrink(Draft draft, const std::function<bool(const Draft&)>& still_shows);
 
 /// The id of the scenario that is running.
@@ -52,7 +52,7 @@ class Explorer {
   /// Is given each scenario's case file and check before it runs, which the machine may not
   /// outlive.
   std::function<void(const std::string& case_file, const std::string& check)> on_scenario;
-  /// One of an id that was given before takes its place.
+  /// A discovery replaces an earlier one with the same id.
   std::function<void(const Discovery&)> on_discovery;
 
   /// Runs one scenario, and shrinks what is new in it. Throws Interrupted.
@@ -74,9 +74,9 @@ class Explorer {
     [[nodiscard]] std::string kind() const;
   };
 
-  /// By every check that can judge it, or by its own alone.
+  /// Runs a scenario, and judges it by every check that can, or by its own check alone.
   std::vector<std::pair<const CheckType*, Result>> run(const Planned& plan, bool by_every_check);
-  /// Whether the profile rules out its check, or signals from its event.
+  /// Whether the profile rules out the scenario's check, or signals from its event.
   [[nodiscard]] bool is_unsound_here(const Planned& plan) const;
   std::optional<Result> shown(const Symptom& symptom, const Draft& draft, int tries);
   void follow_up(const Symptom& symptom, const Planned& plan, Result first);

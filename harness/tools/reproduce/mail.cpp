@@ -11,7 +11,7 @@ std::string paragraph(const std::string& text, const char* indent = "") {
   return wrapped(split(printable(text), ' '), indent, kMailWidth) + "\n";
 }
 
-/// As they are, since a wrapped line of a log or a commit's title cannot be searched for.
+/// Lines stay whole, since a wrapped line of a log or a commit's title cannot be searched for.
 std::string quoted_lines(const Strings& lines) {
   std::string text;
   for (const std::string& line : lines) text += "  " + printable(trim(line)) + "\n";
