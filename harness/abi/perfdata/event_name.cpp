@@ -1,10 +1,8 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <map>
 
 #include "abi/perfdata/description.h"
-#include "base/text.h"
 
 namespace pmucheck::perfdata {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "abi/perfdata/description.h"
 #include "abi/perfdata/format.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "abi/perfdata/description.h"
 #include "base/error.h"
 
 namespace pmucheck::perfdata {

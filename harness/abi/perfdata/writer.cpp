@@ -4,7 +4,6 @@
 #include <map>
 
 #include "abi/perfdata/format.h"
-#include "abi/records/decoder.h"
 
 namespace pmucheck::perfdata {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <cstring>
 
-#include "base/mapping.h"
 #include "live/executor/counters.h"
 #include "scenario/workloads/children.h"
 

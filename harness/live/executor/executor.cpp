@@ -10,7 +10,6 @@
 #include "base/clock.h"
 #include "live/executor/counters.h"
 #include "live/executor/worker.h"
-#include "live/host/open_event.h"
 #include "live/host/tuning.h"
 #include "scenario/workloads/children.h"
 #include "scenario/workloads/self.h"

@@ -1,7 +1,6 @@
 #include "abi/records/bytes.h"
 #include "base/clock.h"
 #include "live/executor/executor.h"
-#include "live/host/open_event.h"
 #include "oracle/numbers.h"
 #include "scenario/workloads/children.h"
 

@@ -5,7 +5,6 @@
 #include <set>
 #include <string>
 
-#include "base/json_value.h"
 #include "live/runner/runner.h"
 #include "scenario/draft.h"
 #include "tools/explore/generator.h"
