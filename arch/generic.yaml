@@ -447,6 +447,10 @@ rules:
     set: {most_unwatched: 0}
     basis: measured
     why: A sweep is there to count exactly, and a workload that watches the clock is at hand for it.
+  - check: continuity
+    set: {longest_stalled_gap: 40}
+    basis: measured
+    why: The audit must catch 50 interrupts that are missed in a row, and a longer stall would hide them.
   - check: *counting
     set: {most_by_claim: 10%}
     basis: measured

@@ -8,7 +8,7 @@
 #include "cli/command.h"
 #include "cli/judging.h"
 #include "cli/outputs.h"
-#include "files/evidence/judging.h"
+#include "files/evidence/index.h"
 #include "files/recording/recording.h"
 
 namespace pmucheck {

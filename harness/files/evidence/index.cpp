@@ -6,7 +6,7 @@
 
 #include "base/embedded.h"
 #include "base/json.h"
-#include "files/evidence/migration.h"
+#include "files/evidence/trace_files.h"
 
 namespace pmucheck {
 

@@ -1,8 +1,7 @@
-#include "files/evidence/judging.h"
-
 #include <algorithm>
 
 #include "base/json.h"
+#include "files/evidence/index.h"
 #include "files/evidence/trace_files.h"
 #include "files/recording/summary.h"
 #include "oracle/checks/registry.h"

@@ -1,7 +1,6 @@
-#include "files/evidence/migration.h"
-
 #include "base/clock.h"
 #include "base/json.h"
+#include "files/evidence/trace_files.h"
 
 namespace pmucheck {
 namespace {

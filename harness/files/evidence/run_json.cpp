@@ -1,7 +1,5 @@
-#include "files/evidence/run_json.h"
-
 #include "base/clock.h"
-#include "files/evidence/migration.h"
+#include "files/evidence/trace_files.h"
 #include "report/report.h"
 
 namespace pmucheck {

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "abi/perfdata/writer.h"
-#include "files/evidence/run_json.h"
 
 namespace pmucheck {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "files/recording/account.h"
-#include "oracle/examine/any_event.h"
+#include "oracle/examine/examiner.h"
 
 namespace pmucheck {
 namespace {
@@ -11,16 +11,15 @@ namespace {
 class CountingSink final : public Sink {
  public:
   CountingSink(const std::vector<Event>& events,
-               const std::function<const Run&(size_t event)>& run_of, Examiner& next)
-      : events_(events), next_(next), accounts_(events.size()) {
+               const std::function<const Run&(size_t event)>& run_of, Tally& tally)
+      : events_(events), accounts_(events.size()) {
     for (size_t event = events.size(); event-- > 0;) {
       if (!takes_samples(events[event].attr)) continue;
-      accounts_[event] = std::make_unique<EventAccount>(run_of(event), event, next.tally());
+      accounts_[event] = std::make_unique<EventAccount>(run_of(event), event, tally);
       first_account_ = accounts_[event].get();
     }
   }
 
-  void on_sample(const Sample& sample) override { on_samples({&sample, 1}); }
   void on_samples(Samples samples) override {
     samples_ += samples.size();
     for_each_event(samples, [&](size_t event, Samples own) {
@@ -31,11 +30,9 @@ class CountingSink final : public Sink {
         for (const Sample& sample : own) account->add(sample);
       }
     });
-    next_.on_samples(samples);
   }
   void on_throttle(const Throttle& throttle) override {
     ++(throttle.stops ? throttles_ : unthrottles_);
-    next_.on_throttle(throttle);
     if (EventAccount* account = account_of(throttle)) account->add(throttle);
   }
   void on_lost(const Lost& lost) override {
@@ -44,17 +41,10 @@ class CountingSink final : public Sink {
     EventAccount* account = account_of(lost);
     if (account == nullptr && !lost.only_samples) account = first_account_;
     if (account != nullptr) account->add(lost);
-    next_.on_lost(lost);
   }
-  void on_switch(const Switch& change) override { next_.on_switch(change); }
-  void on_task(const Task& task) override { next_.on_task(task); }
-  void on_comm(const Comm& comm) override { next_.on_comm(comm); }
   void on_other(const OtherRecord& other) override {
     if (other.type == abi::record::kSample) ++samples_;
-    next_.on_other(other);
   }
-  void on_mmap(const Mmap& mapping) override { next_.on_mmap(mapping); }
-  void on_round() override { next_.on_round(); }
 
   [[nodiscard]] Strings shortfalls() const {
     Strings all;
@@ -109,7 +99,6 @@ class CountingSink final : public Sink {
   }
 
   const std::vector<Event>& events_;
-  Examiner& next_;
   std::vector<std::unique_ptr<EventAccount>> accounts_;  // by event
   EventAccount* first_account_ = nullptr;
   uint64_t samples_ = 0;
@@ -132,8 +121,9 @@ RecordingSummary summarise_recording(const std::string& file,
                                      const std::function<const Run&(size_t event)>& run_of,
                                      const std::function<perfdata::Ending(Sink&)>& replay,
                                      Examiner& examiner) {
-  CountingSink counter(description.events, run_of, examiner);
-  const perfdata::Ending ending = replay(counter);
+  CountingSink counter(description.events, run_of, examiner.tally());
+  examiner.observe(counter);
+  const perfdata::Ending ending = replay(examiner);
   examiner.tally().close();
 
   RecordingSummary summary{

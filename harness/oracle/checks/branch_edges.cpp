@@ -126,43 +126,34 @@ std::vector<Capture> plant_in_edges(const Event& event, double size, Branch othe
 }  // namespace
 
 CheckType branch_edges_check() {
-  return {
-      .name = "branch-edges",
-      .hurts = "users of branch stacks, such as AutoFDO and BOLT",
-      .invariant =
-          "Branch stacks hold the edges that the workload really takes, and a filter lets only its "
-          "own kind through.",
-      .source = "perf_event_open(2), branch_sample_type and PERF_SAMPLE_BRANCH_STACK.",
-      .shapes = {"edge-never-taken", "filter-leaks", "kind-missing"},
-      .limits = {{"wrong_share", kShare, "share of the edges that may be wrong"},
-                 threshold("least_samples", kCount,
-                           "in fewer samples, a kind of branch need not show"),
-                 threshold("entry_size", kCount,
-                           "bytes at the start of a function that a call may land in")},
-      .understands = any_program_and_period(),
-      .lacks =
-          [](const Model& model) {
-            return unless(model.attr().samples(abi::sample::kBranchStack) &&
-                              model.runs(&WorkloadType::names_functions),
-                          "a 'branch_filter', over the workload brstack");
-          },
-      .make = make_check<BranchEdges>,
-      .faults = {{"invent edges",
-                  "share",
-                  1e-3,
-                  0.2,
-                  {Kind::kHardware},
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_edges(event, size, {0x3010, 0x4000});
-                  }},
-                 {"leak returns through a filter",
-                  "share",
-                  1e-3,
-                  0.2,
-                  {Kind::kHardware},
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_edges(event, size, {0x2010, 0x1014});
-                  }}}};
+  return {.name = "branch-edges",
+          .hurts = "users of branch stacks, such as AutoFDO and BOLT",
+          .invariant =
+              "Branch stacks hold the edges that the workload really takes, and a filter lets only "
+              "its own kind through.",
+          .source = "perf_event_open(2), branch_sample_type and PERF_SAMPLE_BRANCH_STACK.",
+          .shapes = {"edge-never-taken", "filter-leaks", "kind-missing"},
+          .limits = {{"wrong_share", kShare, "share of the edges that may be wrong"},
+                     threshold("least_samples", kCount,
+                               "in fewer samples, a kind of branch need not show"),
+                     threshold("entry_size", kCount,
+                               "bytes at the start of a function that a call may land in")},
+          .understands = any_program_and_period(),
+          .lacks =
+              [](const Model& model) {
+                return unless(model.attr().samples(abi::sample::kBranchStack) &&
+                                  model.runs(&WorkloadType::names_functions),
+                              "a 'branch_filter', over the workload brstack");
+              },
+          .make = make_check<BranchEdges>,
+          .faults = {{"invent edges", "share", 1e-3, 0.2, kOnHardware,
+                      [](const Planting& in) {
+                        return plant_in_edges(in.event, in.size, {0x3010, 0x4000});
+                      }},
+                     {"leak returns through a filter", "share", 1e-3, 0.2, kOnHardware,
+                      [](const Planting& in) {
+                        return plant_in_edges(in.event, in.size, {0x2010, 0x1014});
+                      }}}};
 }
 
 }  // namespace pmucheck

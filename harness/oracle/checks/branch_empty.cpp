@@ -105,41 +105,40 @@ class BranchEmpty final : public Check {
   std::map<uint32_t, uint64_t> empty_by_pid_;
 };
 
-std::vector<Capture> plant_empty_stacks(const Event& event, const Limits& /*limits*/, double size) {
-  Synthetic made(event, 1'000'000, 0, abi::sample::kBranchStack);
-  for (uint64_t i = 0; i < 2000; ++i) made.sample(i).branches.resize(is_hit(size, i) ? 0 : 1);
+std::vector<Capture> plant_empty_stacks(const Planting& in) {
+  Synthetic made(in.event, 1'000'000, 0, abi::sample::kBranchStack);
+  for (uint64_t i = 0; i < 2000; ++i) made.sample(i).branches.resize(is_hit(in.size, i) ? 0 : 1);
   return {made.capture()};
 }
 
 }  // namespace
 
 CheckType branch_empty_check() {
-  return {.name = "branch-empty",
-          .hurts = "users of branch stacks, such as AutoFDO and BOLT",
-          .gauge = Gauge{"empty_ratio", "empty_share"},
-          .invariant =
-              "Few branch stacks are empty, the idle task left out of both sides of the "
-              "ratio.",
-          .source =
-              "perf_event_open(2), PERF_SAMPLE_BRANCH_STACK: a sample holds the most recent "
-              "branches.",
-          .shapes = {"some-empty", "mostly-empty"},
-          .limits = {{"empty_share", kShare, "share of the stacks that may be empty"},
-                     {"ramp_samples", kCount,
-                      "empty stacks at the start of an instance's ramp that are left out"},
-                     threshold("least_samples", kCount, "fewer samples than this are not judged"),
-                     threshold("mostly_empty", kShare,
-                               "with more empty stacks than this, the shape is mostly-empty")},
-          .understands = any_program_and_period(),
-          .lacks =
-              [](const Model& model) {
-                return unless(model.attr().samples(abi::sample::kBranchStack),
-                              "branch stacks (-b, or -j FILTER)");
-              },
-          .make = make_check<BranchEmpty>,
-          .recording_id = "branch.empty",
-          .least_effects = {{"empty_ratio", 0.005}},
-          .faults = {{"empty stacks", "share", 5e-4, 0.25, {Kind::kHardware}, plant_empty_stacks}}};
+  return {
+      .name = "branch-empty",
+      .hurts = "users of branch stacks, such as AutoFDO and BOLT",
+      .gauge = Gauge{"empty_ratio", "empty_share"},
+      .invariant =
+          "Few branch stacks are empty, the idle task left out of both sides of the ratio.",
+      .source =
+          "perf_event_open(2), PERF_SAMPLE_BRANCH_STACK: a sample holds the most recent branches.",
+      .shapes = {"some-empty", "mostly-empty"},
+      .limits = {{"empty_share", kShare, "share of the stacks that may be empty"},
+                 {"ramp_samples", kCount,
+                  "empty stacks at the start of an instance's ramp that are left out"},
+                 threshold("least_samples", kCount, "fewer samples than this are not judged"),
+                 threshold("mostly_empty", kShare,
+                           "with more empty stacks than this, the shape is mostly-empty")},
+      .understands = any_program_and_period(),
+      .lacks =
+          [](const Model& model) {
+            return unless(model.attr().samples(abi::sample::kBranchStack),
+                          "branch stacks (-b, or -j FILTER)");
+          },
+      .make = make_check<BranchEmpty>,
+      .recording_id = "branch.empty",
+      .least_effects = {{"empty_ratio", 0.005}},
+      .faults = {{"empty stacks", "share", 5e-4, 0.25, kOnHardware, plant_empty_stacks}}};
 }
 
 }  // namespace pmucheck

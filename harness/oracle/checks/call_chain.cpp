@@ -56,10 +56,11 @@ class CallChain final : public Check {
     const bool never_unwinds =
         lacks_callers && with_callers_ == 0 && subject_.limits.word("user_frames") == "optional";
     if (lacks_callers && !never_unwinds) {
-      found.push_back({"callers-missing",
-                       fmt::format("{} of {} samples have a chain, and {} of {} two calls "
-                                   "deep show a caller; {} must",
-                                   chains_, samples, with_callers_, in_callees_, percent(least))});
+      found.push_back(
+          {"callers-missing",
+           fmt::format(
+               "{} of {} samples have a chain, and {} of {} two calls deep show a caller; {} must",
+               chains_, samples, with_callers_, in_callees_, percent(least))});
     }
     if (!found.empty()) return violated(found, metrics);
     if (!enough) return too_few(samples, "samples", metrics);
@@ -122,15 +123,14 @@ class CallChain final : public Check {
   Mismatches mismatches_;
 };
 
-std::vector<Capture> plant_wrong_callers(const Event& event, const Limits& /*limits*/,
-                                         double size) {
+std::vector<Capture> plant_wrong_callers(const Planting& in) {
   const std::vector<AddressRange>& functions = synthetic_functions();
-  Synthetic made(event, 1000, 0, abi::sample::kCallchain);
+  Synthetic made(in.event, 1000, 0, abi::sample::kCallchain);
   made.steady(1000, 1000,
               [&](uint64_t i, uint64_t time) {
                 Synthetic::Made& sample = made.sample(time);
                 sample.sample.ip = functions[2].begin;
-                sample.callchain = {sample.sample.ip, functions[is_hit(size, i) ? 3 : 1].begin,
+                sample.callchain = {sample.sample.ip, functions[is_hit(in.size, i) ? 3 : 1].begin,
                                     functions[0].begin};
               })
       .work->ranges = functions;
@@ -144,8 +144,8 @@ CheckType call_chain_check() {
       .name = "call-chain",
       .hurts = "call graphs and flame graphs",
       .invariant =
-          "A call chain begins at the sample's address, once, and goes up through the "
-          "workload's real callers.",
+          "A call chain begins at the sample's address, once, and goes up through the workload's "
+          "real callers.",
       .source = "perf_event_open(2), PERF_SAMPLE_CALLCHAIN.",
       .shapes = {"wrong-first-frame", "first-frame-twice", "wrong-caller", "callers-missing"},
       .limits = {{"wrong_share", kShare, "share of the chains that may have a wrong frame"},
@@ -163,8 +163,7 @@ CheckType call_chain_check() {
             return unless(model.attr().samples(abi::sample::kCallchain), "'sample: callchain'");
           },
       .make = make_check<CallChain>,
-      .faults = {
-          {"put a stranger in chains", "share", 1e-3, 0.2, all_kinds(), plant_wrong_callers}}};
+      .faults = {{"put a stranger in chains", "share", 1e-3, 0.2, kAnyKind, plant_wrong_callers}}};
 }
 
 }  // namespace pmucheck

@@ -3,8 +3,8 @@
 #include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
 #include "oracle/examine/views.h"
+#include "oracle/ledger/claims.h"
 #include "oracle/ledger/instances.h"
-#include "oracle/ledger/stalls.h"
 
 namespace pmucheck {
 namespace {
@@ -133,7 +133,7 @@ class Continuity final : public Check {
     if (enabled && settled.outcome == Outcome::kHolds) {
       // A throttled task-clock counts some of its time again.
       const bool count_is_sound = subject_.kind() != Kind::kClock || step.index < first_throttled_;
-      if (lost == 0 && count_is_sound) judge_gap(step, period);
+      if (count_is_sound) judge_gap(step, period, lost);
       if (row.bounds().least == 0)
         too_few_ = fmt::format(
             "{} has {} samples of {} expected, too few to tell a missed interrupt from a stall",
@@ -145,19 +145,24 @@ class Continuity final : public Check {
             {"cpu", step.in_force.cpu}};
   }
 
-  void judge_gap(const Step& step, uint64_t period) {
-    Row gap{{0, whole(subject_.limits["largest_gap"] * real(period))},
-            tallies_[step.index].largest_gap};
-    if (gap.seen == 0) return;
+  void judge_gap(const Step& step, uint64_t period, uint64_t lost) {
+    if (tallies_[step.index].largest_gap == 0) return;
+    Row gap{{period, whole(subject_.limits["largest_gap"] * real(period))},
+            std::max(tallies_[step.index].largest_gap, period),
+            {{"lost", Basis::kGuess, 0, lost * period, 0, "samples were lost",
+              "use more 'ring_pages'"}}};
     if (subject_.kind() == Kind::kClock) {
       const uint64_t count = ledger_.events(&step).least;
       const uint64_t unseen =
           above(count, time_seen_sampled(subject_, {&step, 1}, period).value_or(0));
+      Allowance& locked =
+          gap.allowances.emplace_back(phase_lock_allowance(subject_, {&step, 1}, count, period));
+      locked.more = locked.fewer * period;
       // A gap can begin in the step before.
-      gap.allowances = {
-          {"late_timer", Basis::kMeasured, 0, unseen + std::exchange(unseen_before_, unseen)},
-          phase_lock_allowance(subject_, {&step, 1}, count, period)};
-      gap.allowances[1].more = gap.allowances[1].fewer * period;
+      gap.allowances.push_back(
+          {"late_timer", Basis::kMeasured, 0, unseen + std::exchange(unseen_before_, unseen),
+           subject_.limits["longest_stalled_gap"], "the CPU stalled for too long to judge",
+           "run on a quieter machine"});
     }
     largest_gap_ = std::max(largest_gap_, share(gap.seen, period));
     found_.add(settle(gap), "gap",
@@ -196,38 +201,37 @@ std::vector<Capture> plant_after_migration(const Event& event, double spread, ui
 }  // namespace
 
 CheckType continuity_check() {
-  return {.name = "continuity",
-          .hurts = "profiles of tasks that migrate, fork or are switched on and off",
-          .gauge = Gauge{"largest_gap_periods", "largest_gap"},
-          .invariant =
-              "In every step an event samples at the period then in force, without a gap, and not "
-              "at all "
-              "while it is disabled.",
-          .source =
-              "perf_event_open(2): cpu == -1 follows a task to any CPU; inherit; "
-              "PERF_EVENT_IOC_ENABLE, _DISABLE "
-              "and _PERIOD (which takes effect at once); an event stays across execve(2).",
-          .shapes = {"step-silent", "step-short", "step-excess", "samples-while-disabled", "gap"},
-          .limits = with_ledger_limits(
-              {{"largest_gap", kCount, "periods that may be counted between two samples"},
-               least_records()}),
-          .understands = any_program_and_period(),
-          .lacks =
-              [](const Model& model) {
-                return unless(model.has_fixed_period() && !model.run().system_wide,
-                              "a 'period', on a task");
-              },
-          .make = make_check<Continuity>,
-          .needs_reference = true,
-          .reach = Reach::kAnyEvent,
-          .faults = {{"drop samples after a migration", "share", 1e-3, 0.2, all_kinds(),
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_after_migration(event, size, 0);
-                      }},
-                     {"miss interrupts in a row", "samples", 1, 50, all_kinds(),
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_after_migration(event, 0, whole(size));
-                      }}}};
+  return {
+      .name = "continuity",
+      .hurts = "profiles of tasks that migrate, fork or are switched on and off",
+      .gauge = Gauge{"largest_gap_periods", "largest_gap"},
+      .invariant =
+          "In every step an event samples at the period then in force, without a gap, and not at "
+          "all while it is disabled.",
+      .source =
+          "perf_event_open(2): cpu == -1 follows a task to any CPU; inherit; "
+          "PERF_EVENT_IOC_ENABLE, _DISABLE and _PERIOD (which takes effect at once); an event "
+          "stays across execve(2).",
+      .shapes = {"step-silent", "step-short", "step-excess", "samples-while-disabled", "gap"},
+      .limits = with_ledger_limits(
+          {{"largest_gap", kCount, "periods that may be counted between two samples"},
+           threshold("longest_stalled_gap", kCount,
+                     "a run in which stalls explain a gap of more periods is not judged"),
+           least_records()}),
+      .understands = any_program_and_period(),
+      .lacks =
+          [](const Model& model) {
+            return unless(model.has_fixed_period() && !model.run().system_wide,
+                          "a 'period', on a task");
+          },
+      .make = make_check<Continuity>,
+      .needs_reference = true,
+      .reach = Reach::kAnyEvent,
+      .faults = {{"drop samples after a migration", "share", 1e-3, 0.2, kAnyKind,
+                  [](const Planting& in) { return plant_after_migration(in.event, in.size, 0); }},
+                 {"miss interrupts in a row", "samples", 1, 50, kAnyKind, [](const Planting& in) {
+                    return plant_after_migration(in.event, 0, whole(in.size));
+                  }}}};
 }
 
 }  // namespace pmucheck

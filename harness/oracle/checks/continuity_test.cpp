@@ -42,10 +42,10 @@ TEST(Continuity, ADisabledEventMayNotSample) {
 
 /// Steps of 1000 periods that keep `kept` samples each, with a throttle in step `throttled`.
 Synthetic steps_keeping(Kind kind, const std::vector<uint64_t>& kept, size_t throttled) {
-  Synthetic made(synthetic_event(kind), 1000);
+  Synthetic made(synthetic_event(kind), 10'000);
   made.run().tick = 0;
   for (size_t step = 0; step < kept.size(); ++step) {
-    made.steady(1000, 1000, [&](uint64_t i, uint64_t time) {
+    made.steady(1000, 10'000, [&](uint64_t i, uint64_t time) {
       if (step == throttled && i == 0) made.throttled(time, time + 1);
       if (i < kept[step]) made.sample(time);
     });
@@ -72,12 +72,12 @@ TEST(Continuity, AStepBeforeAThrottleIsHeldAgainstTheReference) {
             Outcome::kUndecided);
 }
 
-TEST(Continuity, AThrottledClockIsJudgedUntilItsFirstThrottle) {
+TEST(Continuity, AThrottleExcusesAClockOnlyForItsOwnTime) {
   const auto judge = [](const std::vector<uint64_t>& kept, size_t throttled) {
     return found("continuity", steps_keeping(Kind::kClock, kept, throttled));
   };
-  EXPECT_EQ(judge({1000, 500}, 1).reason, "the clock was throttled");
-  EXPECT_EQ(judge({1000, 1000}, 1).reason, "the clock was throttled");
+  EXPECT_EQ(judge({1000, 500}, 1).shape, "step-short");
+  EXPECT_EQ(judge({1000, 999}, 1).outcome, Outcome::kHolds);
   EXPECT_EQ(judge({500, 1000}, 1).shape, "step-short");
 }
 

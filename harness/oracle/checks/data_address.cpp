@@ -60,11 +60,11 @@ class DataAddress final : public Check {
   std::optional<uint64_t> stray_;
 };
 
-std::vector<Capture> plant_stray_data(const Event& event, const Limits& /*limits*/, double size) {
-  Synthetic made(event, 1, 0, abi::sample::kAddr);
+std::vector<Capture> plant_stray_data(const Planting& in) {
+  Synthetic made(in.event, 1, 0, abi::sample::kAddr);
   made.steady(100, 1,
               [&](uint64_t i, uint64_t time) {
-                made.sample(time).sample.addr = real(i + 1) <= size ? 0 : 0x1000;
+                made.sample(time).sample.addr = real(i + 1) <= in.size ? 0 : 0x1000;
               })
       .work = {.ranges = {{"data", 0x1000, 0x2000}}, .known = {Source::kFault, 100}};
   return {made.capture()};
@@ -73,24 +73,23 @@ std::vector<Capture> plant_stray_data(const Event& event, const Limits& /*limits
 }  // namespace
 
 CheckType data_address_check() {
-  return {
-      .name = "data-address",
-      .hurts = "memory profiles, such as those of perf mem",
-      .invariant = "The data addresses in samples are the ones that the workload touched.",
-      .source = "perf_event_open(2), PERF_SAMPLE_ADDR.",
-      .shapes = {"wrong-data-address"},
-      .limits = {least_records()},
-      .understands = any_program_and_period(),
-      .lacks =
-          [](const Model& model) {
-            const Attr& attr = model.attr();
-            return unless(
-                attr.samples(abi::sample::kAddr) && attr.sample_period == 1 &&
-                    model.has_fixed_period() && model.runs(&WorkloadType::names_data),
-                "'sample: addr' and 'period: 1', over the workload page-faults or writes");
-          },
-      .make = make_check<DataAddress>,
-      .faults = {{"change data addresses", "samples", 1, 1, {Kind::kSoftware}, plant_stray_data}}};
+  return {.name = "data-address",
+          .hurts = "memory profiles, such as those of perf mem",
+          .invariant = "The data addresses in samples are the ones that the workload touched.",
+          .source = "perf_event_open(2), PERF_SAMPLE_ADDR.",
+          .shapes = {"wrong-data-address"},
+          .limits = {least_records()},
+          .understands = any_program_and_period(),
+          .lacks =
+              [](const Model& model) {
+                const Attr& attr = model.attr();
+                return unless(
+                    attr.samples(abi::sample::kAddr) && attr.sample_period == 1 &&
+                        model.has_fixed_period() && model.runs(&WorkloadType::names_data),
+                    "'sample: addr' and 'period: 1', over the workload page-faults or writes");
+              },
+          .make = make_check<DataAddress>,
+          .faults = {{"change data addresses", "samples", 1, 1, kOnSoftware, plant_stray_data}}};
 }
 
 }  // namespace pmucheck

@@ -9,52 +9,41 @@
 namespace pmucheck {
 namespace {
 
-class Errno final : public Check {
- public:
-  explicit Errno(const Subject& subject) : model_(subject.model) {}
-
-  Finding finish(const Seen& /*seen*/) override {
-    Mismatches found;
-    uint64_t judged = 0;
-    uint64_t forbidden = 0;
-    for (const Step& step : model_.steps()) {
-      if (!step.attempt) continue;
-      const auto& [text, due, error, reached, was_left_out, may_be_forbidden] = *step.attempt;
-      const bool is_right = reached && contains(due, errno_name(error));
-      // What an ordinary user may do, and how much memory they may lock, is the machine's to say.
-      if (was_left_out || (!is_right && may_be_forbidden && (error == EACCES || error == EPERM))) {
-        ++forbidden;
-        continue;
-      }
-      ++judged;
-      const char* shape = contains(due, "none") || !reached ? "refused" : "wrong-errno";
-      found.unless(is_right, error == 0 ? "accepted" : shape, "step {} ({}) {}{}, and must {}",
-                   step.index + 1, text, reached ? "" : "cannot be prepared, which ",
-                   error == 0 ? "succeeds" : "gives " + errno_name(error),
-                   due == Strings{"none"} ? "succeed" : "give " + join(due, " or "));
+Finding judge_errno(const Subject& subject, const Check::Seen& /*seen*/) {
+  Mismatches found;
+  uint64_t judged = 0;
+  uint64_t forbidden = 0;
+  for (const Step& step : subject.model.steps()) {
+    if (!step.attempt) continue;
+    const auto& [text, due, error, reached, was_left_out, may_be_forbidden] = *step.attempt;
+    const bool is_right = reached && contains(due, errno_name(error));
+    // What an ordinary user may do, and how much memory they may lock, is the machine's to say.
+    if (was_left_out || (!is_right && may_be_forbidden && (error == EACCES || error == EPERM))) {
+      ++forbidden;
+      continue;
     }
-    const JsonValue metrics = {
-        {"calls", judged}, {"forbidden", forbidden}, {"wrong", found.total()}};
-    if (found.total() > 0) return violated(found.examples(), metrics);
-    if (judged == 0)
-      return undecided("this user can make none of the calls", "run as root", metrics);
-    return holds(
-        fmt::format(
-            "{} calls end as they must{}", judged,
-            forbidden > 0
-                ? fmt::format("; this user and perf_event_paranoid rule out {} more", forbidden)
-                : ""),
-        metrics);
+    ++judged;
+    const char* shape = contains(due, "none") || !reached ? "refused" : "wrong-errno";
+    found.unless(is_right, error == 0 ? "accepted" : shape, "step {} ({}) {}{}, and must {}",
+                 step.index + 1, text, reached ? "" : "cannot be prepared, which ",
+                 error == 0 ? "succeeds" : "gives " + errno_name(error),
+                 due == Strings{"none"} ? "succeed" : "give " + join(due, " or "));
   }
+  const JsonValue metrics = {{"calls", judged}, {"forbidden", forbidden}, {"wrong", found.total()}};
+  if (found.total() > 0) return violated(found.examples(), metrics);
+  if (judged == 0) return undecided("this user can make none of the calls", "run as root", metrics);
+  return holds(fmt::format("{} calls end as they must{}", judged,
+                           forbidden > 0
+                               ? fmt::format("; this user and perf_event_paranoid rule out {} more",
+                                             forbidden)
+                               : ""),
+               metrics);
+}
 
- private:
-  const Model& model_;
-};
-
-std::vector<Capture> plant_acceptance(const Event& event, const Limits& /*limits*/, double size) {
-  Synthetic made(event, 0);
+std::vector<Capture> plant_acceptance(const Planting& in) {
+  Synthetic made(in.event, 0);
   made.work(0, 1000, 1000);
-  made.act(op::Try{"open", {{"reserved_1", 1}}, "EINVAL"}).error = size > 0 ? 0 : EINVAL;
+  made.act(op::Try{"open", {{"reserved_1", 1}}, "EINVAL"}).error = in.size > 0 ? 0 : EINVAL;
   return {made.capture()};
 }
 
@@ -76,9 +65,9 @@ CheckType errno_check() {
                                         [](const Step& step) { return step.attempt.has_value(); }),
                     "a step 'try'");
               },
-          .make = make_check<Errno>,
+          .make = make_check<CheckByFunction<judge_errno>>,
           .needs_samples = false,
-          .faults = {{"accept invalid calls", "calls", 1, 1, all_kinds(), plant_acceptance}}};
+          .faults = {{"accept invalid calls", "calls", 1, 1, kAnyKind, plant_acceptance}}};
 }
 
 }  // namespace pmucheck

@@ -16,8 +16,7 @@ struct Example {
 inline Example planted(const char* name, const char* shape, size_t fault, double scale = 1) {
   const CheckType& check = *find_check(name);
   const Fault& each = check.faults.at(fault);
-  return {name, shape,
-          each.plant(synthetic_event(each.kinds[0]), tight_limits(check), scale * each.gross)};
+  return {name, shape, with_fault(check, each, each.kinds[0], scale)};
 }
 
 /// The check's sound evidence, with its facts changed.

@@ -5,7 +5,7 @@
 
 #include "oracle/examine/series.h"
 #include "oracle/examine/synthetic.h"
-#include "oracle/ledger/stalls.h"
+#include "oracle/ledger/claims.h"
 
 namespace pmucheck {
 namespace {
@@ -135,7 +135,7 @@ class FrequencyRate final : public Check {
         asked_for.push_back(grouped(whole(asked)));
       too_short = too_short || is_too_short(step);
       const double ratio = rate_of(settled_[step.index]) / asked;
-      rates.push_back(whole(ratio * asked));
+      rates.push_back(whole(std::round(ratio * asked)));
       if (std::abs(ratio - 1) > std::abs(worst - 1)) worst = ratio;
       const Miss miss = miss_of(step, ratio);
       heaviest = std::max(heaviest, miss);
@@ -214,8 +214,8 @@ CheckType frequency_rate_check() {
           "Frequency mode reaches the rate that was asked for, also after the workload changes "
           "pace.",
       .source =
-          "perf_event_open(2), sample_freq: the kernel adjusts the period to achieve the "
-          "desired rate.",
+          "perf_event_open(2), sample_freq: the kernel adjusts the period to achieve the desired "
+          "rate.",
       .shapes = {"rate-too-low", "rate-too-high"},
       .limits = {{"tolerance", kShare,
                   "share by which the settled rate may miss the one asked for"},
@@ -231,14 +231,10 @@ CheckType frequency_rate_check() {
           },
       .make = make_check<FrequencyRate>,
       .least_effects = {{"worst_ratio", 0.25}},
-      .faults = {{"lower the rate", "share", 0.01, 0.5, all_kinds(),
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_rate(event, 1 - size);
-                  }},
-                 {"raise the rate", "share", 0.01, 0.5, all_kinds(),
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_rate(event, 1 + size);
-                  }}}};
+      .faults = {{"lower the rate", "share", 0.01, 0.5, kAnyKind,
+                  [](const Planting& in) { return plant_in_rate(in.event, 1 - in.size); }},
+                 {"raise the rate", "share", 0.01, 0.5, kAnyKind,
+                  [](const Planting& in) { return plant_in_rate(in.event, 1 + in.size); }}}};
 }
 
 }  // namespace pmucheck

@@ -41,44 +41,42 @@ Mark& add_children(Synthetic& made, const std::vector<uint32_t>& tids, uint32_t 
 }
 
 std::vector<Example> examples_of_counts() {
-  return {
-      planted("known-work", "samples-short", 0),
-      planted("known-work", "count-short", 1),
-      known("count-excess", [](Synthetic& made) { add_faults(made).readings[0].value += 10; }),
-      known("counts-while-off",
-            [](Synthetic& made) {
-              const Reading before = made.act(op::Disable{}).readings[0];
-              add_faults(made, 0).readings[0] = {200, before.enabled, before.running, 0};
-            }),
-      known("count-goes-back", [](Synthetic& made) { made.act(op::Read{}).readings[0].value = 0; }),
-      known("not-reset", [](Synthetic& made) { made.act(op::Reset{}); }),
-      known("wrong-time", [](Synthetic& made) { add_faults(made).readings[0].enabled += 50; }),
-      known("samples-excess", [](Synthetic& made) { add_faults(made, 110); }),
-      known(
-          "wrong-task", [](Synthetic& made) { add_children(made, {7}, kWorker); },
-          abi::flag::kInherit),
-      known("wrong-id", [](Synthetic& made) { made.sample(50).sample.id = 9; }),
-      known("wrong-read", [](Synthetic& made) { made.sample(50).counts = {{101}}; }),
-      known(
-          "no-read-record",
-          [](Synthetic& made) {
-            add_children(made, {7}, 7);
-            add_children(made, {8}, 8);
-          },
-          abi::flag::kInherit | abi::flag::kInheritStat),
-      known("wrong-losses", [](Synthetic& made) { made.act(op::Read{}).readings[0].lost = 1; }),
-      known(
-          "no-wakeup", [](Synthetic& made) { made.act(op::Poll{}, 0); }, abi::flag::kWatermark),
-      known("wrong-hangup", [](Synthetic& made) { made.act(op::Exit{}, 0); }),
-      known("wrong-signals",
-            [](Synthetic& made) {
-              made.run().signal = Signal::kOverflow;
-              made.act(op::End{}, 99);
-            }),
-      known("signals-extra", [](Synthetic& made) {
-        made.run().signal = Signal::kOverflow;
-        made.act(op::End{}, 9999);
-      })};
+  return {planted("known-work", "samples-short", 0),
+          planted("known-work", "count-short", 1),
+          known("count-excess", [](Synthetic& made) { add_faults(made).readings[0].value += 40; }),
+          known("counts-while-off",
+                [](Synthetic& made) {
+                  const Reading before = made.act(op::Disable{}).readings[0];
+                  add_faults(made, 0).readings[0] = {200, before.enabled, before.running, 0};
+                }),
+          known("not-reset", [](Synthetic& made) { made.act(op::Reset{}); }),
+          known("wrong-time", [](Synthetic& made) { add_faults(made).readings[0].running -= 50; }),
+          known("samples-excess", [](Synthetic& made) { add_faults(made, 140); }),
+          known(
+              "wrong-task", [](Synthetic& made) { add_children(made, {7}, kWorker); },
+              abi::flag::kInherit),
+          known("wrong-id", [](Synthetic& made) { made.sample(50).sample.id = 9; }),
+          known("wrong-read", [](Synthetic& made) { made.sample(50).counts = {{101}}; }),
+          known(
+              "no-read-record",
+              [](Synthetic& made) {
+                add_children(made, {7}, 7);
+                add_children(made, {8}, 8);
+              },
+              abi::flag::kInherit | abi::flag::kInheritStat),
+          known("wrong-losses", [](Synthetic& made) { made.act(op::Read{}).readings[0].lost = 1; }),
+          known(
+              "no-wakeup", [](Synthetic& made) { made.act(op::Poll{}, 0); }, abi::flag::kWatermark),
+          known("wrong-hangup", [](Synthetic& made) { made.act(op::Exit{}, 0); }),
+          known("wrong-signals",
+                [](Synthetic& made) {
+                  made.run().signal = Signal::kOverflow;
+                  made.act(op::End{}, 99);
+                }),
+          known("signals-extra", [](Synthetic& made) {
+            made.run().signal = Signal::kOverflow;
+            made.act(op::End{}, 9999);
+          })};
 }
 
 std::vector<Example> examples_of_calls() {

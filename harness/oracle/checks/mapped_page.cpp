@@ -79,10 +79,10 @@ class MappedPage final : public Check {
   uint64_t reads_ = 0;
 };
 
-std::vector<Capture> plant_stale_page(const Event& event, const Limits& /*limits*/, double size) {
-  Synthetic made(event, 0);
+std::vector<Capture> plant_stale_page(const Planting& in) {
+  Synthetic made(in.event, 0);
   made.work(0, 1000, 1000);
-  made.act(op::ReadPage{}).page = {.count = 1000 - whole(size),
+  made.act(op::ReadPage{}).page = {.count = 1000 - whole(in.size),
                                    .by_pmc = true,
                                    .enabled = 1000,
                                    .running = 1000,
@@ -114,7 +114,7 @@ CheckType mapped_page_check() {
           },
       .make = make_check<MappedPage>,
       .needs_samples = false,
-      .faults = {{"leave the page's count behind", "events", 1, 1, all_kinds(), plant_stale_page}}};
+      .faults = {{"leave the page's count behind", "events", 1, 1, kAnyKind, plant_stale_page}}};
 }
 
 }  // namespace pmucheck

@@ -129,42 +129,41 @@ class Multiplexing final : public Check {
 };
 
 /// Four rivals on two counters, beside a pinned event. Their time_running is too long by `size`.
-std::vector<Capture> plant_in_turns(const Event& event, const Limits& /*limits*/, double size) {
+std::vector<Capture> plant_in_turns(const Planting& in) {
   constexpr uint64_t kTime = 100 * Synthetic::kTick;
-  Synthetic made(event, 0, abi::flag::kPinned);
+  Synthetic made(in.event, 0, abi::flag::kPinned);
   made.work(0, kTime, kTime);
   made.run().rivals = 4;
   made.run().rotation = Synthetic::kTick;
-  made.run().rival_readings.assign(4, {kTime / 2, kTime, whole(real(kTime) / 2 * (1 + size))});
+  made.run().rival_readings.assign(4, {kTime / 2, kTime, whole(real(kTime) / 2 * (1 + in.size))});
   return {made.capture()};
 }
 
 }  // namespace
 
 CheckType multiplexing_check() {
-  return {
-      .name = "multiplexing",
-      .hurts = "counts that are scaled by their running time",
-      .invariant =
-          "Events that do not fit take turns, a group as a whole; a pinned one stays, an exclusive "
-          "one runs alone, and time_running tells each one's share.",
-      .source = "perf_event_open(2): pinned, exclusive and PERF_FORMAT_TOTAL_TIME_RUNNING.",
-      .shapes = {"never-rotated", "pinned-multiplexed", "exclusive-shared", "group-split",
-                 "wrong-time"},
-      .limits = {{"tolerance", kShare, "share by which counts and times may disagree"},
-                 threshold("least_rounds", kCount,
-                           "turns for each event, under which one may have had none")},
-      .understands = {passive_operations()},
-      .lacks =
-          [](const Model& model) {
-            return unless(kind_of(model.attr()) == Kind::kHardware &&
-                              model.attr().sample_period == 0 && model.run().rivals > 0 &&
-                              !model.attr().has(abi::flag::kInherit),
-                          "a hardware event that only counts and is not inherited, and 'rivals'");
-          },
-      .make = make_check<Multiplexing>,
-      .needs_samples = false,
-      .faults = {{"lengthen time_running", "share", 1e-3, 0.2, {Kind::kHardware}, plant_in_turns}}};
+  return {.name = "multiplexing",
+          .hurts = "counts that are scaled by their running time",
+          .invariant =
+              "Events that do not fit take turns, a group as a whole; a pinned one stays, an "
+              "exclusive one runs alone, and time_running tells each one's share.",
+          .source = "perf_event_open(2): pinned, exclusive and PERF_FORMAT_TOTAL_TIME_RUNNING.",
+          .shapes = {"never-rotated", "pinned-multiplexed", "exclusive-shared", "group-split",
+                     "wrong-time"},
+          .limits = {{"tolerance", kShare, "share by which counts and times may disagree"},
+                     threshold("least_rounds", kCount,
+                               "turns for each event, under which one may have had none")},
+          .understands = {passive_operations()},
+          .lacks =
+              [](const Model& model) {
+                return unless(
+                    kind_of(model.attr()) == Kind::kHardware && model.attr().sample_period == 0 &&
+                        model.run().rivals > 0 && !model.attr().has(abi::flag::kInherit),
+                    "a hardware event that only counts and is not inherited, and 'rivals'");
+              },
+          .make = make_check<Multiplexing>,
+          .needs_samples = false,
+          .faults = {{"lengthen time_running", "share", 1e-3, 0.2, kOnHardware, plant_in_turns}}};
 }
 
 }  // namespace pmucheck

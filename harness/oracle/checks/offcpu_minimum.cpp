@@ -58,13 +58,12 @@ class OffcpuMinimum final : public Check {
                                {"preemptions", preemptions_},
                                {"lost", seen.lost}};
     if (workers.empty()) {
-      return undecided(
-          "no task is known to have to block",
-          run_.is_of_a_case()
-              ? "run sched-messaging, or the command 'perf bench sched messaging'"
-              : "record sched-messaging from its start, as in 'perf record --switch-events "
-                "-e dummy -- pmucheck workload sched-messaging'",
-          metrics);
+      return undecided("no task is known to have to block",
+                       run_.is_of_a_case()
+                           ? "run sched-messaging, or the command 'perf bench sched messaging'"
+                           : "record sched-messaging from its start, as in 'perf record "
+                             "--switch-events -e dummy -- pmucheck workload sched-messaging'",
+                       metrics);
     }
     const std::string totals = fmt::format("{} blocks in all, of a minimum of {}", grouped(total),
                                            grouped(workers.size()));
@@ -153,13 +152,12 @@ class OffcpuMinimum final : public Check {
   std::set<std::pair<uint64_t, uint32_t>> last_forks_;  // time and tid, one for each CPU
 };
 
-std::vector<Capture> plant_hidden_blocks(const Event& event, const Limits& /*limits*/,
-                                         double size) {
-  Synthetic made(event, 1, abi::flag::kContextSwitch | abi::flag::kInherit);
+std::vector<Capture> plant_hidden_blocks(const Planting& in) {
+  Synthetic made(in.event, 1, abi::flag::kContextSwitch | abi::flag::kInherit);
   std::vector<uint32_t> workers;
   for (uint32_t tid = 1; tid <= 400; ++tid) {
     workers.push_back(tid);
-    made.add(Switch{Synthetic::at(tid, tid), true, tid <= size});
+    made.add(Switch{Synthetic::at(tid, tid), true, tid <= in.size});
   }
   made.work(0, 1000, 0).work.emplace().must_block = workers;
   return {made.capture()};
@@ -168,33 +166,31 @@ std::vector<Capture> plant_hidden_blocks(const Event& event, const Limits& /*lim
 }  // namespace
 
 CheckType offcpu_minimum_check() {
-  return {.name = "offcpu-minimum",
-          .hurts = "off-CPU and scheduling profiles",
-          .invariant = "Every task that must block is seen blocking. A preemption is not a block.",
-          .source =
-              "perf_event_open(2), PERF_RECORD_SWITCH and "
-              "PERF_RECORD_MISC_SWITCH_OUT_PREEMPT.",
-          .shapes = {"block-missing", "no-blocks"},
-          .limits = {threshold("late_workers", kShare,
-                               "workers of perf's benchmark that may start too late to block"),
-                     threshold("most_late_workers", kShare,
-                               "a run with more of them, and up to this share, is not judged")},
-          .understands = any_program_and_period(),
-          .lacks =
-              [](const Model& model) {
-                const Attr& attr = model.attr();
-                const bool switches = attr.has(abi::flag::kContextSwitch) &&
-                                      attr.has(abi::flag::kSampleIdAll) &&
-                                      attr.samples(abi::sample::kTid);
-                return unless(
-                    switches || is_offcpu_event(model.run().events[model.event()]),
-                    "switch records (--switch-events) or --off-cpu, over sched-messaging");
-              },
-          .make = make_check<OffcpuMinimum>,
-          .needs_samples = false,
-          .recording_id = "offcpu.minimum",
-          .least_effects = {{"tasks_missing", 1}},
-          .faults = {{"hide blocks", "tasks", 1, 1, {Kind::kSoftware}, plant_hidden_blocks}}};
+  return {
+      .name = "offcpu-minimum",
+      .hurts = "off-CPU and scheduling profiles",
+      .invariant = "Every task that must block is seen blocking. A preemption is not a block.",
+      .source = "perf_event_open(2), PERF_RECORD_SWITCH and PERF_RECORD_MISC_SWITCH_OUT_PREEMPT.",
+      .shapes = {"block-missing", "no-blocks"},
+      .limits = {threshold("late_workers", kShare,
+                           "workers of perf's benchmark that may start too late to block"),
+                 threshold("most_late_workers", kShare,
+                           "a run with more of them, and up to this share, is not judged")},
+      .understands = any_program_and_period(),
+      .lacks =
+          [](const Model& model) {
+            const Attr& attr = model.attr();
+            const bool switches = attr.has(abi::flag::kContextSwitch) &&
+                                  attr.has(abi::flag::kSampleIdAll) &&
+                                  attr.samples(abi::sample::kTid);
+            return unless(switches || is_offcpu_event(model.run().events[model.event()]),
+                          "switch records (--switch-events) or --off-cpu, over sched-messaging");
+          },
+      .make = make_check<OffcpuMinimum>,
+      .needs_samples = false,
+      .recording_id = "offcpu.minimum",
+      .least_effects = {{"tasks_missing", 1}},
+      .faults = {{"hide blocks", "tasks", 1, 1, kOnSoftware, plant_hidden_blocks}}};
 }
 
 }  // namespace pmucheck

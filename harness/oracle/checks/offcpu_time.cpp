@@ -1,7 +1,7 @@
 // A sleeper's time off the CPU meets its sleep.
 
-#include "oracle/examine/switch_records.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
@@ -50,12 +50,12 @@ class OffcpuTime final : public Check {
   uint64_t off_cpu_ = 0;
 };
 
-std::vector<Capture> plant_short_sleeps(const Event& event, const Limits& /*limits*/, double size) {
+std::vector<Capture> plant_short_sleeps(const Planting& in) {
   constexpr uint64_t kSleep = 1'000'000;
-  Synthetic made(event, 1, abi::flag::kContextSwitch);
+  Synthetic made(in.event, 1, abi::flag::kContextSwitch);
   made.steady(20, kSleep,
               [&](uint64_t, uint64_t time) {
-                made.add(Switch{Synthetic::at(time - whole(kSleep * (1 - size))), true});
+                made.add(Switch{Synthetic::at(time - whole(kSleep * (1 - in.size))), true});
                 made.add(Switch{Synthetic::at(time), false});
               })
       .work = {.slept = 20 * kSleep};
@@ -70,8 +70,8 @@ CheckType offcpu_time_check() {
       .hurts = "off-CPU and scheduling profiles",
       .invariant = "A sleeper's time off the CPU meets its sleep.",
       .source =
-          "perf_event_open(2), PERF_RECORD_SWITCH; clock_nanosleep(2) suspends for at least "
-          "the time asked.",
+          "perf_event_open(2), PERF_RECORD_SWITCH; clock_nanosleep(2) suspends for at least the "
+          "time asked.",
       .shapes = {"off-cpu-short", "off-cpu-long"},
       .limits =
           {{"tolerance", kShare, "share of the sleep by which the time may miss its bounds"},
@@ -82,12 +82,8 @@ CheckType offcpu_time_check() {
       .lacks = lacks_switches_of_one_task,
       .make = make_check<OffcpuTime>,
       .needs_samples = false,
-      .faults = {{"shorten the time off the CPU",
-                  "share",
-                  1e-3,
-                  0.25,
-                  {Kind::kSoftware},
-                  plant_short_sleeps}}};
+      .faults = {
+          {"shorten the time off the CPU", "share", 1e-3, 0.25, kOnSoftware, plant_short_sleeps}}};
 }
 
 }  // namespace pmucheck

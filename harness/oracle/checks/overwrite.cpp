@@ -54,11 +54,12 @@ class Overwrite final : public Check {
   uint64_t largest_other_ = 0;
 };
 
-std::vector<Capture> plant_stale_ring(const Event& event, const Limits& /*limits*/, double size) {
-  Synthetic made(event, 1, 0, abi::sample::kRead);
+std::vector<Capture> plant_stale_ring(const Planting& in) {
+  Synthetic made(in.event, 1, 0, abi::sample::kRead);
   made.run().ring_bytes = 100 * Synthetic::kRecordSize;
   made.steady(1000, 1, [&](uint64_t i, uint64_t time) {
-    if (i + whole(size) >= 900 && i + whole(size) < 1000) made.sample(time).counts = {{i + 1}};
+    if (i + whole(in.size) >= 900 && i + whole(in.size) < 1000)
+      made.sample(time).counts = {{i + 1}};
   });
   return {made.capture()};
 }
@@ -89,8 +90,7 @@ CheckType overwrite_check() {
                 "'overwrite: true' and 'period: 1', on one software event with :S, on a task");
           },
       .make = make_check<Overwrite>,
-      .faults = {
-          {"leave out the newest samples", "samples", 1, 1, {Kind::kSoftware}, plant_stale_ring}}};
+      .faults = {{"leave out the newest samples", "samples", 1, 1, kOnSoftware, plant_stale_ring}}};
 }
 
 }  // namespace pmucheck

@@ -58,14 +58,13 @@ class PeriodOutlier final : public LoopedCheck<PeriodOutlier> {
       return undecided("the largest period was taken at a lower frequency than others",
                        "keep one frequency throughout", metrics);
     }
-    return violated(
-        "one-period-dominates",
-        fmt::format("one sample of {}, at time {}.{:09} and address {}, holds {} of all "
-                    "periods with {}; {} allowed",
-                    grouped(seen.samples), largest_.time / 1'000'000'000,
-                    largest_.time % 1'000'000'000, address, percent(largest_share),
-                    grouped(largest_.period), percent(allowed)),
-        metrics);
+    return violated("one-period-dominates",
+                    fmt::format("one sample of {}, at time {}.{:09} and address {}, holds {} of "
+                                "all periods with {}; {} allowed",
+                                grouped(seen.samples), largest_.time / 1'000'000'000,
+                                largest_.time % 1'000'000'000, address, percent(largest_share),
+                                grouped(largest_.period), percent(allowed)),
+                    metrics);
   }
 
   /// A period is impossible if the whole run had no time for that many events. This gives a reason
@@ -126,11 +125,11 @@ CheckType period_outlier_check() {
           .hurts = "profiles in frequency mode, which a few samples outweigh",
           .gauge = Gauge{"largest_share", "largest_share"},
           .invariant =
-              "In frequency mode no sample, the ramp included, holds over half of its "
-              "event's periods, and no few samples do so with periods that their time cannot hold.",
+              "In frequency mode no sample, the ramp included, holds over half of its event's "
+              "periods, and no few samples do so with periods that their time cannot hold.",
           .source =
-              "perf_event_open(2), sample_freq: the kernel adjusts the period to reach the "
-              "rate; profilers weigh each sample by its period.",
+              "perf_event_open(2), sample_freq: the kernel adjusts the period to reach the rate; "
+              "profilers weigh each sample by its period.",
           .shapes = {"one-period-dominates", "periods-outrun-time", "no-periods"},
           .limits = {{"largest_share", kShare, "share of all periods that one sample may hold"},
                      threshold("fastest_pace", kCount, "events that a nanosecond can hold"),
@@ -148,14 +147,10 @@ CheckType period_outlier_check() {
           .make = make_check<PeriodOutlier>,
           .recording_id = "frequency.outlier",
           .least_effects = {{"largest_share", 0.05}},
-          .faults = {{"inflate one period of 1,000", "periods", 1, 10'000, all_kinds(),
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_outliers(event, 1000, size);
-                      }},
-                     {"inflate 200 periods of 1,000", "periods", 1, 1e9, all_kinds(),
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_outliers(event, 5, size);
-                      }}}};
+          .faults = {{"inflate one period of 1,000", "periods", 1, 10'000, kAnyKind,
+                      [](const Planting& in) { return plant_outliers(in.event, 1000, in.size); }},
+                     {"inflate 200 periods of 1,000", "periods", 1, 1e9, kAnyKind,
+                      [](const Planting& in) { return plant_outliers(in.event, 5, in.size); }}}};
 }
 
 }  // namespace pmucheck

@@ -154,13 +154,12 @@ class PeriodWeight final : public LoopedCheck<PeriodWeight> {
   uint32_t worst_tid_ = 0;
 };
 
-std::vector<Capture> plant_heavy_periods(const Event& event, const Limits& /*limits*/,
-                                         double size) {
+std::vector<Capture> plant_heavy_periods(const Planting& in) {
   constexpr uint64_t kPeriod = 1'000'000;
-  Synthetic made(event, 1000, abi::flag::kFreq, abi::sample::kPeriod | abi::sample::kRead);
+  Synthetic made(in.event, 1000, abi::flag::kFreq, abi::sample::kPeriod | abi::sample::kRead);
   for (uint64_t i = 1; i <= 1000; ++i) {
     Synthetic::Made& sample = made.sample(i);
-    sample.sample.period = whole(kPeriod * (1 + size));
+    sample.sample.period = whole(kPeriod * (1 + in.size));
     sample.counts = {{i * kPeriod}};
   }
   return {made.capture()};
@@ -173,11 +172,11 @@ CheckType period_weight_check() {
           .hurts = "profiles in frequency mode, whose samples get wrong weights",
           .gauge = Gauge{"periods_to_count", "tolerance", 1},
           .invariant =
-              "In each instance (id, and thread if inherited) the periods add up to the "
-              "event's own value at its last sample.",
+              "In each instance (id, and thread if inherited) the periods add up to the event's "
+              "own value at its last sample.",
           .source =
-              "perf_event_open(2), PERF_SAMPLE_PERIOD; profilers take it for the events that "
-              "the sample stands for.",
+              "perf_event_open(2), PERF_SAMPLE_PERIOD; profilers take it for the events that the "
+              "sample stands for.",
           .shapes = {"period-is-next", "periods-differ"},
           .limits = {{"tolerance", kShare, "share by which the periods may miss the count"},
                      {"skid", kCount, "events between an overflow and its interrupt, at most"},
@@ -199,12 +198,7 @@ CheckType period_weight_check() {
           .make = make_check<PeriodWeight>,
           .recording_id = "frequency.weight",
           .least_effects = {{"periods_to_count", 0.05}},
-          .faults = {{"inflate the periods",
-                      "share",
-                      2e-6,
-                      0.1,
-                      {Kind::kHardware, Kind::kSoftware},
-                      plant_heavy_periods}}};
+          .faults = {{"inflate the periods", "share", 2e-6, 0.1, kOffClocks, plant_heavy_periods}}};
 }
 
 }  // namespace pmucheck

@@ -93,8 +93,7 @@ void require_fit(const CheckType& check, const Run& run) {
   const Model model(run, 0);
   if (const Step* step = model.first_step_outside(check.understands.kinds)) {
     throw InputError(fmt::format(
-        "the check {} cannot judge a run with the step '{}', since {}; remove it, or "
-        "use {}",
+        "the check {} cannot judge a run with the step '{}', since {}; remove it, or use {}",
         check.name, step->name, check.understands.why_no_others, best_check_for(model)));
   }
   const auto refuse_if = [&](bool unusual, const char* what, const char* instead) {

@@ -72,13 +72,10 @@ CheckType sample_address_check() {
           .understands = built_in_workloads(),
           .lacks = [](const Model& model) { return unless(!model.run().system_wide, "a task"); },
           .make = make_check<SampleAddress>,
-          .faults = {{"move samples out of the code", "share", 1e-3, 0.2, all_kinds(),
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_in_addresses(event, size, 0);
-                      }},
-                     {"leak kernel samples", "share", 1e-3, 0.2, all_kinds(),
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_in_addresses(event, 0, size);
+          .faults = {{"move samples out of the code", "share", 1e-3, 0.2, kAnyKind,
+                      [](const Planting& in) { return plant_in_addresses(in.event, in.size, 0); }},
+                     {"leak kernel samples", "share", 1e-3, 0.2, kAnyKind, [](const Planting& in) {
+                        return plant_in_addresses(in.event, 0, in.size);
                       }}}};
 }
 

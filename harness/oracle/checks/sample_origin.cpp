@@ -99,13 +99,10 @@ CheckType sample_origin_check() {
       .make = make_check<SampleOrigin>,
       .reach = Reach::kAnyEvent,
       .on_every_trace = true,
-      .faults = {{"give samples to another task", "samples", 1, 1, all_kinds(),
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_origin(event, whole(size), 0);
-                  }},
-                 {"turn the time back", "ns", 1, 100'000, all_kinds(),
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_origin(event, 0, whole(size));
+      .faults = {{"give samples to another task", "samples", 1, 1, kAnyKind,
+                  [](const Planting& in) { return plant_in_origin(in.event, whole(in.size), 0); }},
+                 {"turn the time back", "ns", 1, 100'000, kAnyKind, [](const Planting& in) {
+                    return plant_in_origin(in.event, 0, whole(in.size));
                   }}}};
 }
 

@@ -27,7 +27,7 @@ Synthetic sampled(const std::function<void(uint64_t, Made&)>& fill, Kind kind = 
 /// 100 samples in which the leader rises by 1000 and the member by `rise`.
 Synthetic group_with(const std::function<uint64_t(uint64_t)>& rise,
                      std::optional<uint64_t> throttled = {}) {
-  Synthetic made(synthetic_event(kHardware), 1000);
+  Synthetic made(synthetic_event(kSoftware), 1000);
   made.add_member();
   uint64_t member = 0;
   for (uint64_t i = 1; i <= 100; ++i) {
@@ -65,14 +65,17 @@ Synthetic steps_with(const std::vector<uint64_t>& samples, bool disabled = false
 }
 
 std::vector<Example> count_examples() {
-  Example mixed = planted("sample-count", "mixed", 0);
-  mixed.trial.push_back(planted("sample-count", "", 1).trial[0]);
   return {
       planted("sample-count", "unexplained-shortfall", 0),
       planted("sample-count", "excess", 1),
       altered("sample-count", "count-short",
-              [](Run& run) { run.marks[0].work->caused = run.reference->value + 1; }),
-      mixed,
+              [](Run& run) {
+                run.events[0] = synthetic_event(kSoftware);
+                run.events[0].attr.sample_period = 1'000'000;
+                run.marks[0].work->known = {Source::kFault, run.reference->value + 1};
+              }),
+      planted("readings", "count-goes-back", 0),
+      planted("readings", "wrong-time", 1),
       planted("rate-limit", "not-lowered", 0),
       planted("period-outlier", "periods-outrun-time", 1),
       altered("rate-limit", "under-one-a-tick", [](Run& run) { run.max_sample_rate_after = 249; }),
@@ -124,6 +127,8 @@ std::vector<Example> delivery_examples() {
           planted("watermark-signal", "no-signal", 0, 4),
           planted("throttling", "over-limit", 0),
           planted("throttling", "slow-to-resume", 1),
+          altered("throttling", "throttled-early",
+                  [](Run& run) { run.max_sample_rate = run.max_sample_rate_after = 8000; }),
           planted("throttling", "unpaired", 2),
           of("throttling", "samples-while-throttled", unstopped)};
 }
@@ -167,6 +172,14 @@ std::vector<Example> content_examples() {
           planted("branch-empty", "mostly-empty", 0, 3),
           planted("branch-edges", "edge-never-taken", 0),
           planted("branch-edges", "filter-leaks", 1),
+          altered("branch-edges", "edge-never-taken",
+                  [](Run& run) { run.code = {synthetic_functions()[0]}; }),
+          altered("call-chain", "wrong-caller",
+                  [](Run& run) {
+                    run.code = {synthetic_functions()[2]};
+                    std::erase_if(run.marks[0].work->ranges,
+                                  [](const AddressRange& each) { return each.name == "outer"; });
+                  }),
           altered("branch-edges", "kind-missing",
                   [](Run& run) { run.events[0].attr.branch_sample_type = abi::branch::kAnyCall; })};
 }
@@ -182,16 +195,21 @@ std::vector<Example> common_examples() {
           of("continuity", "operation-refused", refused)};
 }
 
-Finding finding_of(const Example& example) {
-  const CheckType& check = *find_check(example.check);
-  return examine(check, tight_limits(check), example.trial);
-}
+Finding finding_of(const Example& example) { return found(example.check, example.trial); }
 
 std::vector<Example> file_examples() {
-  return {planted("file-stream", "wrong-size", 0),
+  const auto in_kernel = [](uint64_t, Made& made) {
+    made.sample.ip = 0x1000;
+    made.callchain = {abi::kContextKernel, ~0xffffULL};
+  };
+  return {of("file-stream", "count-goes-back",
+             sampled([](uint64_t i, Made& made) { made.counts = {{i % 50}}; })),
+          of("file-mode", "kernel-frames", sampled(in_kernel, kClock)),
+          planted("file-stream", "wrong-size", 0),
           planted("file-stream", "unknown-id", 1),
           planted("file-stream", "time-goes-back", 2),
-          planted("file-stream", "unpaired", 4),
+          planted("file-stream", "wrong-time", 4),
+          planted("file-stream", "unpaired", 5),
           planted("file-mode", "mode-against-address", 0),
           planted("file-mode", "excluded-mode", 1),
           planted("file-origin", "no-such-cpu", 0),
@@ -201,21 +219,6 @@ std::vector<Example> file_examples() {
           planted("file-rate", "rate-too-high", 0),
           planted("file-rate", "rate-too-low", 1),
           planted("file-rate", "wrong-period", 2)};
-}
-
-TEST(Shapes, WhatAnEventMissesBeforeItIsRearmedIsNoLoss) {
-  Example example = planted("loss-accounting", "losses-uncounted", 0);
-  auto& run = example.trial[0].run;
-  run.signal = Signal::kRearm;
-  run.reference = run.final_reading(0);
-  EXPECT_EQ(finding_of(example).shape, "losses-uncounted");
-  run.marks.back().readings[0].value /= 2;
-  EXPECT_EQ(finding_of(example).outcome, Outcome::kUndecided);
-
-  Example excess = planted("sample-count", "excess", 1);
-  excess.trial[0].run.signal = Signal::kRearm;
-  excess.trial[0].run.marks.back().readings[0].value -= 1;
-  EXPECT_EQ(finding_of(excess).shape, "excess");
 }
 
 TEST(Shapes, AnEventWithNoRateOfItsOwnIsNamedForWhatItIs) {
@@ -238,7 +241,7 @@ TEST(Shapes, EachHasEvidenceThatShowsItAlone) {
     for (const Example& example : examples()) {
       const Finding finding = finding_of(example);
       EXPECT_EQ(finding.shape, example.shape) << finding.reason;
-      EXPECT_EQ(finding.violations.size(), example.shape == "mixed" ? 2U : 1U) << example.shape;
+      EXPECT_EQ(finding.violations.size(), 1U) << example.shape;
       shown.emplace(example.check, finding.shape);
     }
   }

@@ -171,9 +171,9 @@ class SideBand final : public Check {
   Mismatches found_;
 };
 
-std::vector<Capture> plant_wrong_offset(const Event& event, const Limits& /*limits*/, double size) {
+std::vector<Capture> plant_wrong_offset(const Planting& in) {
   constexpr uint32_t kPid = Synthetic::kPid;
-  Synthetic made(event, 1, abi::flag::kMmap);
+  Synthetic made(in.event, 1, abi::flag::kMmap);
   made.work(0, 1000, 0).work->notices = {{abi::record::kMmap2,
                                           abi::flag::kMmap,
                                           0,
@@ -187,7 +187,7 @@ std::vector<Capture> plant_wrong_offset(const Event& event, const Limits& /*limi
                               .u32(kPid)
                               .u64(0x10000)
                               .u64(0x1000)
-                              .u64(0x2000 + whole(size))
+                              .u64(0x2000 + whole(in.size))
                               .text("/file")
                               .bytes()});
   return {made.capture()};
@@ -200,8 +200,8 @@ CheckType side_band_check() {
       .name = "side-band",
       .hurts = "tools that resolve symbols and task names",
       .invariant =
-          "Each mapping, name, fork, exit, namespace and cgroup of a task has one record with "
-          "the right fields, if the event asks for it, and else none.",
+          "Each mapping, name, fork, exit, namespace and cgroup of a task has one record with the "
+          "right fields, if the event asks for it, and else none.",
       .source = "perf_event_open(2), \"MMAP layout\" and sample_id_all.",
       .shapes = {"record-missing", "record-repeated", "record-unasked", "wrong-sample-id"},
       .limits = {{"time_slack", kNanoseconds, "how far a record's time may lie outside its step"}},
@@ -218,8 +218,7 @@ CheckType side_band_check() {
       },
       .make = make_check<SideBand>,
       .needs_samples = false,
-      .faults = {
-          {"move a mapping's offset", "bytes", 1, 1, {Kind::kSoftware}, plant_wrong_offset}}};
+      .faults = {{"move a mapping's offset", "bytes", 1, 1, kOnSoftware, plant_wrong_offset}}};
 }
 
 }  // namespace pmucheck

@@ -7,36 +7,32 @@
 namespace pmucheck {
 namespace {
 
-class SignalCount final : public CountingCheck {
- public:
-  using CountingCheck::CountingCheck;
-
-  Finding finish(const Seen& seen) override {
-    const Row overflows = ledger_.overflowed();
-    const Row signals = ledger_.signalled();
-    const JsonValue metrics = {{"signals", signals.seen},
-                               {"samples", seen.samples},
-                               {"expected", overflows.due.least},
-                               {"lost", seen.lost},
-                               {"throttles", seen.throttles}};
-    const std::string reason = fmt::format(
-        "of {} overflows that are due, {} gave a sample and {} a signal ({} apart allowed){}",
-        overflows.bounds().text(), grouped(seen.samples), grouped(signals.seen),
-        subject_.limits["signal_slack"], disbelieved_claims(subject_));
-    Mismatches found;
-    const Settlement signalled = settle(signals);
-    found.add(signalled,
-              {signalled.is_short ? "signals-missing" : "signals-extra",
-               signs_of_signals(subject_, signalled)},
-              reason);
-    const bool never_rearmed = subject_.run().signal == Signal::kRearm && seen.samples == 1;
-    if (const Settlement overflowed = settle(overflows); overflowed.is_short)
-      found.add(overflowed, never_rearmed ? "not-rearmed" : "overflows-missing", reason);
-    if (const auto finding = found.finding(metrics)) return *finding;
-    return are_few(subject_, signals.seen) ? too_few(signals.seen, "signals", metrics)
-                                           : holds(reason, metrics);
-  }
-};
+Finding judge_signal_count(const Subject& subject, const Check::Seen& seen) {
+  const Ledger ledger(subject);
+  const Row overflows = ledger.overflowed();
+  const Row signals = ledger.signalled();
+  const JsonValue metrics = {{"signals", signals.seen},
+                             {"samples", seen.samples},
+                             {"expected", overflows.due.least},
+                             {"lost", seen.lost},
+                             {"throttles", seen.throttles}};
+  const std::string reason = fmt::format(
+      "of {} overflows that are due, {} gave a sample and {} a signal ({} apart allowed){}",
+      overflows.bounds().text(), grouped(seen.samples), grouped(signals.seen),
+      subject.limits["signal_slack"], disbelieved_claims(subject));
+  Mismatches found;
+  const Settlement signalled = settle(signals);
+  found.add(signalled,
+            {signalled.is_short ? "signals-missing" : "signals-extra",
+             signs_of_signals(subject, signalled)},
+            reason);
+  const bool never_rearmed = subject.run().signal == Signal::kRearm && seen.samples == 1;
+  if (const Settlement overflowed = settle(overflows); overflowed.is_short)
+    found.add(overflowed, never_rearmed ? "not-rearmed" : "overflows-missing", reason);
+  if (const auto finding = found.finding(metrics)) return *finding;
+  return are_few(subject, signals.seen) ? too_few(signals.seen, "signals", metrics)
+                                        : holds(reason, metrics);
+}
 
 /// A run in which `unsignalled` of the overflows give no signal, and the last `dead` never come.
 std::vector<Capture> plant_in_signals(const Event& event, double unsignalled, double dead) {
@@ -70,16 +66,12 @@ CheckType signal_count_check() {
             return unless(model.run().signal != Signal::kNone && model.has_fixed_period(),
                           "a 'signal' and a 'period'");
           },
-      .make = make_check<SignalCount>,
+      .make = make_check<CheckByFunction<judge_signal_count>>,
       .needs_reference = true,
-      .faults = {{"drop signals", "share", 1e-3, 0.05, all_kinds(),
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_signals(event, size, 0);
-                  }},
-                 {"stop overflowing", "share", 1e-3, 0.2, all_kinds(),
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_signals(event, 0, size);
-                  }}}};
+      .faults = {{"drop signals", "share", 1e-3, 0.05, kAnyKind,
+                  [](const Planting& in) { return plant_in_signals(in.event, in.size, 0); }},
+                 {"stop overflowing", "share", 1e-3, 0.2, kAnyKind,
+                  [](const Planting& in) { return plant_in_signals(in.event, 0, in.size); }}}};
 }
 
 }  // namespace pmucheck

@@ -1,8 +1,8 @@
 // Switches out and in alternate, and their number meets getrusage(2).
 
 #include "oracle/examine/mismatches.h"
-#include "oracle/examine/switch_records.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
@@ -41,8 +41,8 @@ class SwitchCount final : public Check {
     const uint64_t extra =
         whole(subject_.limits["extra_per_step"] * real(subject_.model.sampled_steps()));
     const std::string reason = fmt::format(
-        "{} records{}, with {} blocks and {} preemptions for getrusage's {} and {} "
-        "(none fewer and {} more allowed)",
+        "{} records{}, with {} blocks and {} preemptions for getrusage's {} and {} (none fewer and "
+        "{} more allowed)",
         records_, mismatches_.total() == 0 ? " alternate" : "", blocks_, preemptions_, blocks,
         preemptions, extra);
     const uint64_t recorded = std::min(blocks_, blocks) + std::min(preemptions_, preemptions);
@@ -74,34 +74,24 @@ std::vector<Capture> plant_in_switches(const Event& event, uint64_t recorded) {
 }  // namespace
 
 CheckType switch_count_check() {
-  return {.name = "switch-count",
-          .hurts = "off-CPU and scheduling profiles",
-          .invariant = "Switches out and in alternate, and their number meets getrusage(2).",
-          .source = "perf_event_open(2), PERF_RECORD_SWITCH; getrusage(2), ru_nvcsw and ru_nivcsw.",
-          .shapes = {"not-alternating", "switches-missing", "switches-extra"},
-          .limits = {{"extra_per_step", kCount,
-                      "switches around a step, which getrusage does not span"},
-                     least_records()},
-          .understands = any_program_and_period(),
-          .lacks = lacks_switches_of_one_task,
-          .make = make_check<SwitchCount>,
-          .needs_samples = false,
-          .faults = {{"hide blocks",
-                      "switches",
-                      1,
-                      1,
-                      {Kind::kSoftware},
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_in_switches(event, 100 - whole(size));
-                      }},
-                     {"invent blocks",
-                      "switches",
-                      1,
-                      20,
-                      {Kind::kSoftware},
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_in_switches(event, 100 + whole(size));
-                      }}}};
+  return {
+      .name = "switch-count",
+      .hurts = "off-CPU and scheduling profiles",
+      .invariant = "Switches out and in alternate, and their number meets getrusage(2).",
+      .source = "perf_event_open(2), PERF_RECORD_SWITCH; getrusage(2), ru_nvcsw and ru_nivcsw.",
+      .shapes = {"not-alternating", "switches-missing", "switches-extra"},
+      .limits = {{"extra_per_step", kCount,
+                  "switches around a step, which getrusage does not span"},
+                 least_records()},
+      .understands = any_program_and_period(),
+      .lacks = lacks_switches_of_one_task,
+      .make = make_check<SwitchCount>,
+      .needs_samples = false,
+      .faults = {
+          {"hide blocks", "switches", 1, 1, kOnSoftware,
+           [](const Planting& in) { return plant_in_switches(in.event, 100 - whole(in.size)); }},
+          {"invent blocks", "switches", 1, 20, kOnSoftware,
+           [](const Planting& in) { return plant_in_switches(in.event, 100 + whole(in.size)); }}}};
 }
 
 }  // namespace pmucheck

@@ -70,8 +70,8 @@ class SwitchPairs final : public Check {
     if (are_few(subject_, pairs_)) return too_few(pairs_, "switches", metrics);
     return holds(
         fmt::format(
-            "both records of {} switches name the same two tasks; {} records are "
-            "of a task that was already reaped, and has pid -1{}",
+            "both records of {} switches name the same two tasks; {} records are of a task that "
+            "was already reaped, and has pid -1{}",
             grouped(pairs_), of_reaped_,
             withheld_ > 0
                 ? fmt::format(
@@ -106,16 +106,15 @@ class SwitchPairs final : public Check {
   uint64_t withheld_ = 0;
 };
 
-std::vector<Capture> plant_wrong_successor(const Event& event, const Limits& /*limits*/,
-                                           double size) {
-  Synthetic made(event, 1, abi::flag::kContextSwitch);
+std::vector<Capture> plant_wrong_successor(const Planting& in) {
+  Synthetic made(in.event, 1, abi::flag::kContextSwitch);
   const auto add = [&](uint64_t time, uint16_t misc, uint32_t own, uint32_t other) {
     made.add(Synthetic::Raw{{Synthetic::at(time, own), abi::record::kSwitchCpuWide, misc},
                             Packer(std::endian::native).u32(other).u32(other).bytes()});
   };
   made.steady(100, 1000,
               [&](uint64_t i, uint64_t time) {
-                add(time, abi::misc::kSwitchOut, Synthetic::kPid, real(i + 1) <= size ? 8 : 7);
+                add(time, abi::misc::kSwitchOut, Synthetic::kPid, real(i + 1) <= in.size ? 8 : 7);
                 add(time, 0, 7, Synthetic::kPid);
               })
       .work->blocks = 100;
@@ -145,7 +144,7 @@ CheckType switch_pairs_check() {
           },
       .make = make_check<SwitchPairs>,
       .needs_samples = false,
-      .faults = {{"name another task", "records", 1, 1, {Kind::kSoftware}, plant_wrong_successor}}};
+      .faults = {{"name another task", "records", 1, 1, kOnSoftware, plant_wrong_successor}}};
 }
 
 }  // namespace pmucheck

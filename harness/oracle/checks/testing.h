@@ -1,4 +1,4 @@
-// For the tests of checks: synthetic evidence, under tight limits.
+// For the tests of checks: synthetic evidence, under the limits that ship.
 
 #pragma once
 
@@ -9,27 +9,33 @@
 
 namespace pmucheck {
 
-/// The generic limits, but 1 for an allowance that is a count, 1% for a share, and the first word.
-inline Limits tight_limits(const CheckType& check) {
+inline Limits generic_limits(const CheckType& check, const Event& event) {
   static const Profile generic = load_profile("generic", {});
-  Limits limits = generic.limits_for(check, {}, "");
-  for (const LimitSpec& spec : check.limits) {
-    if (!spec.is_allowance) continue;
-    limits.set(spec.name,
-               {spec.unit == kShare ? 0.01 : 1, spec.words.empty() ? "" : spec.words[0]});
-  }
-  return limits;
+  return generic.limits_for(check, event, "");
 }
 
-/// What a check finds under tight limits, but for those in `others` and `words`.
-inline Finding found(const char* name, const Synthetic& made,
+/// What a check finds under the generic limits, but for those in `others` and `words`.
+inline Finding found(const std::string& name, const std::vector<Capture>& trial,
                      const std::map<std::string, double>& others = {},
                      const std::map<std::string, std::string>& words = {}) {
   const CheckType& check = *find_check(name);
-  Limits limits = tight_limits(check);
+  Limits limits = generic_limits(check, trial[0].run.events[0]);
   for (const auto& [limit, number] : others) limits.set(limit, {number});
   for (const auto& [limit, word] : words) limits.set(limit, {0, word});
-  return examine(check, limits, std::vector{made.capture()});
+  return examine(check, limits, trial);
+}
+
+inline Finding found(const std::string& name, const Synthetic& made,
+                     const std::map<std::string, double>& others = {},
+                     const std::map<std::string, std::string>& words = {}) {
+  return found(name, std::vector{made.capture()}, others, words);
+}
+
+/// A run with one of a check's own faults, at this many times its gross size.
+inline std::vector<Capture> with_fault(const CheckType& check, const Fault& fault, Kind kind,
+                                       double scale) {
+  const Event event = synthetic_event(kind);
+  return fault.plant({event, generic_limits(check, event), scale * fault.gross});
 }
 
 }  // namespace pmucheck

@@ -46,7 +46,8 @@ class Throttling final : public Check {
 
     // The budget is renewed at each tick and at each schedule-in.
     const double budget = real(budget_of_tick(run));
-    const uint64_t on_cpu = subject_.final_reading().value_or(Reading{}).enabled;
+    const uint64_t on_cpu = std::min(subject_.final_reading().value_or(Reading{}).enabled,
+                                     end - model.steps().front().begin);
     // Each workload begins with a schedule-in, and overlaps one more tick than its length holds.
     // The division drops part of another.
     const uint64_t ticks = (on_cpu / run.tick) + (2 * model.sampled_steps()) + 1;
@@ -119,7 +120,6 @@ std::vector<Capture> plant_in_throttling(const Event& event, double over, double
 }  // namespace
 
 CheckType throttling_check() {
-  const std::vector<Kind> kinds = {Kind::kHardware, Kind::kClock};
   return {
       .name = "throttling",
       .hurts = "profiles at a high rate, and the machine that takes them",
@@ -144,17 +144,12 @@ CheckType throttling_check() {
                           "a hardware event or a clock, on one task");
           },
       .make = make_check<Throttling>,
-      .faults = {{"exceed the rate limit", "share", 0.01, 0.5, kinds,
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_throttling(event, size, 0, 0);
-                  }},
-                 {"resume late", "ticks", 0.1, 10, kinds,
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_throttling(event, 0, size, 0);
-                  }},
-                 {"drop THROTTLE records", "records", 1, 1, kinds,
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_throttling(event, 0, 0, whole(size));
+      .faults = {{"exceed the rate limit", "share", 0.01, 0.5, kOffSoftware,
+                  [](const Planting& in) { return plant_in_throttling(in.event, in.size, 0, 0); }},
+                 {"resume late", "ticks", 0.1, 10, kOffSoftware,
+                  [](const Planting& in) { return plant_in_throttling(in.event, 0, in.size, 0); }},
+                 {"drop THROTTLE records", "records", 1, 1, kOffSoftware, [](const Planting& in) {
+                    return plant_in_throttling(in.event, 0, 0, whole(in.size));
                   }}}};
 }
 

@@ -2,39 +2,32 @@
 
 #include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
-#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
 
-class WatermarkSignal final : public CountingCheck {
- public:
-  using CountingCheck::CountingCheck;
+Finding judge_watermark_signal(const Subject& subject, const Check::Seen& /*seen*/) {
+  const Ledger ledger(subject);
+  const Row row = ledger.woken();
+  const JsonValue metrics = {
+      {"signals", row.seen}, {"expected", row.due.least}, {"bytes", subject.tally.rings().bytes}};
+  const std::string reason =
+      fmt::format("{} signals for {} watermarks that switch records passed ({} apart allowed)",
+                  row.seen, row.due.least, subject.limits["slack"]);
+  if (settle(row).is_violated())
+    return violated(row.seen == 0 ? "no-signal" : "signals-differ", reason, metrics);
+  return row.bounds().least == 0 ? too_few(row.due.least, "watermarks", metrics)
+                                 : holds(reason, metrics);
+}
 
-  Finding finish(const Seen& /*seen*/) override {
-    const Row row = ledger_.woken();
-    const JsonValue metrics = {{"signals", row.seen},
-                               {"expected", row.due.least},
-                               {"bytes", subject_.tally.rings().bytes}};
-    const std::string reason =
-        fmt::format("{} signals for {} watermarks that switch records passed ({} apart allowed)",
-                    row.seen, row.due.least, subject_.limits["slack"]);
-    if (settle(row).is_violated())
-      return violated(row.seen == 0 ? "no-signal" : "signals-differ", reason, metrics);
-    return row.bounds().least == 0 ? too_few(row.due.least, "watermarks", metrics)
-                                   : holds(reason, metrics);
-  }
-};
-
-std::vector<Capture> plant_unsignalled_watermarks(const Event& event, const Limits& /*limits*/,
-                                                  double size) {
-  Synthetic made(event, 1, abi::flag::kContextSwitch | abi::flag::kWatermark);
+std::vector<Capture> plant_unsignalled_watermarks(const Planting& in) {
+  Synthetic made(in.event, 1, abi::flag::kContextSwitch | abi::flag::kWatermark);
   Attr& attr = made.run().events[0].attr;
   attr.wakeup = 10 * Synthetic::kRecordSize;
   made.steady(201, 1000, [&](uint64_t i, uint64_t time) {
     made.add(Switch{Synthetic::at(time), i % 2 == 0});
   });
-  made.act(op::End{}, 20 - whole(20 * size));
+  made.act(op::End{}, 20 - whole(20 * in.size));
   return {made.capture()};
 }
 
@@ -48,8 +41,7 @@ CheckType watermark_signal_check() {
           "A ring that passes its watermark signals its owner, also when no sample filled it.",
       .source =
           "perf_event_open(2), wakeup_watermark and \"Overflow handling\": notifications are "
-          "captured by "
-          "poll(2) or by a signal.",
+          "captured by poll(2) or by a signal.",
       .shapes = {"no-signal", "signals-differ"},
       .limits = {{"slack", kCount, "by how many signals and watermarks may differ"}},
       .understands = any_program_and_period(),
@@ -61,10 +53,9 @@ CheckType watermark_signal_check() {
                     attr.has(abi::flag::kContextSwitch) && model.run().signal == Signal::kOverflow,
                 "the event dummy with 'switches', a 'watermark' and 'signal: overflow'");
           },
-      .make = make_check<WatermarkSignal>,
+      .make = make_check<CheckByFunction<judge_watermark_signal>>,
       .needs_samples = false,
-      .faults = {
-          {"drop signals", "share", 0.05, 0.25, {Kind::kSoftware}, plant_unsignalled_watermarks}}};
+      .faults = {{"drop signals", "share", 0.05, 0.25, kOnSoftware, plant_unsignalled_watermarks}}};
 }
 
 }  // namespace pmucheck

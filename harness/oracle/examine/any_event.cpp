@@ -1,5 +1,4 @@
-#include "oracle/examine/any_event.h"
-
+#include "oracle/examine/examiner.h"
 #include "oracle/model/caused.h"
 
 namespace pmucheck {

@@ -87,21 +87,31 @@ class LoopedCheck : public Check {
   LoopedCheck() = default;
 };
 
+/// What a fault is planted in. Size 0 gives a sound run.
+struct Planting {
+  Event event;
+  const Limits& limits;
+  double size;
+};
+
+using Kinds = std::vector<Kind>;
+inline const Kinds kAnyKind = {Kind::kHardware, Kind::kClock, Kind::kSoftware};
+inline const Kinds kOnHardware = {Kind::kHardware};
+inline const Kinds kOnClocks = {Kind::kClock};
+inline const Kinds kOnSoftware = {Kind::kSoftware};
+inline const Kinds kOffHardware = {Kind::kSoftware, Kind::kClock};
+inline const Kinds kOffClocks = {Kind::kHardware, Kind::kSoftware};
+inline const Kinds kOffSoftware = {Kind::kHardware, Kind::kClock};
+
 /// A fault that can be planted in made-up evidence, to prove that a check can fail.
 struct Fault {
   std::string name;
   std::string unit;  // of its size; "share" prints as a percentage
   double least;      // the smallest size that is worth planting
   double gross;      // a check that lets this size through is useless
-  std::vector<Kind> kinds;
-  /// A trial on `event` with a fault of this size. Size 0 gives a sound one.
-  std::function<std::vector<Capture>(const Event& event, const Limits& limits, double size)> plant;
+  Kinds kinds;
+  std::function<std::vector<Capture>(const Planting& in)> plant;
 };
-
-inline const std::vector<Kind>& all_kinds() {
-  static const std::vector<Kind> kinds = {Kind::kHardware, Kind::kClock, Kind::kSoftware};
-  return kinds;
-}
 
 /// The operations that a check can judge a run with. A case that has another is refused.
 struct Understood {
@@ -171,6 +181,15 @@ struct CheckType {
 
 /// For CheckType::lacks: nothing if `met`, else `what`.
 inline std::string unless(bool met, const char* what) { return met ? "" : what; }
+
+/// For a check that reads no record itself, since the ledger and the model have all that it needs.
+template <Finding (*judge)(const Subject&, const Check::Seen&)>
+struct CheckByFunction final : Check {
+  explicit CheckByFunction(const Subject& its_subject) : subject(its_subject) {}
+  void on_samples(Samples /*samples*/) override {}
+  Finding finish(const Seen& seen) override { return judge(subject, seen); }
+  Subject subject;
+};
 
 template <typename T>
 std::unique_ptr<Check> make_check(const Subject& subject) {

@@ -1,7 +1,5 @@
 #include "oracle/examine/examiner.h"
 
-#include "oracle/examine/any_event.h"
-
 namespace pmucheck {
 
 template <typename Record>
@@ -27,6 +25,7 @@ size_t Examiner::add(const CheckType& type, const Run& run, size_t event, const 
 
 [[gnu::flatten]] void Examiner::on_samples(Samples samples) {
   for (Check* check : of_whole_file_) check->on_samples(samples);
+  if (observer_ != nullptr) observer_->on_samples(samples);
   for_each_event(samples, [&](size_t number, Samples own) {
     // A pipe can describe an event after its first records.
     if (number >= by_event_.size()) return;
@@ -36,15 +35,17 @@ size_t Examiner::add(const CheckType& type, const Run& run, size_t event, const 
 }
 
 void Examiner::on_throttle(const Throttle& throttle) {
-  if (throttle.event >= by_event_.size()) return;
-  tally_.add(throttle);
+  if (throttle.event < by_event_.size()) tally_.add(throttle);
   tally_.add_size(throttle);
+  if (observer_ != nullptr) observer_->on_throttle(throttle);
+  if (throttle.event >= by_event_.size()) return;
   for (Check* check : by_event_[throttle.event]) check->on_throttle(throttle);
   for (Check* check : of_side_band_) check->on_side_band(throttle);
 }
 
 void Examiner::on_lost(const Lost& lost) {
   tally_.add(lost);
+  if (observer_ != nullptr) observer_->on_lost(lost);
   if (!lost.filtered) tell_all(&Sink::on_lost, lost);
 }
 
@@ -60,7 +61,10 @@ void Examiner::on_task(const Task& task) {
 
 void Examiner::on_comm(const Comm& comm) { tell_all(&Sink::on_comm, comm); }
 
-void Examiner::on_other(const OtherRecord& other) { tell_all(&Sink::on_other, other); }
+void Examiner::on_other(const OtherRecord& other) {
+  if (observer_ != nullptr) observer_->on_other(other);
+  tell_all(&Sink::on_other, other);
+}
 
 void Examiner::on_mmap(const Mmap& mapping) {
   if (mapping.pid == Mmap::kKernel) {

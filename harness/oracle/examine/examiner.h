@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,6 +21,8 @@ class Examiner final : public Sink {
   size_t add(const CheckType& type, const Run& run, size_t event, const Limits& limits,
              std::span<const Capture> trial = {});
   Finding finish(size_t number);
+  /// Gives it every sample, throttle, loss and record of an unknown type too.
+  void observe(Sink& observer) { observer_ = &observer; }
   [[nodiscard]] Tally& tally() { return tally_; }
 
   void on_sample(const Sample& sample) override { on_samples({&sample, 1}); }
@@ -44,10 +48,29 @@ class Examiner final : public Sink {
   void tell_all(void (Sink::*handler)(const Record&), const Record& record);
 
   Tally tally_;
+  Sink* observer_ = nullptr;
   std::vector<Entry> entries_;
   std::vector<std::vector<Check*>> by_event_;
   std::vector<Check*> of_whole_file_;
   std::vector<Check*> of_side_band_;
 };
+
+/// Adds to a check's finding what holds of any event of a case: the kernel takes its operations, it
+/// samples, and it gets to run at all. A violation is withdrawn only if it says no more than that
+/// samples are missing, and the whole event is known to have none.
+void judge_any_event(const CheckType& type, const Subject& subject, Finding& finding);
+
+/// The shapes that this adds, and `malformed`.
+const Strings& common_shapes();
+/// Whether a violation says no more than that records are missing.
+bool is_of_absence(const Violation& violation);
+
+/// The limits of a check on an event; nothing if the check is not sound on it.
+using LimitsOf = std::function<std::optional<Limits>(const CheckType& check, const Event& event)>;
+
+/// Judges the runs of a trial by one check, under `limits`. With `others` it also asks every
+/// invariant that needs no set-up, and gives each further event limits of its own.
+Finding examine(const CheckType& type, const Limits& limits, std::span<const Capture> trial,
+                const LimitsOf& others = {});
 
 }  // namespace pmucheck

@@ -1,4 +1,4 @@
-// What the checks share that are views of the ledger.
+// What several checks share.
 
 #pragma once
 
@@ -6,17 +6,6 @@
 #include "oracle/ledger/causes.h"
 
 namespace pmucheck {
-
-/// A check that reads no sample itself.
-class CountingCheck : public Check {
- public:
-  explicit CountingCheck(const Subject& subject) : subject_(subject), ledger_(subject) {}
-  void on_samples(Samples /*samples*/) final {}
-
- protected:
-  Subject subject_;
-  Ledger ledger_;
-};
 
 /// To end a reason with: what the kernel claims, and the ledger does not believe.
 inline std::string disbelieved_claims(const Subject& subject) {
@@ -46,6 +35,13 @@ inline Strings signs_of_signals(const Subject& subject, const Settlement& settle
     return sign_if(settled.beyond <= subject.model.schedule_ins(), "lost-at-switches");
   const uint64_t of_children = subject.records().of_children + losses_in(subject).credited;
   return sign_if(settled.beyond <= of_children, "twice-for-a-child");
+}
+
+/// CheckType::lacks for checks that follow one task's switches, which come in order in one ring.
+inline std::string lacks_switches_of_one_task(const Model& model) {
+  return unless(model.attr().has(abi::flag::kContextSwitch) && model.attr().sample_period > 0 &&
+                    !model.follows_children() && model.runs(&WorkloadType::sleeps),
+                "'switches' and a 'period' on one task, over the workload sleep");
 }
 
 }  // namespace pmucheck

@@ -1,8 +1,13 @@
-// What the kernel says of itself is a claim. These functions hold each against something that is
-// independent of it. A null step stands for the whole run.
+// What the kernel says of itself is a claim, and a stall is what a workload saw of itself. These
+// functions hold each against something independent. A null step stands for the whole run.
 
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "oracle/ledger/row.h"
 #include "oracle/ledger/subject.h"
 
 namespace pmucheck {
@@ -28,5 +33,20 @@ uint64_t budget_of_tick(const Run& run);
 bool waits_for_a_counter(const Subject& subject);
 /// Whether a counter was off the PMU for a time. An event that needs no counter never is.
 bool was_multiplexed(const Subject& subject, const Reading& reading);
+
+/// How long the workloads were seen running: the time in iterations of their loops that were too
+/// short to hide a timer's `period`. Nothing if a workload does not watch the clock.
+std::optional<uint64_t> time_seen_running(std::span<const Step> steps, uint64_t period);
+
+/// The same for the modes that the subject samples: without kernel mode, an iteration that was long
+/// enough to have entered the kernel is left out too. Nothing for a clock that excludes user mode.
+std::optional<uint64_t> time_seen_sampled(const Subject& subject, std::span<const Step> steps,
+                                          uint64_t period);
+
+/// The expiries that a clock without kernel mode can lose on top of its stalls, of `count` ns over
+/// `steps`. The tick is periodic too, so if some periods add up to some ticks, a timer that expires
+/// in the tick's handler once does so again and again.
+Allowance phase_lock_allowance(const Subject& subject, std::span<const Step> steps, uint64_t count,
+                               uint64_t period);
 
 }  // namespace pmucheck

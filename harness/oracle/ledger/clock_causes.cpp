@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "oracle/ledger/causes.h"
-#include "oracle/ledger/stalls.h"
+#include "oracle/ledger/claims.h"
 
 namespace pmucheck {
 namespace {

@@ -1,7 +1,7 @@
-#include "oracle/ledger/stalls.h"
-
 #include <algorithm>
 #include <cmath>
+
+#include "oracle/ledger/claims.h"
 
 namespace pmucheck {
 

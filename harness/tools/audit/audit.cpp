@@ -5,9 +5,8 @@
 #include <set>
 
 #include "oracle/checks/registry.h"
+#include "oracle/examine/examiner.h"
 #include "oracle/examine/synthetic.h"
-#include "oracle/trial.h"
-#include "tools/audit/excuses.h"
 
 namespace pmucheck {
 namespace {
@@ -24,7 +23,7 @@ uint64_t samples_in(const Capture& capture) {
 /// A gross fault may be left undecided behind an excuse, and must never hold.
 void cross_with_excuses(const Limits& limits, AuditRow& row) {
   const auto planted = [&](double size) {
-    return row.fault->plant(synthetic_event(row.kind), limits, size);
+    return row.fault->plant({synthetic_event(row.kind), limits, size});
   };
   const uint64_t samples = samples_in(planted(0)[0]);
   const std::vector<Capture> broken = planted(row.fault->gross);
@@ -40,7 +39,7 @@ void cross_with_excuses(const Limits& limits, AuditRow& row) {
 
 AuditRow audit_fault(const CheckType& check, const Fault& fault, Kind kind, const Limits& limits) {
   const auto finding_at = [&](double size) {
-    return examine(check, limits, fault.plant(synthetic_event(kind), limits, size));
+    return examine(check, limits, fault.plant({synthetic_event(kind), limits, size}));
   };
   const auto catches = [&](double size) { return finding_at(size).outcome == Outcome::kViolated; };
   AuditRow row{&check, &fault, kind};
@@ -92,7 +91,7 @@ struct Group {
 /// For a check that no case has: an event of each kind, under the id that it has in a recording.
 void add_groups_of_recordings(const CheckType& check, const Profile& profile,
                               std::map<std::string, Group>& groups) {
-  for (const Kind kind : all_kinds()) {
+  for (const Kind kind : kAnyKind) {
     const Event event = synthetic_event(kind);
     const std::string id =
         check.recording_id.empty()

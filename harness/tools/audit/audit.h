@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "live/runner/plan.h"
+#include "scenario/trace.h"
 #include "verdict/profiles/profile.h"
 
 namespace pmucheck {
@@ -26,5 +28,14 @@ std::vector<AuditRow> audit_limits(const CheckType& check, Kind kind, const Limi
 std::vector<AuditRow> audit_profile(const Profile& profile, const std::vector<Planned>& plan);
 
 std::string size_text(const Fault& fault, double size);
+
+/// Something that the ledger allows for, which the audit puts in front of each gross fault.
+struct Excuse {
+  const char* name;
+  /// Changes a synthetic run from which a fault has taken `missing` of its `samples`.
+  std::function<void(Capture& capture, uint64_t samples, uint64_t missing)> put_into;
+};
+
+const std::vector<Excuse>& all_excuses();
 
 }  // namespace pmucheck

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "oracle/trial.h"
+#include "oracle/examine/examiner.h"
 #include "tools/audit/audit.h"
 
 namespace pmucheck {

@@ -18,7 +18,7 @@ Calibration calibrated(Kind kind, const std::vector<double>& excesses) {
   std::vector<std::vector<Capture>> trials;
   trials.reserve(excesses.size());
   for (const double excess : excesses)
-    trials.push_back(check.faults[0].plant(event, limits, excess));
+    trials.push_back(check.faults[0].plant({event, limits, excess}));
   return calibrate(check, limits, trials, 2);
 }
 

@@ -1,7 +1,6 @@
-#include "tools/audit/excuses.h"
-
 #include "oracle/examine/synthetic.h"
 #include "oracle/numbers.h"
+#include "tools/audit/audit.h"
 
 namespace pmucheck {
 namespace {
@@ -95,7 +94,8 @@ void stall(Capture& capture, uint64_t /*samples*/, uint64_t /*missing*/) {
 /// The event says that it had no counter for a part of its time.
 void multiplexing(Capture& capture, uint64_t samples, uint64_t missing) {
   change_readings(capture.run, [&](Reading& reading) {
-    reading.enabled = whole(real(reading.enabled) / (1 - kCovered));
+    if (reading.running <= reading.enabled)
+      reading.enabled = whole(real(reading.enabled) / (1 - kCovered));
     reading.value = whole((1 - share(missing, samples)) * real(reading.value));
   });
 }

@@ -3,8 +3,7 @@
 #include "cases/case.h"
 #include "live/host/interrupt.h"
 #include "oracle/checks/registry.h"
-#include "oracle/examine/any_event.h"
-#include "oracle/trial.h"
+#include "oracle/examine/examiner.h"
 #include "report/report.h"
 
 namespace pmucheck {

@@ -36,7 +36,7 @@ Status with_slow_ibs(bool stands_still) {
 }
 
 TEST(SyntheticPmu, DeadTimeExcusesOnlyWhatTheEventDidNotCount) {
-  EXPECT_NE(with_slow_ibs(true), Status::kFail);
+  EXPECT_EQ(with_slow_ibs(true), Status::kSkip);
   EXPECT_EQ(with_slow_ibs(false), Status::kFail);
 }
 
@@ -73,6 +73,22 @@ TEST(SyntheticPmu, SkidCostsSamplesOnlyIfTheLongestPeriodShowsIt) {
   EXPECT_EQ(with_overshoot(5000), Status::kPass);
   EXPECT_EQ(with_overshoot(100), Status::kFail);
   EXPECT_EQ(with_overshoot(50'000), Status::kFail);
+}
+
+TEST(SyntheticPmu, ALongPeriodDoesNotMakeUpForAShortOneThatAClaimLeftUndecided) {
+  std::vector<Capture> sweep;
+  for (const uint64_t period : {1'000'000U, 100'000U}) {
+    Synthetic made(synthetic_event(Kind::kHardware), period);
+    const uint64_t kept = sweep.empty() ? 1000 : 500;
+    Reading& own = made.steady(1000, period,
+                               [&](uint64_t i, uint64_t time) {
+                                 if (i < kept) made.sample(time);
+                               })
+                       .readings[0];
+    own.value = own.running = kept * period;
+    sweep.push_back(made.capture());
+  }
+  EXPECT_EQ(judged("sample-count", "generic", sweep).status, Status::kSkip);
 }
 
 /// After a sample at the period `first`, a million events pass without one.

@@ -4,9 +4,8 @@
 #include <cmath>
 
 #include "oracle/checks/registry.h"
-#include "oracle/trial.h"
+#include "oracle/examine/examiner.h"
 #include "report/compare/comparison.h"
-#include "verdict/judge/kernel_trouble.h"
 #include "verdict/judge/status.h"
 
 namespace pmucheck {

@@ -22,7 +22,7 @@ Result verdict_with(const std::string& more_keys, const std::string& kernel,
 }
 
 Finding broken(const std::string& shape = "member-stuck") {
-  return violated(shape, "broken", JsonValue::object());
+  return violated({{shape, "broken", sign_names()}}, JsonValue::object());
 }
 Finding sound() { return holds("sound", JsonValue::object()); }
 
@@ -36,7 +36,7 @@ Grounds grounds_of(const std::string& id, const Finding& finding, const std::str
   const std::string& name = renamed.empty() ? id : renamed;
   return {.facts = {name, each.check->name},
           .trials = {finding},
-          .traits = traits_of(Scenario(each.recipe.draft, {event}, {0}).outline(), 0, name)};
+          .traits = traits_of(Scenario(each.recipe.draft, {event}, {0}).outline(), name)};
 }
 
 TEST(Judge, AFindingIsExcusedOnlyIfEveryShapeIsKnown) {
@@ -54,7 +54,6 @@ TEST(Judge, AFindingIsExcusedOnlyIfEveryShapeIsKnown) {
 
 TEST(Judge, AnIssueCanNameTheShapesOfASweepTogether) {
   Finding sweep = violated({{"excess", ""}, {"unexplained-shortfall", ""}}, {});
-  sweep.shape = "mixed";
   const auto status = [&](const std::string& shapes) {
     return verdict_with("}\n- {case: a.b, source: s, shape: " + shapes, "6.1", {sweep}).status;
   };
@@ -96,12 +95,48 @@ TEST(Judge, OneViolatedTrialViolatesTheCaseAndAllAreKept) {
 
 TEST(Judge, AReleaseWithTheFixIsNotExcused) {
   const std::string fixed = ", since: 5.10, fixed_in: [6.16, 6.12.40]";
-  for (const char* kernel : {"5.10.0", "6.1.0-50-s390x", "6.12.39", "6.13.50", "6.9"}) {
+  for (const char* kernel :
+       {"5.10.0-rc1", "6.16.0-rc7", "6.1.0-50-s390x", "6.12.39", "6.13.50", "6.9"}) {
     EXPECT_EQ(verdict_with(fixed, kernel, {broken()}).status, Status::kXfail) << kernel;
   }
-  for (const char* kernel : {"5.9.16", "6.12.40+deb13", "6.16.0-rc1", "7.0"}) {
+  for (const char* kernel : {"5.9.16", "6.12.40+deb13", "6.16.0", "7.0"}) {
     EXPECT_EQ(verdict_with(fixed, kernel, {broken()}).status, Status::kFail) << kernel;
   }
+}
+
+TEST(Judge, AFixCanComeWithAReleaseCandidate) {
+  for (const char* kernel : {"6.17.9", "6.18.0-rc2+", "6.18~rc2-amd64", "6.18.0-0.rc2.21.fc44"})
+    EXPECT_EQ(verdict_with(", fixed_in: 6.18-rc3", kernel, {broken()}).status, Status::kXfail)
+        << kernel;
+  for (const char* kernel : {"6.18.0-rc3", "6.18.0-rc10", "6.18.0-061800rc7-generic", "6.18.0"})
+    EXPECT_EQ(verdict_with(", fixed_in: 6.18-rc3", kernel, {broken()}).status, Status::kFail)
+        << kernel;
+}
+
+TEST(Judge, AnotherFaultOfAKnownShapeFailsInTheSameCase) {
+  const auto status = [](const Violations& found) {
+    return verdict_with(", sign: nothing-counted", "6.1", {violated(found, {})}).status;
+  };
+  const Violation known{"member-stuck", "", {"nothing-counted"}};
+  EXPECT_EQ(status({known}), Status::kXfail);
+  EXPECT_EQ(status({known, {"member-stuck", ""}}), Status::kFail);
+}
+
+TEST(Judge, EveryBuiltInIssueHasASignAndTheReleaseOfItsFix) {
+  // Each of these shapes is told apart by what one fault alone does.
+  const Strings own_shapes = {"period-is-next", "member-runs-while-throttled", "no-signal",
+                              "stale-while-waiting"};
+  for (const KnownIssue& issue : load_known_issues("")) {
+    EXPECT_TRUE(!issue.sign.empty() || contains(own_shapes, issue.shape)) << issue.from;
+    EXPECT_TRUE(issue.source.find("fixed by") == std::string::npos || !issue.fixed_in.empty())
+        << issue.from;
+  }
+}
+
+TEST(Judge, ACaseHoldsOnlyIfMostOfItsTrialsDo) {
+  const Finding open = undecided("stalled", "");
+  EXPECT_EQ(verdict_with("", "6.1", {sound(), open, sound()}).status, Status::kPass);
+  EXPECT_EQ(verdict_with("", "6.1", {sound(), open}).status, Status::kSkip);
 }
 
 TEST(Judge, ABuiltInIssueEndsWithTheReleaseThatFixedIt) {

@@ -1,6 +1,6 @@
-#include "verdict/judge/kernel_trouble.h"
-
 #include <algorithm>
+
+#include "verdict/judge/status.h"
 
 namespace pmucheck {
 namespace {

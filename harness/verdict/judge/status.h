@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
+#include "base/text.h"
 #include "report/report.h"
 
 namespace pmucheck {
@@ -18,5 +22,8 @@ struct Standing {
 
 /// The one way to a status.
 Status status_of(const Standing& standing);
+
+/// The first line of a warning or an oops in perf's code, if the log holds one.
+std::optional<std::string> trouble_in_perf(const Strings& log);
 
 }  // namespace pmucheck

@@ -7,8 +7,7 @@
 
 #include "base/embedded.h"
 #include "oracle/checks/registry.h"
-#include "oracle/examine/any_event.h"
-#include "oracle/signs.h"
+#include "oracle/examine/examiner.h"
 
 namespace pmucheck {
 namespace {

@@ -57,8 +57,8 @@ class FileMode final : public LoopedCheck<FileMode> {
       const bool of_user = user[1].samples > low.samples;
       found.push_back(
           {"mode-against-address",
-           fmt::format("{} of {} samples have an address of the other mode, such as "
-                       "{:#x} in {} mode; {} allowed",
+           fmt::format("{} of {} samples have an address of the other mode, such as {:#x} in {} "
+                       "mode; {} allowed",
                        grouped(misplaced), grouped(all), of_user ? user[1].address : low.address,
                        of_user ? "user" : "kernel", percent(allowed))});
     }
@@ -135,14 +135,10 @@ CheckType file_mode_check() {
       .on_every_trace = true,
       .intake = Intake::kOwnSamples,
       .recording_id = "file.mode",
-      .faults = {{"give user samples a kernel address", "share", 1e-3, 0.25, all_kinds(),
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_modes(event, size, 0);
-                  }},
-                 {"sample an excluded mode", "share", 1e-3, 1, all_kinds(),
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_modes(event, 0, size);
-                  }}}};
+      .faults = {{"give user samples a kernel address", "share", 1e-3, 0.25, kAnyKind,
+                  [](const Planting& in) { return plant_in_modes(in.event, in.size, 0); }},
+                 {"sample an excluded mode", "share", 1e-3, 1, kAnyKind,
+                  [](const Planting& in) { return plant_in_modes(in.event, 0, in.size); }}}};
 }
 
 }  // namespace pmucheck

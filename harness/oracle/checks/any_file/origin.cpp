@@ -4,7 +4,7 @@
 
 #include "oracle/checks/any_file/common.h"
 #include "oracle/checks/any_file/tasks.h"
-#include "oracle/examine/any_event.h"
+#include "oracle/examine/examiner.h"
 
 namespace pmucheck {
 namespace {
@@ -76,11 +76,11 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
     const uint64_t allowed = whole(subject_.limits["unmapped_share"] * real(addresses_));
     if (unmapped.judged > allowed && !are_few(subject_, unmapped.judged)) {
       untold = std::max(untold, unmapped.processes);
-      found.push_back({"unmapped-address",
-                       fmt::format("{} of {} user addresses lie in no mapping of their process, "
-                                   "such as {}; {} allowed",
-                                   grouped(unmapped.judged), grouped(addresses_), unmapped.example,
-                                   grouped(allowed))});
+      found.push_back(
+          {"unmapped-address",
+           fmt::format(
+               "{} of {} user addresses lie in no mapping of their process, such as {}; {} allowed",
+               grouped(unmapped.judged), grouped(addresses_), unmapped.example, grouped(allowed))});
     }
     const JsonValue metrics = {{"cpus_judged", on_cpus_},
                                {"tasks_judged", lives},
@@ -239,23 +239,19 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
 
 /// A program that lives for two seconds, and 1,000 samples. `change` is given those that are hit.
 Fault fault_in_origin(const char* name, double gross, void (*change)(Sample&)) {
-  return {name,
-          "share",
-          1e-3,
-          gross,
-          all_kinds(),
-          [change](const Event& event, const Limits& /*limits*/, double size) {
-            Synthetic made = synthetic_file(event, 1'000'000);
-            made.add(Comm{Synthetic::at(1), "program", true});
-            made.add(Mmap{Synthetic::kPid, 0x10000, 0x1000});
-            made.add(Task{Synthetic::at(2'000'000'000), true});
-            for (uint64_t i = 0; i < 1000; ++i) {
-              Sample& sample = made.sample((i + 1) * 1'000'000).sample;
-              sample.ip = 0x10000 + i;
-              if (is_hit(size, i)) change(sample);
-            }
-            return std::vector{made.capture()};
-          }};
+  const auto plant = [change](const Planting& in) {
+    Synthetic made = synthetic_file(in.event, 1'000'000);
+    made.add(Comm{Synthetic::at(1), "program", true});
+    made.add(Mmap{Synthetic::kPid, 0x10000, 0x1000});
+    made.add(Task{Synthetic::at(2'000'000'000), true});
+    for (uint64_t i = 0; i < 1000; ++i) {
+      Sample& sample = made.sample((i + 1) * 1'000'000).sample;
+      sample.ip = 0x10000 + i;
+      if (is_hit(in.size, i)) change(sample);
+    }
+    return std::vector{made.capture()};
+  };
+  return {name, "share", 1e-3, gross, kAnyKind, plant};
 }
 
 }  // namespace

@@ -180,12 +180,11 @@ std::vector<Capture> plant_in_file_rate(const Event& event, double speed) {
   return {made.capture()};
 }
 
-std::vector<Capture> plant_wrong_periods(const Event& event, const Limits& /*limits*/,
-                                         double size) {
-  Synthetic made = synthetic_file(event, 1'000'000, 0, abi::sample::kPeriod);
+std::vector<Capture> plant_wrong_periods(const Planting& in) {
+  Synthetic made = synthetic_file(in.event, 1'000'000, 0, abi::sample::kPeriod);
   const uint64_t period = period_in_effect(made.run().events[0].attr);
   for (uint64_t i = 0; i < 1000; ++i)
-    made.sample(i * 1'000'000).sample.period = period + (real(i) < size ? 777 : 0);
+    made.sample(i * 1'000'000).sample.period = period + (real(i) < in.size ? 777 : 0);
   return {made.capture()};
 }
 
@@ -214,19 +213,11 @@ CheckType file_rate_check() {
           .intake = Intake::kOwnSamples,
           .recording_id = "file.rate",
           .faults = {
-              {"sample faster", "share", 0.01, 3, all_kinds(),
-               [](const Event& event, const Limits&, double size) {
-                 return plant_in_file_rate(event, 1 + size);
-               }},
-              {"lengthen the intervals",
-               "share",
-               0.01,
-               3,
-               {Kind::kHardware, Kind::kSoftware},
-               [](const Event& event, const Limits&, double size) {
-                 return plant_in_file_rate(event, 1 / (1 + size));
-               }},
-              {"give samples another period", "samples", 1, 1, all_kinds(), plant_wrong_periods}}};
+              {"sample faster", "share", 0.01, 3, kAnyKind,
+               [](const Planting& in) { return plant_in_file_rate(in.event, 1 + in.size); }},
+              {"lengthen the intervals", "share", 0.01, 3, kOffClocks,
+               [](const Planting& in) { return plant_in_file_rate(in.event, 1 / (1 + in.size)); }},
+              {"give samples another period", "samples", 1, 1, kAnyKind, plant_wrong_periods}}};
 }
 
 }  // namespace pmucheck

@@ -243,17 +243,13 @@ class FileStream final : public LoopedCheck<FileStream> {
 /// 1,000 samples a millisecond apart. `change` is given each with its number.
 Fault fault_in_stream(const char* name, const char* unit, double least, double gross,
                       void (*change)(Synthetic&, Sample&, uint64_t, double)) {
-  return {name,
-          unit,
-          least,
-          gross,
-          all_kinds(),
-          [change](const Event& event, const Limits& /*limits*/, double size) {
-            Synthetic made = synthetic_file(event, 1'000'000);
-            for (uint64_t i = 0; i < 1000; ++i)
-              change(made, made.sample((i + 2000) * 1'000'000).sample, i, size);
-            return std::vector{made.capture()};
-          }};
+  const auto plant = [change](const Planting& in) {
+    Synthetic made = synthetic_file(in.event, 1'000'000);
+    for (uint64_t i = 0; i < 1000; ++i)
+      change(made, made.sample((i + 2000) * 1'000'000).sample, i, in.size);
+    return std::vector{made.capture()};
+  };
+  return {name, unit, least, gross, kAnyKind, plant};
 }
 
 std::vector<Fault> faults_in_stream() {
@@ -273,6 +269,10 @@ std::vector<Fault> faults_in_stream() {
                           [](Synthetic&, Sample& sample, uint64_t i, double size) {
                             sample.time -= is_hit(size, i) ? 1'500'000 : 0;
                           }),
+          fault_in_stream("let time_running pass time_enabled", "samples", 1, 1,
+                          [](Synthetic&, Sample& sample, uint64_t i, double size) {
+                            sample.overran = real(i) < size;
+                          }),
           fault_in_stream("drop UNTHROTTLE records", "records", 1, 1,
                           [](Synthetic& made, Sample& sample, uint64_t i, double size) {
                             const Origin origin = Synthetic::at(sample.time);
@@ -291,8 +291,8 @@ CheckType file_stream_check() {
           "Samples fit their attr and have known ids, their times and counts move forward, and "
           "THROTTLE and UNTHROTTLE pair up.",
       .source =
-          "perf_event_open(2), \"MMAP layout\": sample_type fixes a sample's fields, and a "
-          "ring is filled in order.",
+          "perf_event_open(2), \"MMAP layout\": sample_type fixes a sample's fields, and a ring is "
+          "filled in order.",
       .shapes = {"wrong-size", "unknown-id", "time-goes-back", "count-goes-back", "wrong-time",
                  "unpaired"},
       .limits = {{"time_slack", kNanoseconds, "a step back of no more than this is none"},

@@ -87,11 +87,10 @@ CheckType group_agreement_check() {
       .hurts = "ratios from grouped events, such as instructions per cycle",
       .gauge = Gauge{"member_to_leader", "total_tolerance", 1},
       .invariant =
-          "A leader and a member of the same event advance together, in each sample and "
-          "in total.",
+          "A leader and a member of the same event advance together, in each sample and in total.",
       .source =
-          "perf_event_open(2), group_fd: a group is scheduled as a unit, so that its values "
-          "can be compared.",
+          "perf_event_open(2), group_fd: a group is scheduled as a unit, so that its values can be "
+          "compared.",
       .shapes = {"member-runs-while-throttled", "apart-after-throttle", "member-stuck",
                  "counts-stuck", "samples-differ", "totals-differ"},
       .limits = {{"compare",
@@ -126,14 +125,11 @@ CheckType group_agreement_check() {
       .make = make_check<GroupAgreement>,
       .recording_id = "group.agreement",
       .least_effects = {{"member_to_leader", 0.01}},
-      .faults = {{"scale the member", "share", 1e-6, 0.1, all_kinds(),
-                  [](const Event& event, const Limits& limits, double size) {
-                    return plant_in_member(event, limits, 1 + size, 0);
-                  }},
-                 {"freeze the member", "share", 5e-4, 0.1, all_kinds(),
-                  [](const Event& event, const Limits& limits, double size) {
-                    return plant_in_member(event, limits, 1, size);
-                  }}}};
+      .faults = {
+          {"scale the member", "share", 1e-6, 0.1, kAnyKind,
+           [](const Planting& in) { return plant_in_member(in.event, in.limits, 1 + in.size, 0); }},
+          {"freeze the member", "share", 5e-4, 0.1, kAnyKind,
+           [](const Planting& in) { return plant_in_member(in.event, in.limits, 1, in.size); }}}};
 }
 
 }  // namespace pmucheck

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "oracle/checks/group_agreement/clock_gaps.h"
 #include "oracle/checks/group_agreement/rules.h"
+#include "oracle/ledger/claims.h"
 #include "oracle/ledger/instances.h"
-#include "oracle/ledger/stalls.h"
 
 namespace pmucheck {
 namespace {
@@ -138,12 +137,12 @@ class EachSample final : public LoopedCheck<EachSample> {
     const bool by_throttling = disagreeing == ahead_after_throttle_;
     return violated(
         {{shape(by_throttling),
-          fmt::format(
-              "{} of {} samples disagree{}: at time {} the leader rose by {} and the member "
-              "by {} ({} apart allowed); {}",
-              grouped(disagreeing), grouped(pairs_),
-              by_throttling ? ", each after throttling stopped the leader alone" : "", worst_.time,
-              worst_.leader, worst_.member, grouped(whole(worst_.allowed)), totals),
+          fmt::format("{} of {} samples disagree{}: at time {} the leader rose by {} and the "
+                      "member by {} ({} apart allowed); {}",
+                      grouped(disagreeing), grouped(pairs_),
+                      by_throttling ? ", each after throttling stopped the leader alone" : "",
+                      worst_.time, worst_.leader, worst_.member, grouped(whole(worst_.allowed)),
+                      totals),
           sign_if(worst_.leader > worst_.member, "leader-ahead")}},
         metrics);
   }

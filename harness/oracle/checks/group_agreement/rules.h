@@ -2,6 +2,9 @@
 
 #pragma once
 
+#include <cmath>
+#include <cstdint>
+#include <map>
 #include <memory>
 
 #include "oracle/examine/check.h"
@@ -22,5 +25,42 @@ std::unique_ptr<Check> compare_batches(const Subject& subject, Member member);
 inline Finding no_pairs() {
   return undecided("no sample holds both the leader and the member", "sample a longer workload");
 }
+
+/// The samples in which two clocks of a group parted by more than is allowed. Each context switch
+/// explains one `slack` of that; what the switches cannot reach must have been a stall.
+class ClockGaps {
+ public:
+  struct Stalls {
+    uint64_t samples = 0;
+    double drift = 0;  // the member less the leader, added up
+  };
+
+  ClockGaps(uint64_t switches, double slack) : switches_(switches), slack_(slack) {}
+
+  void add(double drift, double allowed) {
+    const double needed = std::ceil((std::abs(drift) - allowed) / slack_);
+    Stalls& alike = by_switches_needed_[std::min(whole(needed), switches_ + 1)];
+    ++alike.samples;
+    alike.drift += drift;
+  }
+
+  /// The switches go to the smallest gaps first, so that one long stall does not use them up.
+  [[nodiscard]] Stalls stalls() const {
+    Stalls stalls;
+    uint64_t left = switches_;
+    for (const auto& [needed, alike] : by_switches_needed_) {
+      const uint64_t explained = std::min(alike.samples, left / std::max<uint64_t>(needed, 1));
+      left -= explained * needed;
+      stalls.samples += alike.samples - explained;
+      stalls.drift += alike.drift * share(alike.samples - explained, alike.samples);
+    }
+    return stalls;
+  }
+
+ private:
+  uint64_t switches_;
+  double slack_;
+  std::map<uint64_t, Stalls> by_switches_needed_;
+};
 
 }  // namespace pmucheck

@@ -3,8 +3,7 @@
 
 #include "oracle/examine/check.h"
 
-#include "oracle/checks/known_work/readings.h"
-#include "oracle/checks/known_work/samples.h"
+#include "oracle/checks/known_work/parts.h"
 #include "oracle/examine/synthetic.h"
 #include "oracle/examine/views.h"
 #include "oracle/model/caused.h"
@@ -144,8 +143,7 @@ CheckType known_work_check() {
       .hurts = "anyone who counts or samples this event",
       .invariant =
           "In each step every event counts, times and samples the work that its tasks are known to "
-          "have done, "
-          "as the ioctls before that step leave it.",
+          "have done, as the ioctls before that step leave it.",
       .source =
           "perf_event_open(2): pid and cpu, inherit, enable_on_exec, read_format, and the ioctls.",
       .shapes = {"count-short", "count-excess", "counts-while-off", "not-reset", "wrong-time",
@@ -168,22 +166,10 @@ CheckType known_work_check() {
       .make = make_check<KnownWork>,
       .needs_samples = false,
       .reach = Reach::kEveryEvent,
-      .faults = {{"drop samples",
-                  "share",
-                  1e-3,
-                  0.2,
-                  {Kind::kSoftware, Kind::kClock},
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_known_work(event, 0, size);
-                  }},
-                 {"count too few",
-                  "share",
-                  1e-3,
-                  0.2,
-                  {Kind::kSoftware, Kind::kHardware},
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_in_known_work(event, size, 0);
-                  }}}};
+      .faults = {{"drop samples", "share", 1e-3, 0.2, kOffHardware,
+                  [](const Planting& in) { return plant_in_known_work(in.event, 0, in.size); }},
+                 {"count too few", "share", 1e-3, 0.2, kOffClocks,
+                  [](const Planting& in) { return plant_in_known_work(in.event, in.size, 0); }}}};
 }
 
 }  // namespace pmucheck

@@ -1,8 +1,7 @@
 // Times are in nanoseconds.
 
-#include "oracle/checks/known_work/readings.h"
-
-#include "oracle/ledger/stalls.h"
+#include "oracle/checks/known_work/parts.h"
+#include "oracle/ledger/claims.h"
 #include "oracle/model/caused.h"
 
 namespace pmucheck {

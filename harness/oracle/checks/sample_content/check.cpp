@@ -306,22 +306,11 @@ CheckType sample_content_check() {
                           "call or a probe, in the mode that it occurs in");
           },
       .make = make_check<SampleContent>,
-      .faults = {{"move the stack dump",
-                  "bytes",
-                  1,
-                  1,
-                  {Kind::kSoftware},
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_at_landmark(event, whole(size), 0);
-                  }},
-                 {"leave out callers",
-                  "frames",
-                  1,
-                  1,
-                  {Kind::kSoftware},
-                  [](const Event& event, const Limits&, double size) {
-                    return plant_at_landmark(event, 0, whole(size));
-                  }}}};
+      .faults = {
+          {"move the stack dump", "bytes", 1, 1, kOnSoftware,
+           [](const Planting& in) { return plant_at_landmark(in.event, whole(in.size), 0); }},
+          {"leave out callers", "frames", 1, 1, kOnSoftware,
+           [](const Planting& in) { return plant_at_landmark(in.event, 0, whole(in.size)); }}}};
 }
 
 }  // namespace pmucheck

@@ -10,83 +10,77 @@
 namespace pmucheck {
 namespace {
 
-class SampleCount final : public CountingCheck {
- public:
-  using CountingCheck::CountingCheck;
-
-  Finding finish(const Seen& seen) override {
-    const Row row = ledger_.written();
-    const Settlement settled = settle(row);
-    SweptPeriod figures{ledger_.period(), row.due.least, row.seen, above(row.due.least, row.seen)};
-    std::map<std::string, JsonValue> metrics;
-    for (const char* cause :
-         {"below_least_period", "lost", "filtered", "throttled", "skid", "late_timer"})
-      metrics[cause] = uint64_t{0};
-    Strings parts;
-    uint64_t allowed = 0;
-    uint64_t most = 0;
-    for (const Allowance& each : settled.allowances) {
-      if (each.basis == Basis::kLimit) allowed += each.fewer;
-      if (each.basis >= Basis::kLimit || each.used == 0 || !settled.is_short) continue;
-      metrics[each.cause] = each.used;
-      parts.push_back(fmt::format("{} {}", grouped(each.used), cause_text(each.cause)));
-      figures.unexplained -= each.used;
-      if (each.used > std::exchange(most, std::max(most, each.used)))
-        figures.main_cause = each.cause;
-    }
-    if (figures.unexplained > most) figures.main_cause = "unexplained";
-    if (figures.unexplained > 0) parts.push_back(grouped(figures.unexplained) + " unexplained");
-    const std::string text = fmt::format(
-        "at period {}, {} samples of {} expected{}", grouped(figures.period), grouped(row.seen),
-        grouped(row.due.least), parts.empty() ? "" : " (" + join(parts, ", ") + ")");
-    Finding finding = judge(row, settled, text, allowed);
-    finding.metrics = JsonValue(metrics).with({{"period", figures.period},
-                                               {"reference", ledger_.events().least},
-                                               {"expected", row.due.least},
-                                               {"observed", row.seen},
-                                               {"throttles", seen.throttles},
-                                               {"lost_claimed", losses_in(subject_).claimed},
-                                               {"unexplained", figures.unexplained},
-                                               {"allowed", allowed}});
-    finding.figures = figures;
-    return finding;
+Finding decide_period(const Subject& subject, const Row& row, const Settlement& settled,
+                      const std::string& text, uint64_t allowed) {
+  const Run& run = subject.run();
+  const Ledger ledger(subject);
+  if (subject.kind() == Kind::kSoftware && subject.records().periods_skipped > 0 &&
+      !run.is_of_a_case()) {
+    return undecided("the event counts a weight, such as nanoseconds, and not its samples",
+                     "hold the sum of its periods against the count");
   }
-
- private:
-  [[nodiscard]] Finding judge(const Row& row, const Settlement& settled, const std::string& text,
-                              uint64_t allowed) const {
-    const Run& run = subject_.run();
-    if (subject_.kind() == Kind::kSoftware && subject_.records().periods_skipped > 0 &&
-        !run.is_of_a_case()) {
-      return undecided("the event counts a weight, such as nanoseconds, and not its samples",
-                       "hold the sum of its periods against the count");
-    }
-    Mismatches found;
-    uint64_t caused = 0;
-    for (const Step& step : subject_.model.steps()) caused += ledger_.counted(step).due.least;
-    found.unless(subject_.kind() != Kind::kSoftware || ledger_.events().least >= caused,
-                 "count-short", "the workload caused {} events and a counter saw only {}",
-                 grouped(caused), grouped(ledger_.events().least));
-    if (settled.is_short) {
-      found.add(settled, "unexplained-shortfall",
-                fmt::format("{}; {} unexplained allowed{}", text, grouped(allowed),
-                            disbelieved_claims(subject_)));
-    } else {
-      found.add(settled, {"excess", signs_of_excess(subject_, nullptr, settled)},
-                fmt::format("{}; {} more allowed", text, row.bounds().most - row.due.most));
-    }
-    if (const auto finding = found.finding({})) return *finding;
-    if (run.rivals == 0 && was_multiplexed(subject_, run.reference.value_or(Reading{}))) {
-      return undecided("the PMU is busy: the events were multiplexed, so the count is no reference",
-                       "stop other users of the PMU, and try 'sysctl kernel.nmi_watchdog=0'");
-    }
-    if (row.left() > allowed) return holds(text, {});
-    Finding few =
-        undecided(text + ": too few to judge", "use a shorter period or a longer workload");
-    few.foreseen = true;
-    return few;
+  Mismatches found;
+  uint64_t caused = 0;
+  for (const Step& step : subject.model.steps()) caused += ledger.counted(step).due.least;
+  found.unless(subject.kind() != Kind::kSoftware || ledger.events().least >= caused, "count-short",
+               "the workload caused {} events and a counter saw only {}", grouped(caused),
+               grouped(ledger.events().least));
+  if (settled.is_short) {
+    found.add(settled, "unexplained-shortfall",
+              fmt::format("{}; {} unexplained allowed{}", text, grouped(allowed),
+                          disbelieved_claims(subject)));
+  } else {
+    found.add(settled, {"excess", signs_of_excess(subject, nullptr, settled)},
+              fmt::format("{}; {} more allowed", text, row.bounds().most - row.due.most));
   }
-};
+  if (const auto finding = found.finding({})) return *finding;
+  if (run.rivals == 0 && was_multiplexed(subject, run.reference.value_or(Reading{}))) {
+    return undecided("the PMU is busy: the events were multiplexed, so the count is no reference",
+                     "stop other users of the PMU, and try 'sysctl kernel.nmi_watchdog=0'");
+  }
+  if (row.left() > allowed) return holds(text, {});
+  Finding few = undecided(text + ": too few to judge", "use a shorter period or a longer workload");
+  few.foreseen = true;
+  return few;
+}
+
+Finding judge_sample_count(const Subject& subject, const Check::Seen& seen) {
+  const Ledger ledger(subject);
+  const Row row = ledger.written();
+  const Settlement settled = settle(row);
+  SweptPeriod figures{ledger.period(), row.due.least, row.seen, above(row.due.least, row.seen)};
+  std::map<std::string, JsonValue> metrics;
+  for (const char* cause :
+       {"below_least_period", "lost", "filtered", "throttled", "skid", "late_timer"})
+    metrics[cause] = uint64_t{0};
+  Strings parts;
+  uint64_t allowed = 0;
+  uint64_t most = 0;
+  for (const Allowance& each : settled.allowances) {
+    if (each.basis == Basis::kLimit) allowed += each.fewer;
+    if (each.basis >= Basis::kLimit || each.used == 0 || !settled.is_short) continue;
+    metrics[each.cause] = each.used;
+    parts.push_back(fmt::format("{} {}", grouped(each.used), cause_text(each.cause)));
+    figures.unexplained -= each.used;
+    if (each.used > std::exchange(most, std::max(most, each.used))) figures.main_cause = each.cause;
+  }
+  if (figures.unexplained > most) figures.main_cause = "unexplained";
+  if (figures.unexplained > 0) parts.push_back(grouped(figures.unexplained) + " unexplained");
+  const std::string text = fmt::format(
+      "at period {}, {} samples of {} expected{}", grouped(figures.period), grouped(row.seen),
+      grouped(row.due.least), parts.empty() ? "" : " (" + join(parts, ", ") + ")");
+  Finding finding = decide_period(subject, row, settled, text, allowed);
+  finding.metrics = JsonValue(metrics).with({{"period", figures.period},
+                                             {"reference", ledger.events().least},
+                                             {"expected", row.due.least},
+                                             {"observed", row.seen},
+                                             {"throttles", seen.throttles},
+                                             {"lost_claimed", losses_in(subject).claimed},
+                                             {"unexplained", figures.unexplained},
+                                             {"allowed", allowed}});
+  finding.figures = figures;
+  return finding;
+}
 
 /// A run that drops `dropped` of its samples and repeats `repeated` of them.
 std::vector<Capture> plant_in_count(Event event, double dropped, double repeated) {
@@ -139,25 +133,20 @@ CheckType sample_count_check() {
             const bool is_fixed = run.is_of_a_case() ? !model.attr().has(abi::flag::kFreq)
                                                      : period_in_effect(model.attr()) > 0;
             if (is_fixed && run.reference) return "";
-            return run.is_of_a_case()
-                       ? "a fixed period ('period: N')"
-                       : "a fixed period (-c N) under 'pmucheck diagnose', or give what "
-                         "'perf stat' counts with --count";
+            return run.is_of_a_case() ? "a fixed period ('period: N')"
+                                      : "a fixed period (-c N) under 'pmucheck diagnose', or give "
+                                        "what 'perf stat' counts with --count";
           },
-          .make = make_check<SampleCount>,
+          .make = make_check<CheckByFunction<judge_sample_count>>,
           .combine = combine_sweep,
           .needs_reference = true,
           .reach = Reach::kAnyEvent,
           .recording_id = "period.sweep",
           .least_effects = {{"unexplained_share", 0.005}},
-          .faults = {{"drop samples", "share", 5e-4, 0.2, all_kinds(),
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_in_count(event, size, 0);
-                      }},
-                     {"repeat samples", "share", 5e-4, 0.2, all_kinds(),
-                      [](const Event& event, const Limits&, double size) {
-                        return plant_in_count(event, 0, size);
-                      }}}};
+          .faults = {{"drop samples", "share", 5e-4, 0.2, kAnyKind,
+                      [](const Planting& in) { return plant_in_count(in.event, in.size, 0); }},
+                     {"repeat samples", "share", 5e-4, 0.2, kAnyKind,
+                      [](const Planting& in) { return plant_in_count(in.event, 0, in.size); }}}};
 }
 
 }  // namespace pmucheck

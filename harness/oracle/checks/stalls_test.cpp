@@ -1,10 +1,9 @@
 // Clocks that sample one mode, on synthetic evidence.
 
-#include "oracle/ledger/stalls.h"
-
 #include <gtest/gtest.h>
 
 #include "oracle/checks/testing.h"
+#include "oracle/ledger/claims.h"
 
 namespace pmucheck {
 namespace {

@@ -1,10 +1,7 @@
-#include "oracle/trial.h"
-
 #include <deque>
 
 #include "abi/records/bytes.h"
 #include "oracle/checks/registry.h"
-#include "oracle/examine/any_event.h"
 #include "oracle/examine/examiner.h"
 
 namespace pmucheck {

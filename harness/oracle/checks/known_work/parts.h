@@ -1,3 +1,5 @@
+// The parts of the check known-work.
+
 #pragma once
 
 #include <map>
@@ -6,6 +8,13 @@
 #include "oracle/examine/mismatches.h"
 
 namespace pmucheck {
+
+/// Holds the count and the times that were read after each step against the known work. Gives the
+/// number of events that were due.
+uint64_t judge_readings(const Subject& subject, const std::string& event, Mismatches& found);
+
+/// A shape, with the signs that the count of its step gives.
+Mismatches::Symptom symptom_in(const char* shape, const Model& model, const Step& step);
 
 /// Holds the samples of each step and task, and the READ records of children, against known work.
 class KnownSamples {
