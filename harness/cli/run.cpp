@@ -92,9 +92,9 @@ class RunCommand {
     return for_the_reader(words);
   }
 
-  [[nodiscard]] std::string reproduce_line(const Planned& planned, const Grounds& grounds,
+  [[nodiscard]] std::string reproduce_line(const Planned& planned, const ExaminedCase& examined,
                                            const Judge& judge) const {
-    if (std::ranges::count(grounds.trials, Outcome::kViolated, &Finding::outcome) == 0 ||
+    if (std::ranges::count(examined.trials, Outcome::kViolated, &Finding::outcome) == 0 ||
         !has_program(planned, judge.profile))
       return "";
     Strings naming = {planned.of.id};
@@ -113,9 +113,9 @@ class RunCommand {
       journal.write({{"event", "start"}, {"report", report_json(report_)}, {"planned", ids}});
       for (const Planned& planned : plan) {
         begin_case(planned, plan.size(), runner.judge, journal);
-        Grounds grounds = runner.run(planned);
-        grounds.facts.reproduce = reproduce_line(planned, grounds, runner.judge);
-        const Result result = runner.judge.decide(grounds, baseline_ ? &*baseline_ : nullptr);
+        ExaminedCase examined = runner.run(planned);
+        examined.facts.reproduce = reproduce_line(planned, examined, runner.judge);
+        const Result result = runner.judge.decide(examined, baseline_ ? &*baseline_ : nullptr);
         report_.results.back() = result;
         report_.running.clear();
         report_.seconds = real((now() - began) / 1'000'000) / 1000;
@@ -125,7 +125,7 @@ class RunCommand {
         if (outputs_.is_terminal() ? needs_action : result.status != Status::kSkip)
           outputs_.print(table.row(result));
         journal.write({{"event", "result"}, {"result", result}});
-        if (evidence_) evidence_->add_result(runner.judge.decide(grounds));
+        if (evidence_) evidence_->add_result(runner.judge.decide(examined));
       }
       if (evidence_) evidence_->finish();
       journal.write({{"event", "end"}});

@@ -79,7 +79,7 @@ Command workload_command() {
           [given](const Strings&) {
             Workload workload = workload_of(given->name, given->flags);
             add_rest(workload, given->rest);
-            run_workload(workload, *std::make_unique<Account>());
+            run_workload(workload, *std::make_unique<WorkLog>());
             return 0;
           }};
 }

@@ -45,20 +45,19 @@ std::pair<std::string, std::string> fault_lines(const FaultGroup& fault) {
   const Result& first = *fault[0];
   const auto& issue = first.known_issue;
   const bool known = first.is_known();
-  std::string standing = first.shape.empty() ? "" : "New.";
+  std::string novelty = first.shape.empty() ? "" : "New.";
   if (known) {
-    standing = fmt::format("Known: {}{}.", issue->ticket.empty() ? "" : issue->ticket + "; ",
-                           issue->source);
+    novelty = fmt::format("Known: {}{}.", issue->ticket.empty() ? "" : issue->ticket + "; ",
+                          issue->source);
   } else if (issue) {
-    standing =
-        fmt::format("Known, but {}: {}.", replace_all(issue->state, "-", " "), issue->source);
+    novelty = fmt::format("Known, but {}: {}.", replace_all(issue->state, "-", " "), issue->source);
   } else if (first.status == Status::kXfail) {
-    standing = "As in the baseline.";
+    novelty = "As in the baseline.";
   }
   // A known fault gets the command that prints a reproducer, and a new one the command to rerun it.
   std::string next = known && !first.reproduce.empty() ? first.reproduce : first.rerun;
   if (first.unjudged || next.empty()) next = first.remedy;
-  Strings parts = {first.hurts.empty() ? "" : "Hurts " + first.hurts + ".", standing,
+  Strings parts = {first.hurts.empty() ? "" : "Hurts " + first.hurts + ".", novelty,
                    next.empty() ? "" : "Next: " + next};
   std::erase(parts, "");
   return {fmt::format("{:<7}{} ({})", status_name(first.status) + ":",

@@ -57,20 +57,20 @@ Result facts_of(const Result& saved) {
 Result judge_saved_case(const Path& folder, const SavedCase& saved, const Judge& judge,
                         Report& report) {
   const Result& before = saved.result;
-  Grounds grounds{facts_of(before)};
+  ExaminedCase examined{facts_of(before)};
   if (before.status == Status::kSkip && saved.trials.empty()) {
-    grounds.obstacle = undecided(before.reason, before.remedy);
-    return judge.decide(grounds);
+    examined.obstacle = undecided(before.reason, before.remedy);
+    return judge.decide(examined);
   }
   // No flag or limit changes an error, or the failure of a case that had no trial.
   if (before.status == Status::kError || saved.trials.empty()) return before;
   const CheckType* check = find_check(before.check);
   if (check == nullptr) {
-    grounds.trouble = undecided(fmt::format("this pmucheck has no check '{}'", before.check),
-                                "use the pmucheck that wrote the evidence");
-    return judge.decide(grounds);
+    examined.trouble = undecided(fmt::format("this pmucheck has no check '{}'", before.check),
+                                 "use the pmucheck that wrote the evidence");
+    return judge.decide(examined);
   }
-  std::vector<Finding>& findings = grounds.trials;
+  std::vector<Finding>& findings = examined.trials;
   std::string partial;
   for (const Strings& names : saved.trials) {
     std::string partial_trial;
@@ -78,12 +78,12 @@ Result judge_saved_case(const Path& folder, const SavedCase& saved, const Judge&
     for (const std::string& name : names)
       runs.push_back(load_saved_run(evidence_path(folder, name), *check, partial_trial, report));
     if (findings.empty())
-      grounds.limits = judge.profile.limits_for(*check, runs[0].run.events[0], before.id);
+      examined.limits = judge.profile.limits_for(*check, runs[0].run.events[0], before.id);
     // A sweep's refused runs have no steps.
     const Trace& ran = *std::ranges::max_element(
         runs, {}, [](const Trace& each) { return each.run.marks.size(); });
-    grounds.traits = traits_of(ran.run, before.id);
-    findings.push_back(judge.examine(*check, grounds.limits, before.id, captures_of(runs)));
+    examined.traits = traits_of(ran.run, before.id);
+    findings.push_back(judge.examine(*check, examined.limits, before.id, captures_of(runs)));
     if (partial_trial.empty()) continue;
     // Any check can take records that are missing for a fault of the kernel.
     findings.back() = undecided("the recording of a trial is partial: " + partial_trial,
@@ -98,7 +98,7 @@ Result judge_saved_case(const Path& folder, const SavedCase& saved, const Judge&
   for (Finding& finding : findings) {
     if (finding.outcome == Outcome::kHolds) finding = limited_by_partial(finding, partial);
   }
-  return judge.decide(grounds);
+  return judge.decide(examined);
 }
 
 }  // namespace

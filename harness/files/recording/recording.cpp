@@ -170,15 +170,16 @@ class RecordingChecks {
                      "record an event that the kernel samples");
   }
 
-  Grounds grounds_of(const Question& question, const Profile& profile, const std::string& partial) {
+  ExaminedCase grounds_of(const Question& question, const Profile& profile,
+                          const std::string& partial) {
     const CheckType& check = question.check;
-    Grounds grounds{.facts = {question.id, check.name}};
-    grounds.obstacle = question.obstacle;
-    if (grounds.obstacle) return grounds;
+    ExaminedCase examined{.facts = {question.id, check.name}};
+    examined.obstacle = question.obstacle;
+    if (examined.obstacle) return examined;
     const std::string unsound = profile.skip_for(check, run_.events[question.event], question.id);
     if (!unsound.empty()) {
-      grounds.obstacle = undecided(unsound, "judge this PMU by the other checks");
-      return grounds;
+      examined.obstacle = undecided(unsound, "judge this PMU by the other checks");
+      return examined;
     }
     Finding finding = limited_by_partial(examiner_.finish(question.number), partial);
     if (check.needs_reference && !facts_.counts.empty() && finding.outcome == Outcome::kViolated) {
@@ -186,11 +187,11 @@ class RecordingChecks {
           "first check --count: it must be of the same work, start-up included, and in ns for a "
           "clock. 'pmucheck diagnose' counts in the same run";
     }
-    grounds.facts.events = events_json(group_of(question.event));
-    grounds.trials = {finding};
-    grounds.limits = question.limits;
-    grounds.traits[question.event] = traits_of(run_, question.event, question.id);
-    return grounds;
+    examined.facts.events = events_json(group_of(question.event));
+    examined.trials = {finding};
+    examined.limits = question.limits;
+    examined.traits[question.event] = traits_of(run_, question.event, question.id);
+    return examined;
   }
 
   /// The event, and the members if it is a leader.

@@ -87,7 +87,7 @@ int Worker::serve(int orders) {
     if (order.number == kExit) return 0;
     hold_overflows(false);
     if (order.number == kRehearse) {
-      for (const Workload& each : workloads_) rehearse_workload(each, shared.account);
+      for (const Workload& each : workloads_) rehearse_workload(each, shared.work_log);
     } else if (order.number == kCountSignals) {
       count_overflows(shared.signals, order.enclosed());
     } else if (order.number == kReadPage) {
@@ -97,7 +97,7 @@ int Worker::serve(int orders) {
       shared.error = *own_page ? 0 : errno;
       shared.page = *own_page ? std::optional(read_own_page(*own_page)) : std::nullopt;
     } else if (order.number != kOnlyAnswer) {
-      run_workload(workloads_.at(static_cast<size_t>(order.number)), shared.account);
+      run_workload(workloads_.at(static_cast<size_t>(order.number)), shared.work_log);
     }
     hold_overflows(true);
     write_all(orders, "!", "to the runner");
@@ -164,10 +164,10 @@ void Worker::rehearse() { order(kRehearse); }
 void Worker::count_signals(int rearm_fd) { order(kCountSignals, rearm_fd); }
 
 Work Worker::run(const Workload& workload) {
-  Account& account = shared_.data<Shared>()->account;
-  account = {};
+  WorkLog& work_log = shared_.data<Shared>()->work_log;
+  work_log = {};
   order(static_cast<int>(std::ranges::find(workloads_, workload) - workloads_.begin()));
-  Work work = account.work();
+  Work work = work_log.work();
   work.known = known_of(workload, work.known.count);
   return work;
 }

@@ -84,7 +84,7 @@ class Worker {
     int inheritance_error;
     bool unavailable = false;  // then its last two lines of errors are the reason and the remedy
     std::optional<Page> page;
-    Account account;
+    WorkLog work_log;
     std::atomic<uint64_t> signals;
   };
   int serve(int orders);

@@ -68,9 +68,9 @@ void look_for_obstacles(const Runner& runner, const Planned& planned) {
 }
 
 /// Sets `ran` to the draft of the run that was violated, or else of the last.
-void run_trials(Runner& runner, const Planned& planned, Grounds& grounds, Draft& ran) {
+void run_trials(Runner& runner, const Planned& planned, ExaminedCase& examined, Draft& ran) {
   const Case& each = planned.of;
-  std::vector<Finding>& findings = grounds.trials;
+  std::vector<Finding>& findings = examined.trials;
   try {
     look_for_obstacles(runner, planned);
     std::optional<Tuning> tuning;
@@ -87,25 +87,25 @@ void run_trials(Runner& runner, const Planned& planned, Grounds& grounds, Draft&
       for (Trace& trace : trial.traces) {
         if (each.recipe.draft.has<op::Exec>()) trace.run.blocking_tasks = blocking_task_names();
       }
-      grounds.facts.events = events_json(trial.traces[0].run.events);
+      examined.facts.events = events_json(trial.traces[0].run.events);
       findings.push_back(
-          runner.judge.examine(*each.check, grounds.limits, each.id, captures_of(trial.traces)));
+          runner.judge.examine(*each.check, examined.limits, each.id, captures_of(trial.traces)));
       ran = trial.drafts[findings.back().run.value_or(trial.drafts.size() - 1)];
       if (runner.on_trial) runner.on_trial(each, trial);
     }
   } catch (const Unavailable& obstacle) {
     if (findings.empty()) {
       note_obstacle(planned, obstacle, runner.coverage);
-      grounds.obstacle = undecided(obstacle.what(), obstacle.remedy());
+      examined.obstacle = undecided(obstacle.what(), obstacle.remedy());
       return;
     }
     findings.push_back(undecided(obstacle.what(), obstacle.remedy()));
   } catch (const std::bad_alloc&) {
-    grounds.trouble = findings.emplace_back(
+    examined.trouble = findings.emplace_back(
         undecided("the case ran out of memory",
                   "raise 'ulimit -v', or use a longer period or a shorter workload"));
   } catch (const std::runtime_error& error) {
-    grounds.trouble = findings.emplace_back(undecided(error.what(), ""));
+    examined.trouble = findings.emplace_back(undecided(error.what(), ""));
   }
   if (is_hardware(planned)) {
     const bool judged = std::ranges::any_of(
@@ -132,17 +132,18 @@ PmuCoverage Runner::foreseen_coverage(const std::vector<Planned>& plan) const {
   return foreseen;
 }
 
-Grounds Runner::run(const Planned& planned) {
+ExaminedCase Runner::run(const Planned& planned) {
   throw_if_interrupted();
   const uint64_t began = now();
   log.take();
   Draft ran = planned.of.recipe.draft;
   const Case& each = planned.of;
-  Grounds grounds{.facts = {each.id, each.check->name},
-                  .limits = judge.profile.limits_for(*each.check, subject_of(planned), each.id),
-                  .traits = traits_of(outline_of(planned), each.id)};
-  run_trials(*this, planned, grounds, ran);
-  Result& result = grounds.facts;
+  ExaminedCase examined{
+      .facts = {each.id, each.check->name},
+      .limits = judge.profile.limits_for(*each.check, subject_of(planned), each.id),
+      .traits = traits_of(outline_of(planned), each.id)};
+  run_trials(*this, planned, examined, ran);
+  Result& result = examined.facts;
   result.kernel_log = log.take();
   result.taint = kernel_taint();
   Strings words = rerun;
@@ -153,7 +154,7 @@ Grounds Runner::run(const Planned& planned) {
   result.rerun = shell_line(words);
   result.perf_record = perf_line(ran);
   result.seconds = real((now() - began) / 1'000'000) / 1000;
-  return grounds;
+  return examined;
 }
 
 }  // namespace pmucheck

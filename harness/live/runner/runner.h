@@ -25,8 +25,8 @@ struct Runner {
 
   /// From opening each hardware case's events, before any has run.
   [[nodiscard]] PmuCoverage foreseen_coverage(const std::vector<Planned>& plan) const;
-  /// Whatever goes wrong in the case is in its grounds. Throws Interrupted.
-  Grounds run(const Planned& planned);
+  /// Whatever goes wrong in the case is in its examined. Throws Interrupted.
+  ExaminedCase run(const Planned& planned);
 };
 
 }  // namespace pmucheck

@@ -8,7 +8,7 @@
 
 namespace pmucheck {
 
-void Account::add_range(std::string_view name, const void* begin, const void* end,
+void WorkLog::add_range(std::string_view name, const void* begin, const void* end,
                         std::string_view caller, bool indirect) {
   Range& range = ranges.at(range_count++);
   range = {{}, {}, reinterpret_cast<uintptr_t>(begin), reinterpret_cast<uintptr_t>(end), indirect};
@@ -16,7 +16,7 @@ void Account::add_range(std::string_view name, const void* begin, const void* en
   caller.copy(range.caller.data(), range.caller.size() - 1);
 }
 
-void Account::add_notice(const Notice& notice) {
+void WorkLog::add_notice(const Notice& notice) {
   SharedNotice& shared = notices.at(notice_count++);
   shared = {notice.type,
             notice.asked_by,
@@ -30,7 +30,7 @@ void Account::add_notice(const Notice& notice) {
   notice.name.copy(shared.name.data(), shared.name.size() - 1);
 }
 
-Work Account::work() const {
+Work WorkLog::work() const {
   Work work{.cpu_time = cpu_time,
             .blocks = blocks,
             .preemptions = preemptions,

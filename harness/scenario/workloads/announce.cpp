@@ -22,7 +22,7 @@ constexpr uint64_t kAny = Notice::kAny;
 /// Mappings with gaps between them, so that the kernel merges none.
 class Announcer {
  public:
-  explicit Announcer(Account& account) : account_(account) {
+  explicit Announcer(WorkLog& work_log) : work_log_(work_log) {
     if (!arena_) throw_errno("reserve memory");
   }
 
@@ -79,89 +79,89 @@ class Announcer {
                           reinterpret_cast<uintptr_t>(start), kPages * page_size(), offset});
     notice.values.insert(notice.values.end(),
                          {kAny, static_cast<uint64_t>(access), static_cast<uint64_t>(sharing)});
-    account_.add_notice(notice);
+    work_log_.add_notice(notice);
   }
 
-  Account& account_;
+  WorkLog& work_log_;
   Mapping arena_{32 * page_size(), MAP_PRIVATE | MAP_ANONYMOUS, -1, nullptr, PROT_NONE};
   size_t next_ = 0;
 };
 
-void announce_name(Account& account, const char* name) {
+void announce_name(WorkLog& work_log, const char* name) {
   prctl(PR_SET_NAME, name);
-  account.add_notice({.type = abi::record::kComm,
-                      .asked_by = abi::flag::kComm,
-                      .values = {static_cast<uint64_t>(getpid()), own_tid()},
-                      .name = name});
+  work_log.add_notice({.type = abi::record::kComm,
+                       .asked_by = abi::flag::kComm,
+                       .values = {static_cast<uint64_t>(getpid()), own_tid()},
+                       .name = name});
 }
 
-void announce_task(Account& account, uint32_t type, std::vector<uint64_t> values) {
+void announce_task(WorkLog& work_log, uint32_t type, std::vector<uint64_t> values) {
   using namespace abi::flag;
   values.push_back(kAny);
-  account.add_notice(
+  work_log.add_notice(
       {.type = type, .asked_by = kTask | kComm | kMmap | kMmap2 | kMmapData, .values = values});
 }
 
 /// Of a task that is in the caller's namespaces.
-void announce_namespaces(Account& account, uint64_t pid, uint64_t tid) {
+void announce_namespaces(WorkLog& work_log, uint64_t pid, uint64_t tid) {
   std::vector<uint64_t> values = {pid, tid, kAny};
   for (const char* name : {"net", "uts", "ipc", "pid", "user", "mnt", "cgroup"}) {
     struct stat link{};
     const bool known = stat(fmt::format("/proc/self/ns/{}", name).c_str(), &link) == 0;
     values.insert(values.end(), {known ? link.st_dev : kAny, known ? link.st_ino : kAny});
   }
-  account.add_notice(
+  work_log.add_notice(
       {.type = abi::record::kNamespaces, .asked_by = abi::flag::kNamespaces, .values = values});
 }
 
 /// Records have the pids of the event's own namespace, and not the 1 that this child has inside.
-void announce_inner_fork(Account& account) {
+void announce_inner_fork(WorkLog& work_log) {
   const auto inner = static_cast<uint64_t>(fork());
   if (inner == 0) _exit(0);
   if (waitpid(static_cast<pid_t>(inner), nullptr, 0) < 0) return;
-  account.add_task(static_cast<uint32_t>(inner));
-  announce_task(account, abi::record::kFork, {inner, own_tid(), inner, own_tid()});
+  work_log.add_task(static_cast<uint32_t>(inner));
+  announce_task(work_log, abi::record::kFork, {inner, own_tid(), inner, own_tid()});
 }
 
-void announce_cgroup(Account& account) {
+void announce_cgroup(WorkLog& work_log) {
   const std::string name = fmt::format("pmucheck-announced-{}", getpid());
   const Path folder = own_cgroup().value_or("/proc") / name;
   if (mkdir(folder.c_str(), 0755) != 0) throw_errno("make the cgroup " + folder.string());
-  account.add_notice({.type = abi::record::kCgroup,
-                      .asked_by = abi::flag::kCgroup,
-                      .values = {inode_of(folder)},
-                      .name = "/" + name});
+  work_log.add_notice({.type = abi::record::kCgroup,
+                       .asked_by = abi::flag::kCgroup,
+                       .values = {inode_of(folder)},
+                       .name = "/" + name});
   rmdir(folder.c_str());
 }
 
-void announce(const Workload& workload, Account& account) {
+void announce(const Workload& workload, WorkLog& work_log) {
   const auto pid = static_cast<uint64_t>(getpid());
-  Announcer mappings(account);
+  Announcer mappings(work_log);
   mappings.map_program();
   mappings.map_data();
-  announce_name(account, "fifteen-letters");
+  announce_name(work_log, "fifteen-letters");
 
-  account.add_task(run_threads(1, [&] {
+  work_log.add_task(run_threads(1, [&] {
     mappings.map_anonymous();
-    announce_name(account, "a-thread");
-    announce_task(account, abi::record::kExit, {pid, kAny, own_tid(), kAny});
+    announce_name(work_log, "a-thread");
+    announce_task(work_log, abi::record::kExit, {pid, kAny, own_tid(), kAny});
   })[0]);
-  announce_task(account, abi::record::kFork, {pid, pid, account.tasks[0], pid});
+  announce_task(work_log, abi::record::kFork, {pid, pid, work_log.tasks[0], pid});
 
   Children children;
   const auto child = static_cast<uint32_t>(children.start([&] {
-    announce_name(account, "child");
+    announce_name(work_log, "child");
     if (unshare(CLONE_NEWUTS | CLONE_NEWPID) == 0) {
-      announce_namespaces(account, own_tid(), own_tid());
-      announce_inner_fork(account);
+      announce_namespaces(work_log, own_tid(), own_tid());
+      announce_inner_fork(work_log);
     }
-    announce_task(account, abi::record::kExit, {own_tid(), pid, own_tid(), pid});
+    announce_task(work_log, abi::record::kExit, {own_tid(), pid, own_tid(), pid});
   }));
   children.wait();
-  account.add_task(child);
-  announce_task(account, abi::record::kFork, {child, pid, child, pid});
-  announce_namespaces(account, child, child);
-  if (workload["cgroup"] != 0) announce_cgroup(account);
+  work_log.add_task(child);
+  announce_task(work_log, abi::record::kFork, {child, pid, child, pid});
+  announce_namespaces(work_log, child, child);
+  if (workload["cgroup"] != 0) announce_cgroup(work_log);
 }
 
 }  // namespace

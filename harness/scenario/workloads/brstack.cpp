@@ -55,11 +55,11 @@ WorkloadType brstack_workload() {
           .about = "a loop of calls, returns, and conditional, direct and indirect branches",
           .parameters = repeat_parameters("iterations", 20'000'000),
           .run =
-              [](const Workload& workload, Account& account) {
-                account.add_range(PMUCHECK_BOUNDS(brstack_loop));
-                account.add_range(PMUCHECK_BOUNDS(brstack_outer), "brstack_loop");
-                account.add_range(PMUCHECK_BOUNDS(brstack_inner), "brstack_outer");
-                account.add_range(PMUCHECK_BOUNDS(brstack_pointed_to), "brstack_loop", true);
+              [](const Workload& workload, WorkLog& work_log) {
+                work_log.add_range(PMUCHECK_BOUNDS(brstack_loop));
+                work_log.add_range(PMUCHECK_BOUNDS(brstack_outer), "brstack_loop");
+                work_log.add_range(PMUCHECK_BOUNDS(brstack_inner), "brstack_outer");
+                work_log.add_range(PMUCHECK_BOUNDS(brstack_pointed_to), "brstack_loop", true);
                 repeat(workload, 50'000, brstack_loop);
               },
           .names_functions = true};

@@ -18,8 +18,8 @@ WorkloadType calls_workload() {
           .about = "exactly N calls of the function that the events uprobe and uretprobe watch",
           .parameters = repeat_parameters("calls", 1000),
           .run =
-              [](const Workload& workload, Account& account) {
-                account.caused = repeat(workload, 32, [](uint64_t count) {
+              [](const Workload& workload, WorkLog& work_log) {
+                work_log.caused = repeat(workload, 32, [](uint64_t count) {
                   for (uint64_t i = 0; i < count; ++i) probed_pointer();
                 });
               },

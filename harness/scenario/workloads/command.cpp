@@ -8,7 +8,7 @@
 namespace pmucheck {
 namespace {
 
-[[noreturn]] void become_command(const Workload& workload, Account& /*account*/) {
+[[noreturn]] void become_command(const Workload& workload, WorkLog& /*work_log*/) {
   Strings words = workload.command_line();
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());

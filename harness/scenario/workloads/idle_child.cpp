@@ -10,7 +10,7 @@ namespace {
   for (;;) pause();
 }
 
-void start_idle_child(const Workload& workload, Account& account) {
+void start_idle_child(const Workload& workload, WorkLog& work_log) {
   static Children idle;
   const pid_t child = workload["outlives"] == 0 ? idle.start(sleep_for_good) : fork();
   if (child < 0) throw_task_not_started(errno);
@@ -20,7 +20,7 @@ void start_idle_child(const Workload& workload, Account& account) {
     alarm(kLongestLife);
     sleep_for_good();
   }
-  account.add_task(static_cast<uint32_t>(child));
+  work_log.add_task(static_cast<uint32_t>(child));
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ bool is_all_resident(char* start, size_t size) {
          std::ranges::all_of(pages, [](unsigned char page) { return (page & 1) != 0; });
 }
 
-void set_landmark(const Workload& workload, Account& account) {
+void set_landmark(const Workload& workload, WorkLog& work_log) {
   constexpr size_t kInPage = 0x128;
   const bool huge = workload["huge"] != 0;
   const size_t size =
@@ -66,7 +66,7 @@ void set_landmark(const Workload& workload, Account& account) {
   madvise(memory.data(), memory.size(), huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   char* byte = memory.data() + (-reinterpret_cast<uintptr_t>(memory.data()) % size) + kInPage;
 
-  Landmark& landmark = account.landmark.emplace();
+  Landmark& landmark = work_log.landmark.emplace();
   descend<std::tuple_size_v<decltype(landmark.callers)> - 1>(landmark, byte);
   landmark.physical = physical_address(byte);
   landmark.data_page_size =

@@ -8,7 +8,7 @@ WorkloadType loop_workload() {
           .about = "a loop of exactly N instructions",
           .parameters = {{"count", 10'000'000, 1'000'000'000'000, "how many instructions"}},
           .run = [](const Workload& workload,
-                    Account& account) { account.caused = run_loop(workload["count"] / 2); },
+                    WorkLog& work_log) { work_log.caused = run_loop(workload["count"] / 2); },
           .source = Source::kInstruction};
 }
 

@@ -8,16 +8,16 @@ namespace {
 /// Under AddressSanitizer a write would also fault in its shadow.
 __attribute__((no_sanitize("address"), noinline)) void touch(volatile char* byte) { *byte = 1; }
 
-void cause_page_faults(const Workload& workload, Account& account) {
+void cause_page_faults(const Workload& workload, WorkLog& work_log) {
   // A few pages are given back and touched again, so any number of faults takes little memory.
   constexpr size_t kPages = 64;
   const size_t page = page_size();
   const Mapping memory(kPages * page, MAP_PRIVATE | MAP_ANONYMOUS);
   if (!memory) throw_errno("map memory to fault on");
   madvise(memory.data(), memory.size(), MADV_NOHUGEPAGE);
-  account.add_range("data", memory.data(), memory.data() + memory.size());
+  work_log.add_range("data", memory.data(), memory.data() + memory.size());
   size_t next = 0;
-  account.caused = repeat(workload, kPages, [&](uint64_t count) {
+  work_log.caused = repeat(workload, kPages, [&](uint64_t count) {
     for (uint64_t i = 0; i < count; ++i) {
       touch(memory.data() + (next * page));
       next = (next + 1) % kPages;

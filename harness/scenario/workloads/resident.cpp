@@ -22,7 +22,7 @@ struct Resident {
 
 /// Answers each order with the page faults that it took.
 void reside(const Workload& each, int orders) {
-  const auto unread = std::make_unique<Account>();
+  const auto unread = std::make_unique<WorkLog>();
   uint64_t before = 0;
   for (char order = 0; TEMP_FAILURE_RETRY(recv(orders, &order, 1, 0)) == 1;) {
     *unread = {};
@@ -33,7 +33,7 @@ void reside(const Workload& each, int orders) {
   }
 }
 
-void order_resident(const Workload& workload, Account& account) {
+void order_resident(const Workload& workload, WorkLog& work_log) {
   static Children children;
   static std::list<Resident> residents;
   const Workload each = work_of_each_task(workload);
@@ -44,11 +44,12 @@ void order_resident(const Workload& workload, Account& account) {
     found = residents.insert(found, {each, std::move(ends.first), pid});
   }
   write_all(found->orders.get(), "!", "to the resident child");
-  if (TEMP_FAILURE_RETRY(recv(found->orders.get(), &account.faults, sizeof account.faults, 0)) <= 0)
+  if (TEMP_FAILURE_RETRY(recv(found->orders.get(), &work_log.faults, sizeof work_log.faults, 0)) <=
+      0)
     throw HarnessError("the resident child has ended");
   await_sleep(static_cast<uint32_t>(found->pid));
-  account.add_task(static_cast<uint32_t>(found->pid));
-  account.tasks_stay = true;
+  work_log.add_task(static_cast<uint32_t>(found->pid));
+  work_log.tasks_stay = true;
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ bool is_waiting(uint32_t tid) {
 /// Starts workers as processes or as threads.
 class Workers {
  public:
-  Workers(bool threads, Account& account) : use_threads_(threads), account_(account) {}
+  Workers(bool threads, WorkLog& work_log) : use_threads_(threads), work_log_(work_log) {}
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers() {
@@ -68,7 +68,7 @@ class Workers {
 
   void start(const std::function<void()>& work) {
     if (!use_threads_) {
-      account_.add_task(static_cast<uint32_t>(processes_.start(work)));
+      work_log_.add_task(static_cast<uint32_t>(processes_.start(work)));
       return;
     }
     std::promise<pid_t> tid;
@@ -86,7 +86,7 @@ class Workers {
     } catch (const std::system_error& failure) {
       throw_task_not_started(failure.code().value());
     }
-    account_.add_task(static_cast<uint32_t>(started.get()));
+    work_log_.add_task(static_cast<uint32_t>(started.get()));
   }
   void wait() {
     processes_.wait();
@@ -96,12 +96,12 @@ class Workers {
 
  private:
   bool use_threads_;
-  Account& account_;
+  WorkLog& work_log_;
   Children processes_;
   std::vector<std::thread> threads_;
 };
 
-void exchange_messages(const Workload& workload, Account& account) {
+void exchange_messages(const Workload& workload, WorkLog& work_log) {
   if (!proc_is_ours()) {
     throw Unavailable("/proc is not of this PID namespace, so the workers cannot be seen waiting",
                       "mount one that is, as with 'unshare --mount-proc'");
@@ -116,7 +116,7 @@ void exchange_messages(const Workload& workload, Account& account) {
   const bool threads = workload["threads"] != 0;
   const auto start = socket_pair(SOCK_STREAM);
   std::vector<std::pair<Fd, Fd>> channels;
-  Workers workers(threads, account);
+  Workers workers(threads, work_log);
   for (uint64_t group = 0; group < workload["groups"]; ++group) {
     if (!threads) channels.clear();  // the processes hold their own copies
     std::vector<int> receivers;
@@ -135,10 +135,10 @@ void exchange_messages(const Workload& workload, Account& account) {
       });
     }
   }
-  for (size_t i = 0; i < account.task_count; ++i) {
-    while (!is_waiting(account.tasks.at(i))) usleep(200);
+  for (size_t i = 0; i < work_log.task_count; ++i) {
+    while (!is_waiting(work_log.tasks.at(i))) usleep(200);
   }
-  account.tasks_must_block = true;
+  work_log.tasks_must_block = true;
   write_all(start.second.get(), "!", "the start signal");
   workers.wait();
 }
@@ -148,7 +148,7 @@ void exchange_messages(const Workload& workload, Account& account) {
 WorkloadType sched_messaging_workload() {
   return {.name = "sched-messaging",
           .about = "groups of 20 senders and 20 receivers over sockets",
-          .parameters = {{"groups", 10, Account::kMostTasks / (2 * kGroupSize), "how many groups"},
+          .parameters = {{"groups", 10, WorkLog::kMostTasks / (2 * kGroupSize), "how many groups"},
                          {"loops", 10, 1'000'000, "messages from each sender to each receiver"},
                          {"threads", 0, 1, "1 for threads in place of processes"}},
           .run = exchange_messages,

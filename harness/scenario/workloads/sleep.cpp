@@ -6,7 +6,7 @@
 namespace pmucheck {
 namespace {
 
-void sleep_often(const Workload& workload, Account& account) {
+void sleep_often(const Workload& workload, WorkLog& work_log) {
   const uint64_t each = workload["us"] * 1000;
   for (uint64_t i = workload["count"]; i > 0; --i) {
     // The time left of a relative sleep takes in the timer's slack, and so grows under a signal at
@@ -16,7 +16,7 @@ void sleep_often(const Workload& workload, Account& account) {
                          static_cast<long>(end % 1'000'000'000)};
     while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, nullptr) == EINTR) {
     }
-    account.slept += each;
+    work_log.slept += each;
   }
 }
 

@@ -20,7 +20,7 @@ uint64_t shortest_turn(uint64_t count) {
   return shortest;
 }
 
-void spin(const Workload& workload, Account& account) {
+void spin(const Workload& workload, WorkLog& work_log) {
   const uint64_t end = now(CLOCK_THREAD_CPUTIME_ID) + (workload["ms"] * 1'000'000);
   // Reading the clock can be a system call, so it is made a small part of a turn and left out.
   const uint64_t reading = shortest_turn(0);
@@ -29,7 +29,7 @@ void spin(const Workload& workload, Account& account) {
   while (count < 1'000'000 && shortest_turn(count) < wanted) count *= 2;
 
   const uint64_t burst = workload["burst"] > 0 ? workload["burst"] * 1000 : UINT64_MAX;
-  account.watched_clock = true;
+  work_log.watched_clock = true;
   uint64_t used = now(CLOCK_THREAD_CPUTIME_ID);
   do {
     uint64_t last = now();
@@ -37,7 +37,7 @@ void spin(const Workload& workload, Account& account) {
     while (last < until) {
       count_to(count);
       const uint64_t turn = now() - last;
-      account.turn_time.at(std::bit_width(turn)) += turn - std::min(turn, reading);
+      work_log.turn_time.at(std::bit_width(turn)) += turn - std::min(turn, reading);
       last += turn;
     }
     if (workload["burst"] > 0) nap();

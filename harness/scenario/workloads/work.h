@@ -89,7 +89,7 @@ struct Work {
 
 /// What a workload says of itself. It lies in memory that the runner shares, and holds no
 /// pointer, so that filling it in causes no allocation and no page fault.
-struct Account {
+struct WorkLog {
   static constexpr size_t kMostTasks = 8192;
   struct Range {
     std::array<char, 24> name;

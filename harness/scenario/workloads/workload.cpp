@@ -132,7 +132,7 @@ bool counts(const Event& event, const Known& known) {
          (known.source != Source::kWrite || event.attr.config1 - known.address < 8);
 }
 
-void run_workload(const Workload& workload, Account& account) {
+void run_workload(const Workload& workload, WorkLog& work_log) {
   const uint64_t faults_before = faults_of(RUSAGE_SELF) + faults_of(RUSAGE_CHILDREN);
   const Fd schedstat(open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC));
   rusage before{};
@@ -140,23 +140,23 @@ void run_workload(const Workload& workload, Account& account) {
   const auto waited_before = time_waited(schedstat);
   getrusage(RUSAGE_THREAD, &before);
   const uint64_t cpu_before = now(CLOCK_THREAD_CPUTIME_ID);
-  find_workload(workload.name)->run(workload, account);
-  account.cpu_time = now(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
+  find_workload(workload.name)->run(workload, work_log);
+  work_log.cpu_time = now(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
   getrusage(RUSAGE_THREAD, &after);
   const auto waited_after = time_waited(schedstat);
-  account.blocks = static_cast<uint64_t>(after.ru_nvcsw - before.ru_nvcsw);
-  account.preemptions = static_cast<uint64_t>(after.ru_nivcsw - before.ru_nivcsw);
-  account.faults += faults_of(RUSAGE_SELF) + faults_of(RUSAGE_CHILDREN) - faults_before;
-  account.knows_waiting = waited_before && waited_after;
-  account.waited = waited_after.value_or(0) - waited_before.value_or(0);
+  work_log.blocks = static_cast<uint64_t>(after.ru_nvcsw - before.ru_nvcsw);
+  work_log.preemptions = static_cast<uint64_t>(after.ru_nivcsw - before.ru_nivcsw);
+  work_log.faults += faults_of(RUSAGE_SELF) + faults_of(RUSAGE_CHILDREN) - faults_before;
+  work_log.knows_waiting = waited_before && waited_after;
+  work_log.waited = waited_after.value_or(0) - waited_before.value_or(0);
 }
 
-void rehearse_workload(const Workload& workload, Account& account) {
+void rehearse_workload(const Workload& workload, WorkLog& work_log) {
   if (find_workload(workload.name)->starts_tasks) return;
   Workload least = workload;
   least.values = {{"count", 1}, {"ms", 0}, {"us", 1}};
-  account = {};
-  run_workload(least, account);
+  work_log = {};
+  run_workload(least, work_log);
 }
 
 }  // namespace pmucheck

@@ -46,8 +46,8 @@ struct WorkloadType {
   std::string name;
   std::string about;
   std::vector<Parameter> parameters;
-  void (*run)(const Workload& workload, Account& account);
-  Source source = Source::kNothing;  // of what Account::caused counts
+  void (*run)(const Workload& workload, WorkLog& work_log);
+  Source source = Source::kNothing;  // of what WorkLog::caused counts
   bool starts_tasks = false;
   bool names_functions = false;  // in Work::ranges
   bool names_data = false;
@@ -64,16 +64,16 @@ const WorkloadType* find_workload(const std::string& name);
 
 /// For a workload that delegates.
 Workload work_of_each_task(const Workload& workload);
-/// What a workload has done, given the Account::caused that it ended with.
+/// What a workload has done, given the WorkLog::caused that it ended with.
 Known known_of(const Workload& workload, uint64_t caused);
 /// What the event counts, if a workload can cause a known number of that.
 Source source_of(const Event& event);
 /// Whether the event counts that work, one for one.
 bool counts(const Event& event, const Known& known);
 
-/// Runs a workload in this thread, and adds to its account what it used of the CPU.
-void run_workload(const Workload& workload, Account& account);
+/// Runs a workload in this thread, and adds to its log what it used of the CPU.
+void run_workload(const Workload& workload, WorkLog& work_log);
 /// Runs the least of a workload, so that its code and stack are in memory when it counts.
-void rehearse_workload(const Workload& workload, Account& account);
+void rehearse_workload(const Workload& workload, WorkLog& work_log);
 
 }  // namespace pmucheck

@@ -5,7 +5,7 @@
 namespace pmucheck {
 namespace {
 
-void write_to_watched_address(const Workload& workload, Account& account) {
+void write_to_watched_address(const Workload& workload, WorkLog& work_log) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a breakpoint is set before this process exists.
   void* const address = reinterpret_cast<void*>(kWatchedAddress);
   // Populated, since some CPUs report a write that faults once more when it is repeated.
@@ -14,9 +14,9 @@ void write_to_watched_address(const Workload& workload, Account& account) {
     throw HarnessError(fmt::format("cannot map the watched address {:#x}", kWatchedAddress));
   }
   volatile uint64_t* const watched = memory.data<uint64_t>() + workload["word"];
-  account.add_range("data", memory.data<uint64_t>() + workload["word"],
-                    memory.data<uint64_t>() + workload["word"] + 1);
-  account.caused = repeat(workload, 32, [&](uint64_t count) {
+  work_log.add_range("data", memory.data<uint64_t>() + workload["word"],
+                     memory.data<uint64_t>() + workload["word"] + 1);
+  work_log.caused = repeat(workload, 32, [&](uint64_t count) {
     for (uint64_t i = 0; i < count; ++i) *watched = i;
   });
 }

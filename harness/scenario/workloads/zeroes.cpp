@@ -24,7 +24,7 @@ void read_device(const Workload& workload, const std::string& path, size_t bytes
 
 WorkloadType zeroes_workload() {
   return {"zeroes", "N long system calls, each a read of 4 MiB from /dev/zero",
-          repeat_parameters("reads", 1000), [](const Workload& workload, Account& /*account*/) {
+          repeat_parameters("reads", 1000), [](const Workload& workload, WorkLog& /*work_log*/) {
             read_device(workload, "/dev/zero", 4 << 20);
           }};
 }
@@ -32,7 +32,7 @@ WorkloadType zeroes_workload() {
 // Clearing memory can be one instruction, as with x86's FSRS. A cipher retires many.
 WorkloadType urandom_workload() {
   return {"urandom", "N long system calls, each a read of 256 KiB from /dev/urandom",
-          repeat_parameters("reads", 1000), [](const Workload& workload, Account& /*account*/) {
+          repeat_parameters("reads", 1000), [](const Workload& workload, WorkLog& /*work_log*/) {
             read_device(workload, "/dev/urandom", 256 << 10);
           }};
 }

@@ -58,7 +58,7 @@ std::vector<std::pair<const CheckType*, Result>> Explorer::run(const Planned& pl
       checks.push_back(other);
   }
   const Run outline = outline_of(plan);
-  Grounds common{.traits = traits_of(outline, kRunningId)};
+  ExaminedCase common{.traits = traits_of(outline, kRunningId)};
   Trial trial;
   log_.take();
   try {
@@ -73,17 +73,17 @@ std::vector<std::pair<const CheckType*, Result>> Explorer::run(const Planned& pl
   std::vector<std::pair<const CheckType*, Result>> results;
   for (const CheckType* check : checks) {
     if (!judge_.profile.skip_for(*check, outline.events[0], kRunningId).empty()) continue;
-    Grounds grounds = common;
-    grounds.facts.id = kRunningId;
-    grounds.facts.check = check->name;
-    grounds.limits = judge_.profile.limits_for(*check, outline.events[0], kRunningId);
+    ExaminedCase examined = common;
+    examined.facts.id = kRunningId;
+    examined.facts.check = check->name;
+    examined.limits = judge_.profile.limits_for(*check, outline.events[0], kRunningId);
     // The invariants are asked once, beside the scenario's own check.
     if (const std::vector<Capture> runs = captures_of(trial.traces); !runs.empty()) {
-      grounds.trials = {check == plan.of.check
-                            ? judge_.examine(*check, grounds.limits, kRunningId, runs)
-                            : examine(*check, grounds.limits, runs)};
+      examined.trials = {check == plan.of.check
+                             ? judge_.examine(*check, examined.limits, kRunningId, runs)
+                             : examine(*check, examined.limits, runs)};
     }
-    results.emplace_back(check, judge_.decide(grounds));
+    results.emplace_back(check, judge_.decide(examined));
     // An error and a warning of the kernel are the run's, and not one check's.
     if (trial.traces.empty() || results.back().second.shape == "kernel-warning") break;
   }

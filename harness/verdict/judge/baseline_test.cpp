@@ -12,21 +12,21 @@ Result made(Status status, const std::string& shape = "", const std::string& id 
   return {.id = id, .status = status, .reason = "why", .shape = shape};
 }
 
-/// The result, under a baseline, of grounds that alone give `now`.
+/// The result, under a baseline, of examined that alone give `now`.
 Result against(const Result& old, const Result& now, const std::string& second_shape = "") {
   Judge judge;
-  Grounds grounds{{now.id}};
+  ExaminedCase examined{{now.id}};
   if (now.status == kXfail) judge.known_issues = {{.cases = {"*"}, .shape = now.shape}};
   if (now.unjudged) judge.required = {"*"};
-  if (now.status == kError) grounds.trouble = undecided("why", "");
-  if (now.status == kSkip || now.unjudged) grounds.obstacle = undecided("why", "");
-  if (now.status == kPass) grounds.trials = {holds("why", {})};
+  if (now.status == kError) examined.trouble = undecided("why", "");
+  if (now.status == kSkip || now.unjudged) examined.obstacle = undecided("why", "");
+  if (now.status == kPass) examined.trials = {holds("why", {})};
   for (const std::string& shape : {now.shape, second_shape}) {
-    if (!shape.empty()) grounds.trials.push_back(violated(shape, "why", {}));
+    if (!shape.empty()) examined.trials.push_back(violated(shape, "why", {}));
   }
-  EXPECT_EQ(judge.decide(grounds).status, now.status);
+  EXPECT_EQ(judge.decide(examined).status, now.status);
   const Baseline baseline(Report{.results = {old}});
-  return judge.decide(grounds, &baseline);
+  return judge.decide(examined, &baseline);
 }
 
 TEST(Baseline, ExcusesAnOldFaultOfTheSameShape) {

@@ -11,8 +11,8 @@
 namespace pmucheck {
 namespace {
 
-using Found = Standing::Found;
-using Before = Standing::Before;
+using Found = StatusInputs::Found;
+using Before = StatusInputs::Before;
 
 void note_limits(const Limits& limits, Found found, Result& result) {
   for (const std::string& name : limits.used()) {
@@ -29,10 +29,10 @@ IssueNote note_of(const KnownIssue& issue, const char* state) {
 }
 
 /// The known issue that excuses a violation, or else one that would have.
-std::optional<IssueNote> issue_of(const Judge& judge, const Grounds& grounds,
+std::optional<IssueNote> issue_of(const Judge& judge, const ExaminedCase& examined,
                                   const Violation& violation) {
   std::optional<IssueNote> note;
-  for (const KnownIssue* issue : judge.issues_for(grounds, violation)) {
+  for (const KnownIssue* issue : judge.issues_for(examined, violation)) {
     if (issue->shape != violation.shape ||
         (!issue->sign.empty() && !contains(violation.signs, issue->sign)))
       continue;
@@ -53,12 +53,12 @@ struct Decision {
 };
 
 /// The first violation that is not known decides, or else the first of all.
-Decision weigh_violations(const Judge& judge, const Grounds& grounds, Result& result) {
+Decision weigh_violations(const Judge& judge, const ExaminedCase& examined, Result& result) {
   Decision decision;
-  for (const Finding& trial : grounds.trials) {
+  for (const Finding& trial : examined.trials) {
     for (const Violation& violation : trial.violations) {
       if (!contains(result.shapes, violation.shape)) result.shapes.push_back(violation.shape);
-      const auto note = issue_of(judge, grounds, violation);
+      const auto note = issue_of(judge, examined, violation);
       const Found found = note && note->state == "shows" ? Found::kKnownFaults : Found::kFault;
       if (found <= decision.found) continue;
       decision = {found, &trial};
@@ -79,20 +79,20 @@ Decision weigh_violations(const Judge& judge, const Grounds& grounds, Result& re
   return decision;
 }
 
-Decision weigh_without_violation(const Judge& judge, const Grounds& grounds, Result& result) {
-  const std::vector<Finding>& trials = grounds.trials;
+Decision weigh_without_violation(const Judge& judge, const ExaminedCase& examined, Result& result) {
+  const std::vector<Finding>& trials = examined.trials;
   const bool most_hold =
       2 * std::ranges::count(trials, Outcome::kHolds, &Finding::outcome) > std::ssize(trials);
   const auto deciding = std::ranges::find(trials, most_hold ? Outcome::kHolds : Outcome::kUndecided,
                                           &Finding::outcome);
   const Decision decision{.trial = trials.empty() ? nullptr : &*deciding};
-  const std::optional<Finding>& hindrance = grounds.trouble ? grounds.trouble : grounds.obstacle;
+  const std::optional<Finding>& hindrance = examined.trouble ? examined.trouble : examined.obstacle;
   const Finding& told = hindrance ? *hindrance : *deciding;
   result.reason = told.reason;
   result.remedy = told.remedy;
-  if (grounds.trouble) return {Found::kTrouble, decision.trial};
+  if (examined.trouble) return {Found::kTrouble, decision.trial};
   if (!most_hold) return decision;
-  for (const KnownIssue* issue : judge.issues_for(grounds)) {
+  for (const KnownIssue* issue : judge.issues_for(examined)) {
     if (issue->is_expected_in(result.id) && !issue->is_ruled_out_in(judge.machine.kernel))
       result.known_issue = note_of(*issue, "no-longer-shows");
   }
@@ -100,13 +100,13 @@ Decision weigh_without_violation(const Judge& judge, const Grounds& grounds, Res
 }
 
 /// Fills in all of the result that follows from the trials.
-Found weigh_trials(const Judge& judge, const Grounds& grounds, Result& result) {
-  const std::vector<Finding>& trials = grounds.trials;
+Found weigh_trials(const Judge& judge, const ExaminedCase& examined, Result& result) {
+  const std::vector<Finding>& trials = examined.trials;
   for (const Finding& trial : trials)
     result.trials.push_back(
         {outcome_name(trial.outcome), trial.reason, trial.shape, trial.metrics});
-  Decision decision = weigh_violations(judge, grounds, result);
-  if (decision.trial == nullptr) decision = weigh_without_violation(judge, grounds, result);
+  Decision decision = weigh_violations(judge, examined, result);
+  if (decision.trial == nullptr) decision = weigh_without_violation(judge, examined, result);
   const auto [found, deciding] = decision;
   if (deciding == nullptr) return found;
   const auto alike = std::ranges::count(trials, deciding->outcome, &Finding::outcome);
@@ -132,33 +132,33 @@ void note_kernel_warning(const std::string& line, Result& result) {
 }
 
 /// What to put before the reason, where a flag moved the status from `alone`.
-const char* preface(const Standing& standing, Status alone) {
-  if (standing.found == Found::kNothing) {
-    if (standing.required) return "required, but not judged: ";
-    return standing.before == Before::kNotJudged ? "" : "covered by the baseline, but not judged: ";
+const char* preface(const StatusInputs& inputs, Status alone) {
+  if (inputs.found == Found::kNothing) {
+    if (inputs.required) return "required, but not judged: ";
+    return inputs.before == Before::kNotJudged ? "" : "covered by the baseline, but not judged: ";
   }
   if (!is_violated(alone)) return "";
-  if (standing.before == Before::kSound) return "passed in the baseline, but now ";
-  if (standing.before == Before::kOtherFault)
+  if (inputs.before == Before::kSound) return "passed in the baseline, but now ";
+  if (inputs.before == Before::kOtherFault)
     return "broken in another way in the baseline, but now ";
-  return standing.before == Before::kSameFault && alone == Status::kFail
+  return inputs.before == Before::kSameFault && alone == Status::kFail
              ? "an old fault, as in the baseline: "
              : "";
 }
 
 }  // namespace
 
-std::vector<const KnownIssue*> Judge::issues_for(const Grounds& grounds,
+std::vector<const KnownIssue*> Judge::issues_for(const ExaminedCase& examined,
                                                  const Violation& violation) const {
-  const auto own = grounds.traits.find(violation.event);
-  const Traits traits = own != grounds.traits.end() ? own->second
-                        : grounds.traits.empty()    ? Traits()
-                                                    : grounds.traits.begin()->second;
+  const auto own = examined.traits.find(violation.event);
+  const Traits traits = own != examined.traits.end() ? own->second
+                        : examined.traits.empty()    ? Traits()
+                                                     : examined.traits.begin()->second;
   std::vector<const KnownIssue*> issues;
   for (const auto* list : {&known_issues, &profile.known_issues}) {
     for (const KnownIssue& issue : *list) {
-      const bool covers = issue.covers(grounds.facts.id, grounds.facts.check, traits) ||
-                          issue.covers(grounds.facts.id, violation.check, traits);
+      const bool covers = issue.covers(examined.facts.id, examined.facts.check, traits) ||
+                          issue.covers(examined.facts.id, violation.check, traits);
       if (covers && issue.match.fits(machine)) issues.push_back(&issue);
     }
   }
@@ -174,27 +174,27 @@ Finding Judge::examine(const CheckType& check, const Limits& limits, const std::
   });
 }
 
-Result Judge::decide(const Grounds& grounds, const Baseline* baseline) const {
-  Result result = grounds.facts;
-  Standing standing{.found = weigh_trials(*this, grounds, result),
-                    .strict = strict,
-                    .required = selects_any(required, result.id)};
+Result Judge::decide(const ExaminedCase& examined, const Baseline* baseline) const {
+  Result result = examined.facts;
+  StatusInputs inputs{.found = weigh_trials(*this, examined, result),
+                      .strict = strict,
+                      .required = selects_any(required, result.id)};
   if (const CheckType* check = find_check(result.check);
-      check != nullptr && !grounds.trials.empty())
+      check != nullptr && !examined.trials.empty())
     result.least_effects = check->least_effects;
-  note_limits(grounds.limits, standing.found, result);
+  note_limits(examined.limits, inputs.found, result);
   if (const auto line = trouble_in_perf(result.kernel_log)) {
     note_kernel_warning(*line, result);
-    standing.found = Found::kFault;
+    inputs.found = Found::kFault;
   }
-  const Status alone = result.status = status_of(standing);
+  const Status alone = result.status = status_of(inputs);
   if (const Result* old = baseline == nullptr ? nullptr : baseline->counterpart_of(result)) {
     const Before fault = is_worse_fault(*old, result) ? Before::kOtherFault : Before::kSameFault;
-    standing.before = old->status == Status::kPass ? Before::kSound : fault;
-    result.status = status_of(standing);
+    inputs.before = old->status == Status::kPass ? Before::kSound : fault;
+    result.status = status_of(inputs);
   }
-  result.reason.insert(0, preface(standing, alone));
-  result.unjudged = standing.found == Found::kNothing && result.status == Status::kFail;
+  result.reason.insert(0, preface(inputs, alone));
+  result.unjudged = inputs.found == Found::kNothing && result.status == Status::kFail;
   return result;
 }
 

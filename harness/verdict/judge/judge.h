@@ -11,7 +11,7 @@
 namespace pmucheck {
 
 /// What became of a case, or of a question to a recording.
-struct Grounds {
+struct ExaminedCase {
   Result facts;  // the id, the check, the events, the kernel's log and all else that is no verdict
   std::vector<Finding> trials{};
   Limits limits{};                    // that they were reached with
@@ -20,7 +20,7 @@ struct Grounds {
   std::optional<Finding> trouble{};   // undecided: why the harness could not go on
 };
 
-/// Turns grounds into results.
+/// Turns examined into results.
 struct Judge {
   Machine machine;
   Profile profile;
@@ -31,9 +31,10 @@ struct Judge {
 
   /// One violated trial violates the case, and that is an xfail only if every violation is known.
   /// A case holds if most of its trials do, and none is violated.
-  [[nodiscard]] Result decide(const Grounds& grounds, const Baseline* baseline = nullptr) const;
+  [[nodiscard]] Result decide(const ExaminedCase& examined,
+                              const Baseline* baseline = nullptr) const;
   /// The known issues that cover a case on this machine, or one violation of it.
-  [[nodiscard]] std::vector<const KnownIssue*> issues_for(const Grounds& grounds,
+  [[nodiscard]] std::vector<const KnownIssue*> issues_for(const ExaminedCase& examined,
                                                           const Violation& violation = {}) const;
   /// Judges a trial of the case `id` by its check, under `limits`, and by every invariant.
   [[nodiscard]] Finding examine(const CheckType& check, const Limits& limits, const std::string& id,

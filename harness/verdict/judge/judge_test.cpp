@@ -27,7 +27,8 @@ Finding broken(const std::string& shape = "member-stuck") {
 Finding sound() { return holds("sound", JsonValue::object()); }
 
 /// For a built-in case, under another id if one is given.
-Grounds grounds_of(const std::string& id, const Finding& finding, const std::string& renamed = "") {
+ExaminedCase grounds_of(const std::string& id, const Finding& finding,
+                        const std::string& renamed = "") {
   static const std::vector<Case> cases = load_cases({});
   const Case& each = *std::ranges::find(cases, id, &Case::id);
   Event event = synthetic_event(id.ends_with("clock") ? Kind::kClock : Kind::kSoftware);

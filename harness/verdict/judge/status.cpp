@@ -2,23 +2,22 @@
 
 namespace pmucheck {
 
-Status status_of(const Standing& standing) {
-  using Before = Standing::Before;
-  switch (standing.found) {
-    case Standing::Found::kTrouble:
+Status status_of(const StatusInputs& inputs) {
+  using Before = StatusInputs::Before;
+  switch (inputs.found) {
+    case StatusInputs::Found::kTrouble:
       return Status::kError;
-    case Standing::Found::kSound:
+    case StatusInputs::Found::kSound:
       return Status::kPass;
-    case Standing::Found::kNothing:
-      return standing.required || standing.before != Before::kNotJudged ? Status::kFail
-                                                                        : Status::kSkip;
-    case Standing::Found::kKnownFaults:
-      if (standing.before == Before::kNotJudged && !standing.strict) return Status::kXfail;
+    case StatusInputs::Found::kNothing:
+      return inputs.required || inputs.before != Before::kNotJudged ? Status::kFail : Status::kSkip;
+    case StatusInputs::Found::kKnownFaults:
+      if (inputs.before == Before::kNotJudged && !inputs.strict) return Status::kXfail;
       break;
-    case Standing::Found::kFault:
+    case StatusInputs::Found::kFault:
       break;
   }
-  return standing.before == Before::kSameFault ? Status::kXfail : Status::kFail;
+  return inputs.before == Before::kSameFault ? Status::kXfail : Status::kFail;
 }
 
 }  // namespace pmucheck

@@ -9,7 +9,7 @@
 namespace pmucheck {
 
 /// All that a status rests on.
-struct Standing {
+struct StatusInputs {
   enum class Found : uint8_t { kNothing, kTrouble, kSound, kKnownFaults, kFault };
   /// What a baseline has of the case. Two faults are the same if the new one has no new shape.
   enum class Before : uint8_t { kNotJudged, kSound, kSameFault, kOtherFault };
@@ -21,7 +21,7 @@ struct Standing {
 };
 
 /// The one way to a status.
-Status status_of(const Standing& standing);
+Status status_of(const StatusInputs& inputs);
 
 /// The first line of a warning or an oops in perf's code, if the log holds one.
 std::optional<std::string> trouble_in_perf(const Strings& log);
