@@ -146,3 +146,9 @@ def test_no_file_check_fails_a_real_recording_and_three_judge_it(pmucheck, tmp_p
     if entry["recording"]["samples"] >= 100 and len(judged) < 3:
         assert all(each["remedy"] for each in of_any_file if each["status"] == "skip")
         assert len(judged) >= 2 or "not the kernel's" in of_any_file[0]["reason"]
+
+
+def test_a_sender_that_was_only_preempted_is_no_fault(pmucheck):
+    report = pmucheck.report("check", HARD / "sender-never-blocks.data", status=0)
+    (result,) = [each for each in report["results"] if each["check"] == "offcpu-minimum"]
+    assert result["status"] != "fail" and result["trials"]

@@ -9,6 +9,7 @@ from ..support import ROOT
 
 PROFILES = sorted(path.stem for path in (ROOT / "arch").glob("*.yaml")
                   if path.stem != "known-issues")
+EXCUSES = {"a claimed loss", "a throttle", "a small ring", "re-arming", "a stall", "multiplexing"}
 
 
 def audit(pmucheck, profile, status):
@@ -20,9 +21,11 @@ def audit(pmucheck, profile, status):
 def test_every_check_can_fail_under_every_profile(pmucheck, profile):
     checks = {case["check"] for case in json.loads(pmucheck("list", "--json", "-").stdout)["cases"]}
     rows = audit(pmucheck, profile, 0)
-    of_any_file = {"file-stream", "file-mode", "file-origin", "file-rate"}
-    assert {row["check"] for row in rows} == checks | of_any_file
+    without_a_case = {"readings", "file-stream", "file-mode", "file-origin", "file-rate"}
+    assert {row["check"] for row in rows} == checks | without_a_case
     assert all(0 < row["smallest_caught"] <= row["must_catch"] for row in rows)
+    for row in rows:
+        assert set(row["behind"]) == EXCUSES and "holds" not in row["behind"].values()
 
 
 @pytest.mark.parametrize("check, rule", [
@@ -32,6 +35,7 @@ def test_every_check_can_fail_under_every_profile(pmucheck, profile):
     ("sample-count", "set: {skid: 1e9}, when: {pmu: cpum_sf}"),
     ("period-outlier", "set: {least_samples: 1e9}"),
     ("group-agreement", "set: {sample_tolerance: 40%, total_tolerance: 40%}"),
+    ("sample-count", "set: {dropped_share: 100%}"),
     ("offcpu-minimum", "skip: it is flaky"),
 ])
 def test_useless_limits_fail_the_audit(pmucheck, write, check, rule):

@@ -1,16 +1,44 @@
 """Cases that users write, and places that they run them in, on this machine's kernel."""
 
+import json
 import os
+import struct
 import subprocess
 
 import pytest
 
+SAMPLE, NAMESPACES = 9, 16
 FAULTS = 'events: "page-faults:u", period: 1'
 
 
 def one_case(pmucheck, write, keys, *arguments, **options):
     return pmucheck.result("--cases", write("case.yaml", f"- {{id: mine, {keys}}}"), "mine",
                            *arguments, **options)
+
+
+def last_run(evidence):
+    return json.loads((evidence / "mine/trial-1.json").read_text())
+
+
+def record_types(evidence):
+    """The type of each record of a trial, read without pmucheck."""
+    data = (evidence / "mine/trial-1.data").read_bytes()
+    at, size = struct.unpack_from("=2Q", data, 40)
+    end = at + size
+    while at < end:
+        kind, _, length = struct.unpack_from("=IHH", data, at)
+        yield kind
+        at += length
+
+
+def expect_known(result, kernel_has_it, source):
+    assert result["status"] == ("xfail" if kernel_has_it else "pass"), result["reason"]
+    assert not kernel_has_it or source in result["known_issue"]["source"]
+
+
+def skip_if_forbidden(result):
+    if "perf_event_paranoid" in result["reason"] + result["remedy"]:
+        pytest.skip(result["reason"])
 
 
 def test_sound_cases_pass(pmucheck):
@@ -39,7 +67,9 @@ def test_a_time_namespace_gives_the_verdicts_of_a_plain_run(pmucheck, offset):
 def test_a_clock_that_nothing_watches_does_not_fail(pmucheck, write, keys):
     result = one_case(pmucheck, write, f"events: cpu-clock, period: 95_600, {keys}, "
                       "check: sample-count", "--trials", 5)
-    assert result["status"] in ("pass", "skip"), result["reason"]
+    skip_if_forbidden(result)
+    # A trial that a hypervisor stole much of is undecided.
+    assert {trial["outcome"] for trial in result["trials"]} - {"undecided"} == {"holds"}
 
 
 @pytest.mark.parametrize("event", ["page-faults/overwrite/u", "cpu-clock/period=1000/",
@@ -127,8 +157,7 @@ def test_a_sample_can_hold_its_cgroup(pmucheck, write):
 ])
 def test_known_work_in_combinations(pmucheck, write, keys, status):
     result = one_case(pmucheck, write, f"{keys}, check: known-work")
-    if "perf_event_paranoid" in result["reason"] + result["remedy"]:
-        pytest.skip(result["reason"])
+    skip_if_forbidden(result)
     assert result["status"] == status, result["reason"]
 
 
@@ -148,14 +177,15 @@ def test_a_small_record_reports_what_was_lost_after_the_drain(pmucheck, write):
         check: loss-accounting, events: "page-faults:u", period: 7, attr: [comm],
         sample: [regs_user, stack_user], ring_pages: 1, drain: false,
         steps: [{name: page-faults, count: 1}, drain, announce]""")
-    assert result["status"] in ("pass", "skip"), result["reason"]
+    assert result["status"] == "pass", result["reason"]
 
 
-def test_the_page_of_a_shared_ring_is_a_known_fault(pmucheck, write):
+def test_the_page_of_a_shared_ring_is_a_known_fault(pmucheck, write, tmp_path):
     result = one_case(pmucheck, write, """
         check: mapped-page, events: "{page-faults:u,dummy:u}", period: 7,
-        steps: [page-faults, read-page]""")
-    assert result["status"] == "pass" or "shared ring" in result["known_issue"]["source"]
+        steps: [page-faults, read-page]""", "--evidence", tmp_path / "e")
+    read = last_run(tmp_path / "e")["marks"][1]
+    expect_known(result, read["page"]["count"] != read["readings"][0]["value"], "shared ring")
 
 
 def test_a_group_may_end_with_the_removal_of_its_leader(pmucheck, write):
@@ -172,18 +202,21 @@ def test_switches_may_begin_with_a_switch_out_after_an_exec(pmucheck, write):
     assert result["status"] == "pass", result["reason"]
 
 
-def test_two_signals_for_an_overflow_in_a_child_are_a_known_fault(pmucheck, write):
+def test_two_signals_for_an_overflow_in_a_child_are_a_known_fault(pmucheck, write, tmp_path):
     result = one_case(pmucheck, write, """
         check: known-work, events: "page-faults:u", period: 2, signal: overflow, scope: inherit,
-        wakeup_events: 1, steps: [{name: forks, children: 2, each: {name: page-faults}}]""")
-    assert result["status"] == "pass" or "Two signals" in result["known_issue"]["source"]
+        wakeup_events: 1, steps: [{name: forks, children: 2, each: {name: page-faults}}]""",
+                      "--evidence", tmp_path / "e")
+    signals = last_run(tmp_path / "e")["marks"][-1]["value"]
+    samples = list(record_types(tmp_path / "e")).count(SAMPLE)
+    expect_known(result, signals > samples + 1, "Two signals")
 
 
 def test_the_losses_of_two_events_are_not_charged_to_one(pmucheck, write):
     result = one_case(pmucheck, write, """
         check: loss-accounting, events: "{page-faults,minor-faults}:u", period: 1, ring_pages: 1,
         drain: false, steps: [page-faults, drain, {name: page-faults, count: 5}]""")
-    assert result["remedy"] == "let one event sample"
+    assert result["remedy"].startswith("let one event sample")
 
 
 def test_a_probe_owes_no_data_address(pmucheck, write):
@@ -193,17 +226,20 @@ def test_a_probe_owes_no_data_address(pmucheck, write):
     assert result["status"] == "skip", result["reason"]
 
 
-def test_namespaces_alone_on_a_cpu_are_a_known_fault(pmucheck, write):
+def test_namespaces_alone_on_a_cpu_are_a_known_fault(pmucheck, write, tmp_path):
     result = one_case(pmucheck, write, """
         check: side-band, events: "dummy:u", period: 1, attr: namespaces, scope: system,
-        steps: [announce]""")
-    assert result["status"] in ("pass", "skip") or "alone" in result["known_issue"]["source"]
+        steps: [announce]""", "--evidence", tmp_path / "e")
+    skip_if_forbidden(result)
+    expect_known(result, NAMESPACES not in record_types(tmp_path / "e"), "alone")
 
 
-def test_a_loss_that_a_child_hides_is_no_missing_sample(pmucheck, write):
-    cases = write("cases.yaml", """
-        - {id: own, check: sample-content, events: "page-faults:u", period: 1, scope: inherit,
-           ring_pages: 1, drain: false,
-           steps: [{name: page-faults, count: 200}, landmark, idle-child]}
-        """)
-    assert "ring_pages" in pmucheck.result("own", "--cases", cases, status=4)["remedy"]
+@pytest.mark.parametrize("ring_bytes, status", [(4096, "skip"), (2 << 20, "fail")])
+def test_a_missing_sample_is_excused_only_by_a_ring_that_was_full(pmucheck, write, tmp_path,
+                                                                  ring_bytes, status):
+    one_case(pmucheck, write, f"""{FAULTS}, check: sample-content, ring_pages: 1, drain: false,
+        steps: [{{name: page-faults, count: 200}}, landmark]""", "--evidence", tmp_path / "e")
+    run = {**last_run(tmp_path / "e"), "ring_bytes": ring_bytes}
+    (tmp_path / "e/mine/trial-1.json").write_text(json.dumps(run))
+    (result,) = pmucheck.report("check", tmp_path / "e")["results"]
+    assert result["status"] == status, result["reason"]

@@ -25,7 +25,7 @@ struct Runner {
 
   /// From opening each hardware case's events, before any has run.
   [[nodiscard]] PmuCoverage foreseen_coverage(const std::vector<Planned>& plan) const;
-  /// Whatever goes wrong in the case is in its examined. Throws Interrupted.
+  /// Whatever goes wrong in the case is in what it returns. Throws Interrupted.
   ExaminedCase run(const Planned& planned);
 };
 

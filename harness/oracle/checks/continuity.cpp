@@ -136,7 +136,7 @@ class Continuity final : public Check {
       if (count_is_sound) judge_gap(step, period, lost);
       if (row.bounds().least == 0)
         too_few_ = fmt::format(
-            "{} has {} samples of {} expected, too few to tell a missed interrupt from a stall",
+            "{} has {} samples of {} expected, and its allowances would excuse having none",
             step.description, row.seen, row.due.least);
     }
     return {{"step", step.name},           {"period", step.in_force.period},

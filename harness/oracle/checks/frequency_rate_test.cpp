@@ -28,7 +28,7 @@ TEST(FrequencyRate, TimeOffTheCpuMovesTheRateOnlyAsFarAsItExplains) {
   EXPECT_EQ(outcome(Kind::kClock, 1'900'000, 150, 0.7), Outcome::kUndecided);
   EXPECT_EQ(outcome(Kind::kClock, 1'060'000, 40, 0.5), Outcome::kViolated);
   EXPECT_EQ(outcome(Kind::kSoftware, 700'000, 40, 0.5), Outcome::kUndecided);
-  EXPECT_EQ(outcome(Kind::kSoftware, 700'000, 40, 0.9), Outcome::kViolated);
+  EXPECT_EQ(outcome(Kind::kSoftware, 700'000, 40, 0.97), Outcome::kViolated);
   EXPECT_EQ(outcome(Kind::kClock, 700'000, 40, 0.5), Outcome::kViolated);
 }
 

@@ -191,8 +191,8 @@ std::vector<Example> examples_of_records() {
           })};
 }
 
-TEST(SwitchPairs, OnlyAnotherProgramsTaskMayRunWithoutRecords) {
-  const auto outcome = [](uint32_t unrecorded) {
+TEST(SwitchPairs, OnlyAProfileLetsAnotherProgramsTaskRunWithoutRecords) {
+  const auto outcome = [](uint32_t unrecorded, const std::map<std::string, double>& limits) {
     Synthetic made(synthetic_event(Kind::kSoftware), 1);
     const auto add = [&](uint64_t time, uint16_t misc, uint32_t own, uint32_t other) {
       made.add(Synthetic::Raw{{Synthetic::at(time, own), abi::record::kSwitchCpuWide, misc},
@@ -204,11 +204,13 @@ TEST(SwitchPairs, OnlyAnotherProgramsTaskMayRunWithoutRecords) {
                   add(time, 0, 7, i == 50 ? unrecorded : kWorker);
                 })
         .work->tasks = {8};
-    return found("switch-pairs", made).outcome;
+    return found("switch-pairs", made, limits).outcome;
   };
-  EXPECT_EQ(outcome(341), Outcome::kHolds);
-  EXPECT_EQ(outcome(8), Outcome::kViolated);
-  EXPECT_EQ(outcome(0), Outcome::kViolated);
+  EXPECT_EQ(outcome(341, {}), Outcome::kViolated);
+  EXPECT_EQ(outcome(341, {{"withheld_share", 0.005}}), Outcome::kViolated);
+  EXPECT_EQ(outcome(341, {{"withheld_share", 0.25}}), Outcome::kHolds);
+  EXPECT_EQ(outcome(8, {{"withheld_share", 0.25}}), Outcome::kViolated);
+  EXPECT_EQ(outcome(0, {{"withheld_share", 0.25}}), Outcome::kViolated);
 }
 
 TEST(KnownWork, AThrottleOfTheIdleTaskExcusesOneTick) {
@@ -216,7 +218,8 @@ TEST(KnownWork, AThrottleOfTheIdleTaskExcusesOneTick) {
     Synthetic made(synthetic_event(Kind::kClock), Synthetic::kTick / 20 + 1);
     made.run().system_wide = true;
     made.run().events[0].attr.flags &= ~abi::flag::kExcludeKernel;
-    made.add(Synthetic::Raw{{Synthetic::at(0, throttled), abi::record::kThrottle}});
+    made.add(Throttle{Synthetic::at(0, throttled), true});
+    made.add(Throttle{Synthetic::at(1, throttled), false});
     made.steady(200, made.run().events[0].attr.sample_period, [&](uint64_t i, uint64_t time) {
       if (i >= missing) made.sample(time);
     });
@@ -224,7 +227,7 @@ TEST(KnownWork, AThrottleOfTheIdleTaskExcusesOneTick) {
   };
   EXPECT_EQ(outcome(0, 20), Outcome::kHolds);
   EXPECT_EQ(outcome(0, 40), Outcome::kViolated);
-  EXPECT_EQ(outcome(kWorker, 40), Outcome::kUndecided);
+  EXPECT_EQ(outcome(kWorker, 20), Outcome::kViolated);
 }
 
 TEST(KnownWork, OnlyACpusEventSeesAReapedTask) {

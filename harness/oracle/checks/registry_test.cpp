@@ -47,7 +47,7 @@ TEST(EveryCheck, NeverPassesWithoutRecords) {
 
 TEST(Examiner, AnEventThatNeverSamplesFailsUnlessThePmuWasBusy) {
   Synthetic made(synthetic_event(Kind::kHardware), 1000, abi::flag::kFreq, abi::sample::kPeriod);
-  Mark& mark = made.work(0, 1000, 1'000'000);
+  Mark& mark = made.work(0, 100'000'000, 1'000'000);
   EXPECT_EQ(found("period-outlier", made).shape, "silent");
   mark.readings[0].running = 0;
   EXPECT_EQ(found("period-outlier", made).shape, "silent");
@@ -67,8 +67,8 @@ TEST(PeriodWeight, TellsAPeriodThatBelongsToTheNextSample) {
 }
 
 TEST(SampleCount, AThrottleOfUnknownCostIsNotJudged) {
-  Synthetic made(synthetic_event(Kind::kHardware), 1000);
-  made.steady(1000, 1000, [&](uint64_t i, uint64_t time) {
+  Synthetic made(synthetic_event(Kind::kHardware), 100'000);
+  made.steady(1000, 100'000, [&](uint64_t i, uint64_t time) {
     if (i == 0) made.throttled(time, time + 1);
     if (i % 11 != 10) made.sample(time);
   });

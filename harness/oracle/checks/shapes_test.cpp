@@ -149,6 +149,19 @@ std::vector<Example> switch_examples() {
                   [](Run& run) { run.marks[0].work->cpu_time = run.marks[0].end / 2; })};
 }
 
+/// One call that the workload makes, among 99 from addresses that are in no code.
+Synthetic mostly_wild_branches() {
+  Synthetic made(synthetic_event(Kind::kHardware), 1000, 0, abi::sample::kBranchStack);
+  made.run().events[0].attr.branch_sample_type = abi::branch::kCall;
+  made.run().code = synthetic_functions();
+  made.steady(100, 1000,
+              [&](uint64_t i, uint64_t time) {
+                made.sample(time).branches = {{i == 0 ? 0x1010U : 0xbad0'0000U, 0x2000}};
+              })
+      .work->ranges = synthetic_functions();
+  return made;
+}
+
 std::vector<Example> content_examples() {
   const auto chains = [](const std::vector<uint64_t>& chain, uint16_t mode) {
     return sampled([&](uint64_t, Made& made) {
@@ -172,8 +185,7 @@ std::vector<Example> content_examples() {
           planted("branch-empty", "mostly-empty", 0, 3),
           planted("branch-edges", "edge-never-taken", 0),
           planted("branch-edges", "filter-leaks", 1),
-          altered("branch-edges", "edge-never-taken",
-                  [](Run& run) { run.code = {synthetic_functions()[0]}; }),
+          of("branch-edges", "edge-never-taken", mostly_wild_branches()),
           altered("call-chain", "wrong-caller",
                   [](Run& run) {
                     run.code = {synthetic_functions()[2]};
@@ -195,7 +207,9 @@ std::vector<Example> common_examples() {
           of("continuity", "operation-refused", refused)};
 }
 
-Finding finding_of(const Example& example) { return found(example.check, example.trial); }
+Finding finding_of(const Example& example) {
+  return found(example.check, example.trial, {}, {{"entry_caller", "required"}});
+}
 
 std::vector<Example> file_examples() {
   const auto in_kernel = [](uint64_t, Made& made) {

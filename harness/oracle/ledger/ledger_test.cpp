@@ -101,10 +101,11 @@ std::vector<Excused> excused_runs() {
        210},
       {"a time_running that the count belies", kHardware,
        [](Synthetic&, Mark& mark) { mark.readings[0].running /= 2; }, 12},
+      // Four standard errors and the tolerance come on top of a stall, and then a phase lock.
       {"a stall", kClock,
-       [](Synthetic&, Mark& mark) { mark.work->turn_time.back() -= 100 * kPeriod; }, 152, 272},
+       [](Synthetic&, Mark& mark) { mark.work->turn_time.back() -= 100 * kPeriod; }, 152, 163},
       {"a long stall", kClock,
-       [](Synthetic&, Mark& mark) { mark.work->turn_time.back() -= 625 * kPeriod; }, 500, 998},
+       [](Synthetic&, Mark& mark) { mark.work->turn_time.back() -= 625 * kPeriod; }, 500, 768},
       {"re-arming", kSoftware,
        [](Synthetic& made, Mark& mark) {
          made.run().signal = Signal::kRearm;

@@ -16,18 +16,16 @@ std::string shape_of(const Result& result) {
   return result.status == Status::kError ? kHarnessTrouble : result.shape;
 }
 
-/// No stall or skid bears on events that the kernel counts one by one, so one sighting proves a
-/// race.
-bool is_proof(const Planned& plan, const Result& result) {
-  const auto is_exact = [](const Event& event) { return kind_of(event.attr) == Kind::kSoftware; };
-  return result.status == Status::kFail && std::ranges::all_of(plan.events, is_exact);
-}
-
 JsonValue counts_json(const std::map<std::string, uint64_t>& counts) {
   return std::map<std::string, JsonValue>(counts.begin(), counts.end());
 }
 
 }  // namespace
+
+bool one_sighting_is_proof(const std::vector<Event>& events) {
+  return std::ranges::all_of(
+      events, [](const Event& event) { return kind_of(event.attr) == Kind::kSoftware; });
+}
 
 std::string Explorer::Symptom::id() const {
   return fmt::format("explore.{}.{}{}", check->name, shape, known ? ".known" : "");
@@ -145,7 +143,7 @@ void Explorer::follow_up(const Symptom& symptom, const Planned& plan, Result fir
       if (again) result = *again;
       return again.has_value();
     });
-  } else if (is_proof(plan, result)) {
+  } else if (result.status == Status::kFail && one_sighting_is_proof(plan.events)) {
     result.reason += fmt::format(" (seen once, and not in {} more runs)", kRepeats);
   } else {
     result =

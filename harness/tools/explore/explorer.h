@@ -32,6 +32,10 @@ class FeaturePairs {
 /// is left. `still_shows` is asked of invalid drafts too.
 Draft shrink(Draft draft, const std::function<bool(const Draft&)>& still_shows);
 
+/// No stall or skid bears on events that the kernel counts one by one, so a fault of theirs that
+/// does not repeat is a race.
+bool one_sighting_is_proof(const std::vector<Event>& events);
+
 /// The id of the scenario that is running.
 constexpr const char* kRunningId = "explore.running";
 

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "oracle/examine/synthetic.h"
 #include "tools/explore/explorer.h"
 
 namespace pmucheck {
@@ -27,6 +28,13 @@ TEST(Shrink, KeepsOnlyWhatThePredicateNeeds) {
                           .flags = abi::flag::kComm,
                           .scope = Scope::kInherit,
                           .operations = {op::Reset{}, faults(100)}}));
+}
+
+TEST(Explorer, OneSightingIsProofOnlyIfEveryEventIsExact) {
+  const Event exact = synthetic_event(Kind::kSoftware);
+  EXPECT_TRUE(one_sighting_is_proof({exact, exact}));
+  EXPECT_FALSE(one_sighting_is_proof({exact, synthetic_event(Kind::kClock)}));
+  EXPECT_FALSE(one_sighting_is_proof({synthetic_event(Kind::kHardware)}));
 }
 
 TEST(FeaturePairs, CountsEachPairOnce) {

@@ -12,7 +12,7 @@ Result made(Status status, const std::string& shape = "", const std::string& id 
   return {.id = id, .status = status, .reason = "why", .shape = shape};
 }
 
-/// The result, under a baseline, of examined that alone give `now`.
+/// The result, under a baseline, of findings that alone give `now`.
 Result against(const Result& old, const Result& now, const std::string& second_shape = "") {
   Judge judge;
   ExaminedCase examined{{now.id}};

@@ -20,7 +20,7 @@ struct ExaminedCase {
   std::optional<Finding> trouble{};   // undecided: why the harness could not go on
 };
 
-/// Turns examined into results.
+/// Turns findings into results.
 struct Judge {
   Machine machine;
   Profile profile;

@@ -8,23 +8,23 @@ namespace pmucheck {
 namespace {
 
 TEST(GroupAgreement, TellsAMemberThatRunsWhileItsLeaderIsThrottled) {
-  Synthetic made(synthetic_event(Kind::kHardware), 1000);
+  Synthetic made(synthetic_event(Kind::kHardware), 100'000);
   made.add_member();
-  made.sample(1).counts = {{1000}, {1000}};
+  made.sample(1).counts = {{100'000}, {100'000}};
   made.throttled(1, 9);
-  made.sample(10).counts = {{2000}, {10'000}};
+  made.sample(10).counts = {{200'000}, {1'000'000}};
   EXPECT_EQ(found("group-agreement", made).shape, "member-runs-while-throttled");
 }
 
 TEST(GroupAgreement, TheSampleThatFollowsAThrottleRecordIsPartOfThatThrottle) {
-  Synthetic made(synthetic_event(Kind::kHardware), 1000);
+  Synthetic made(synthetic_event(Kind::kHardware), 100'000);
   made.add_member();
   made.add(Throttle{Synthetic::at(1), true});
-  made.sample(2).counts = {{1000}, {1200}};
+  made.sample(2).counts = {{100'000}, {120'000}};
   made.add(Throttle{Synthetic::at(9), false});
-  made.sample(10).counts = {{2000}, {10'000}};
+  made.sample(10).counts = {{200'000}, {1'000'000}};
   EXPECT_EQ(found("group-agreement", made).shape, "member-runs-while-throttled");
-  made.sample(11).counts = {{3000}, {11'200}};
+  made.sample(11).counts = {{300'000}, {1'120'000}};
   EXPECT_EQ(found("group-agreement", made).shape, "samples-differ");
 }
 
