@@ -1,10 +1,6 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
 
 #include "base/text.h"

@@ -1,7 +1,5 @@
 #include "base/json.h"
 
-#include <vector>
-
 namespace pmucheck {
 namespace {
 

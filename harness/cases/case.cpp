@@ -1,8 +1,5 @@
 #include "cases/case.h"
 
-#include <algorithm>
-#include <set>
-
 #include "base/embedded.h"
 #include "oracle/checks/registry.h"
 

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "base/yaml.h"
 #include "oracle/examine/check.h"
-#include "scenario/draft.h"
 
 namespace pmucheck {
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "abi/records/fields.h"
 #include "cases/case.h"

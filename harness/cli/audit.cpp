@@ -1,8 +1,5 @@
 #include "tools/audit/audit.h"
 
-#include <algorithm>
-#include <memory>
-
 #include "base/json.h"
 #include "cli/selection.h"
 #include "report/exit_status.h"

@@ -1,12 +1,10 @@
-#include <memory>
 
 #include "base/json.h"
 #include "cli/judging.h"
 #include "cli/selection.h"
 #include "live/host/interrupt.h"
-#include "live/runner/runner.h"
 #include "scenario/workloads/self.h"
-#include "tools/audit/calibration.h"
+#include "tools/audit/audit.h"
 
 namespace pmucheck {
 namespace {

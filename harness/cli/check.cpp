@@ -1,15 +1,10 @@
 // pmucheck check: judges perf.data files, or an evidence folder again.
 
-#include <algorithm>
-#include <memory>
-
 #include "base/clock.h"
 #include "cases/case.h"
-#include "cli/command.h"
 #include "cli/judging.h"
 #include "cli/outputs.h"
-#include "files/evidence/index.h"
-#include "files/recording/recording.h"
+#include "files/evidence/evidence.h"
 
 namespace pmucheck {
 namespace {

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <string>
 #include <variant>
-#include <vector>
 
 #include "base/text.h"
 

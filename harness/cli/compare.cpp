@@ -1,10 +1,7 @@
-#include <memory>
 
-#include "cli/command.h"
 #include "cli/outputs.h"
 #include "output/formats.h"
 #include "output/sections.h"
-#include "report/exit_status.h"
 
 namespace pmucheck {
 namespace {

@@ -1,13 +1,10 @@
 // pmucheck diagnose: runs a user's perf record beside reference counters, and judges the recording.
 
-#include <memory>
-
 #include "base/clock.h"
 #include "cases/case.h"
 #include "cli/judging.h"
 #include "cli/outputs.h"
 #include "files/diagnose/perf_run.h"
-#include "live/host/host.h"
 
 namespace pmucheck {
 namespace {

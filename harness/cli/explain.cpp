@@ -1,9 +1,6 @@
-#include <memory>
 
-#include "cases/case.h"
 #include "cli/judging.h"
 #include "cli/selection.h"
-#include "scenario/draft.h"
 #include "tools/reproduce/program.h"
 
 namespace pmucheck {

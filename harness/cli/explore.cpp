@@ -1,12 +1,10 @@
-#include <memory>
 
 #include "base/clock.h"
-#include "cli/command.h"
 #include "cli/judging.h"
 #include "cli/outputs.h"
 #include "cli/progress.h"
 #include "live/host/interrupt.h"
-#include "output/table.h"
+#include "output/formats.h"
 #include "scenario/workloads/self.h"
 #include "tools/explore/explorer.h"
 #include "tools/reproduce/program.h"

@@ -1,7 +1,5 @@
 #include <sys/stat.h>
 
-#include <algorithm>
-
 #include "abi/perfdata/description.h"
 #include "base/json.h"
 #include "cases/case.h"

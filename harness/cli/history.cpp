@@ -1,12 +1,9 @@
-#include "report/history/history.h"
 
-#include <memory>
 
 #include "cli/outputs.h"
 #include "oracle/checks/registry.h"
 #include "output/formats.h"
 #include "output/sections.h"
-#include "report/exit_status.h"
 
 namespace pmucheck {
 

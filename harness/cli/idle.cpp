@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "cli/selection.h"
 #include "oracle/checks/registry.h"

@@ -1,7 +1,5 @@
 #include "cli/judging.h"
 
-#include <algorithm>
-
 #include "oracle/checks/registry.h"
 
 namespace pmucheck {

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "cli/command.h"
 #include "files/recording/recording.h"
 #include "report/exit_status.h"
-#include "verdict/judge/judge.h"
 
 namespace pmucheck {
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-#include <memory>
 
 #include "base/json.h"
 #include "cli/selection.h"

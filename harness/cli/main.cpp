@@ -9,7 +9,6 @@
 #include <sstream>
 
 #include "base/embedded.h"
-#include "base/error.h"
 #include "cli/command.h"
 #include "report/exit_status.h"
 

@@ -9,7 +9,6 @@
 
 #include "live/host/interrupt.h"
 #include "output/formats.h"
-#include "output/table.h"
 
 namespace pmucheck {
 

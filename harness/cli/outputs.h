@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "cli/command.h"
 #include "report/exit_status.h"
 

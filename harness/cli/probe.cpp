@@ -1,10 +1,7 @@
-#include <memory>
 
 #include "base/json.h"
 #include "cli/command.h"
 #include "live/executor/executor.h"
-#include "live/host/host.h"
-#include "live/host/open_event.h"
 #include "verdict/profiles/profile.h"
 
 namespace pmucheck {

@@ -1,6 +1,4 @@
-#include <memory>
 
-#include "cli/command.h"
 #include "cli/outputs.h"
 
 namespace pmucheck {

@@ -1,9 +1,7 @@
-#include <memory>
 
 #include "base/json.h"
 #include "cli/judging.h"
 #include "cli/selection.h"
-#include "live/runner/runner.h"
 #include "scenario/workloads/self.h"
 #include "tools/reproduce/c_text.h"
 #include "tools/reproduce/program.h"

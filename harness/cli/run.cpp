@@ -1,20 +1,13 @@
-#include <algorithm>
-#include <cstring>
-#include <memory>
 
 #include "base/clock.h"
-#include "cases/case.h"
-#include "cli/command.h"
 #include "cli/judging.h"
 #include "cli/outputs.h"
 #include "cli/progress.h"
 #include "cli/selection.h"
-#include "files/evidence/writer.h"
+#include "files/evidence/evidence.h"
 #include "live/host/interrupt.h"
 #include "live/host/tuning.h"
-#include "live/runner/runner.h"
-#include "output/table.h"
-#include "report/compare/comparison.h"
+#include "output/formats.h"
 #include "scenario/workloads/self.h"
 #include "tools/reproduce/program.h"
 

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <vector>
-
 #include "cli/command.h"
-#include "live/runner/plan.h"
-#include "verdict/judge/judge.h"
-#include "verdict/profiles/matching.h"
+#include "live/runner/runner.h"
 
 namespace pmucheck {
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <set>
-#include <string>
 
 #include "base/text.h"
 

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "report/compare/comparison.h"
 #include "report/history/history.h"
-#include "report/report.h"
 
 namespace pmucheck {
 
@@ -29,5 +25,33 @@ std::string history_html(const History& history);
 
 std::string report_markdown(const Report& report);
 std::string comparison_markdown(const Comparison& comparison);
+
+/// The report for people, in parts, so that a run can print each as it comes.
+class Table {
+ public:
+  /// `id_width` is that of the longest id.
+  Table(bool colour, size_t id_width) : colour_(colour), id_width_(id_width) {}
+
+  [[nodiscard]] static std::string head(const Report& report);
+  [[nodiscard]] std::string row(const Result& result) const;
+  /// What comes between the rows and the verdict: how to repeat each failure, and the warnings.
+  /// In full, it also has the known faults and each case that was not judged.
+  [[nodiscard]] static std::string details(const Report& report, bool in_full);
+  /// The accounts, the head and the rows.
+  [[nodiscard]] static std::string body(const Report& report, bool colour);
+
+ private:
+  bool colour_;
+  size_t id_width_;
+};
+
+/// The lines that a verdict has for its warnings, and for what was not tested.
+constexpr size_t kMostCauses = 3;
+
+/// The end of a run, in at most 15 lines: each fault, what was not tested, and the outcome.
+std::string verdict_text(const Report& report);
+
+/// YAML for --add-known-issues that covers the report's new failures; empty if it has none.
+std::string known_issue_entries(const Report& report);
 
 }  // namespace pmucheck

@@ -5,7 +5,6 @@
 
 #include "output/formats.h"
 #include "output/sections.h"
-#include "report/wording.h"
 
 namespace pmucheck {
 namespace {

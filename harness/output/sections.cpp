@@ -1,11 +1,9 @@
 #include "output/sections.h"
 
 #include <algorithm>
-#include <map>
 
 #include "base/json.h"
 #include "report/exit_status.h"
-#include "report/wording.h"
 
 namespace pmucheck {
 namespace {

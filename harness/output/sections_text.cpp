@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "output/sections.h"
-#include "report/wording.h"
 
 namespace pmucheck {
 namespace {

@@ -1,9 +1,7 @@
-#include "output/table.h"
-
 #include <algorithm>
 
+#include "output/formats.h"
 #include "output/sections.h"
-#include "report/wording.h"
 
 namespace pmucheck {
 namespace {

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "base/json.h"
-#include "output/table.h"
+#include "output/formats.h"
 #include "report/exit_status.h"
 #include "report/wording.h"
 

@@ -1,17 +1,12 @@
 #pragma once
 
 #include <array>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "abi/records/event.h"
 #include "abi/records/machine.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/json_value.h"
-#include "base/text.h"
 
 // The report, field for field as reports/schema.json describes it.
 namespace pmucheck {

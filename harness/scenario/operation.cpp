@@ -1,7 +1,5 @@
 #include "scenario/operation.h"
 
-#include <utility>
-
 namespace pmucheck {
 namespace {
 

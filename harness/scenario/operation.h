@@ -1,8 +1,6 @@
 #pragma once
 
 #include <bitset>
-#include <optional>
-#include <string>
 #include <variant>
 
 #include "scenario/workloads/workload.h"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <vector>
-
-#include "scenario/draft.h"
 #include "scenario/trace.h"
 
 namespace pmucheck {

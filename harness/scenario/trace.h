@@ -1,14 +1,8 @@
 #pragma once
 
-#include <bit>
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "abi/records/event.h"
 #include "scenario/draft.h"
-#include "scenario/workloads/work.h"
 
 namespace pmucheck {
 

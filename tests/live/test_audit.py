@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from ..support import ROOT
+from ..support.runs import OUTLIER_CASE, outlier_profile
 
 PROFILES = sorted(path.stem for path in (ROOT / "arch").glob("*.yaml")
                   if path.stem != "known-issues")
@@ -56,10 +57,9 @@ def test_calibrate_writes_a_profile_that_can_be_used_and_audited(pmucheck, tmp_p
 
 
 def test_calibrate_refuses_a_broken_invariant(pmucheck, write, tmp_path):
-    cases = write("silent.yaml", """
-        - {id: silent, events: "alignment-faults:u", frequency: 100,
-           workload: {name: spin, ms: 1}, check: period-outlier}
-    """)
-    done = pmucheck("calibrate", "--cases", cases, "silent", "--out", tmp_path / "out", status=1)
-    assert "refused   silent" in done.stderr
+    cases = write("cases.yaml", json.dumps([{**OUTLIER_CASE, "id": "broken"}]))
+    profile = write("profile.yaml", json.dumps(outlier_profile(0)))
+    done = pmucheck("calibrate", "--cases", cases, "broken", "--profile", profile,
+                    "--out", tmp_path / "out", status=1)
+    assert "refused   broken" in done.stderr
     assert not (tmp_path / "out").exists()

@@ -144,12 +144,12 @@ def test_what_is_not_judged_is_said_and_can_be_required(pmucheck, write):
     pmucheck("run", "--exit-codes", "bisect", "--no-such-flag", status=128)
 
 
-def test_an_event_that_never_samples_fails(pmucheck, write):
+def test_an_event_that_nothing_causes_is_not_judged(pmucheck, write):
     cases = write("silent.yaml", """
         - {id: silent, events: "alignment-faults:u", frequency: 100,
            workload: {name: spin, ms: 1}, check: period-outlier}
     """)
-    assert pmucheck.result("--cases", cases, "silent", status=1)["shape"] == "silent"
+    assert pmucheck.result("--cases", cases, "silent", status=4)["status"] == "skip"
 
 
 def test_a_case_can_run_any_command(pmucheck, write):

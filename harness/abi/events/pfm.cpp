@@ -6,7 +6,6 @@
 // clang-format on
 
 #include <cstdlib>
-#include <map>
 
 #include "base/error.h"
 

@@ -1,14 +1,5 @@
 #pragma once
 
-#include <bit>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "abi/records/attr.h"
 #include "abi/records/bytes.h"
 #include "abi/records/event.h"
 #include "abi/records/machine.h"

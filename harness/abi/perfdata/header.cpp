@@ -1,5 +1,3 @@
-#include <algorithm>
-#include <array>
 #include <bitset>
 
 #include "abi/perfdata/record_stream.h"

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <limits>
 #include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
 
 #include "abi/records/bytes.h"
 #include "base/file.h"

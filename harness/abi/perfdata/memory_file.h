@@ -2,9 +2,6 @@
 
 #include <sys/mman.h>
 
-#include <string>
-#include <string_view>
-
 #include "base/error.h"
 #include "base/file.h"
 

@@ -1,7 +1,5 @@
 #include "abi/perfdata/reader.h"
 
-#include <algorithm>
-
 #include "base/error.h"
 
 namespace pmucheck::perfdata {

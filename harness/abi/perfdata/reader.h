@@ -1,13 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "abi/perfdata/description.h"
 #include "abi/perfdata/record_stream.h"
-#include "abi/records/decoder.h"
-#include "base/file.h"
 
 namespace pmucheck::perfdata {
 

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <bit>
-#include <cstdint>
-#include <memory>
-#include <string>
-#include <string_view>
-
 #include "abi/perfdata/description.h"
 #include "abi/perfdata/format.h"
 #include "abi/perfdata/input.h"

@@ -1,9 +1,6 @@
 #include <fmt/core.h>
 
-#include <map>
-
 #include "abi/perfdata/writer.h"
-#include "abi/records/bytes.h"
 
 namespace pmucheck::perfdata {
 namespace {

@@ -3,7 +3,6 @@
 #include <new>
 
 #include "abi/perfdata/record_stream.h"
-#include "abi/records/bytes.h"
 
 namespace pmucheck::perfdata {
 

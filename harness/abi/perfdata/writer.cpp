@@ -1,7 +1,6 @@
 #include "abi/perfdata/writer.h"
 
 #include <algorithm>
-#include <map>
 
 #include "abi/perfdata/format.h"
 

@@ -1,8 +1,5 @@
 #include "abi/records/decoder.h"
 
-#include <algorithm>
-#include <string>
-
 namespace pmucheck {
 namespace {
 

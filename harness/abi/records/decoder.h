@@ -1,14 +1,7 @@
 #pragma once
 
-#include <array>
-#include <bit>
-#include <optional>
-#include <string_view>
 #include <unordered_map>
-#include <vector>
 
-#include "abi/records/bytes.h"
-#include "abi/records/event.h"
 #include "abi/records/sample_layout.h"
 
 namespace pmucheck {

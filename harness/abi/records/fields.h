@@ -5,9 +5,6 @@
 
 #include <array>
 #include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "abi/records/attr.h"
 #include "abi/records/record.h"

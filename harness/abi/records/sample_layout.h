@@ -4,9 +4,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <vector>
 
 #include "abi/records/bytes.h"
 #include "abi/records/event.h"

@@ -1,10 +1,7 @@
 #pragma once
 
 #include <future>
-#include <memory>
 
-#include "abi/perfdata/description.h"
-#include "base/file.h"
 #include "files/recording/recording.h"
 #include "live/host/host.h"
 

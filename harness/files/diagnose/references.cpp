@@ -4,10 +4,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <set>
-
-#include "abi/perfdata/description.h"
 #include "live/executor/executor.h"
 
 namespace pmucheck {

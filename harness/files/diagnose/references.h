@@ -2,12 +2,6 @@
 
 #include <sys/types.h>
 
-#include <array>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "files/recording/recording.h"
 #include "live/host/open_event.h"
 

@@ -3,9 +3,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
-
-#include "base/error.h"
 #include "files/diagnose/perf_run.h"
 
 namespace pmucheck {

@@ -1,12 +1,7 @@
-#include "files/evidence/index.h"
-
-#include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "base/embedded.h"
-#include "base/json.h"
-#include "files/evidence/trace_files.h"
+#include "files/evidence/evidence.h"
 
 namespace pmucheck {
 

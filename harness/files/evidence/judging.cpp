@@ -1,9 +1,5 @@
-#include <algorithm>
 
-#include "base/json.h"
-#include "files/evidence/index.h"
-#include "files/evidence/trace_files.h"
-#include "files/recording/summary.h"
+#include "files/evidence/evidence.h"
 #include "oracle/checks/registry.h"
 
 namespace pmucheck {

@@ -1,6 +1,5 @@
 #include "base/clock.h"
-#include "base/json.h"
-#include "files/evidence/trace_files.h"
+#include "files/evidence/evidence.h"
 
 namespace pmucheck {
 namespace {

@@ -1,6 +1,5 @@
 #include "base/clock.h"
-#include "files/evidence/trace_files.h"
-#include "report/report.h"
+#include "files/evidence/evidence.h"
 
 namespace pmucheck {
 

@@ -1,8 +1,7 @@
-#include "files/evidence/trace_files.h"
-
 #include <numeric>
 
 #include "abi/perfdata/writer.h"
+#include "files/evidence/evidence.h"
 
 namespace pmucheck {
 namespace {

@@ -1,13 +1,10 @@
-#include "files/evidence/writer.h"
-
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 
-#include "base/json.h"
-#include "files/evidence/trace_files.h"
+#include "files/evidence/evidence.h"
 
 namespace pmucheck {
 

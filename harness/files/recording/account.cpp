@@ -1,7 +1,5 @@
-#include "files/recording/account.h"
-
 #include "base/clock.h"
-#include "oracle/ledger/claims.h"
+#include "files/recording/summary.h"
 
 namespace pmucheck {
 namespace {

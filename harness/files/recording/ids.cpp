@@ -1,6 +1,4 @@
-#include "files/recording/ids.h"
-
-#include "abi/perfdata/description.h"
+#include "files/recording/recording.h"
 
 namespace pmucheck {
 namespace {

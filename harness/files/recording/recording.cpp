@@ -1,13 +1,9 @@
 #include "files/recording/recording.h"
 
-#include <algorithm>
 #include <deque>
-#include <map>
 
-#include "abi/perfdata/description.h"
 #include "files/recording/summary.h"
 #include "oracle/checks/registry.h"
-#include "report/report.h"
 
 namespace pmucheck {
 namespace {

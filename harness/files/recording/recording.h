@@ -1,15 +1,27 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "abi/perfdata/reader.h"
-#include "files/recording/ids.h"
 #include "files/recording/perf_stat.h"
 #include "verdict/judge/judge.h"
 
 namespace pmucheck {
+
+/// The parts of an id that name a recorded event. They are those of the live cases where there
+/// are such, so that known issues and rules apply to both.
+std::string event_id_parts(const Event& event, const Machine& machine);
+/// The part of an id that names a file.
+std::string file_id_part(const Path& path);
+
+/// Numbers the names that it has given out before.
+class UniqueNames {
+ public:
+  /// `name`, or else `name`.2, `name`.3 and so on.
+  std::string take(const std::string& name);
+
+ private:
+  std::set<std::string> taken_;
+  std::map<std::string, size_t> repeats_;
+};
 
 /// What a counter read that ran beside one of perf's events, over the same tasks and time.
 struct SideCount {

@@ -1,12 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "base/file.h"
 #include "base/mapping.h"
 #include "live/host/open_event.h"
 #include "scenario/trace.h"

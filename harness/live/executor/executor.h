@@ -1,13 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "live/host/host.h"
 #include "live/host/open_event.h"
-#include "scenario/draft.h"
 #include "scenario/scenario.h"
-#include "scenario/trace.h"
 
 namespace pmucheck {
 

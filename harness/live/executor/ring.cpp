@@ -1,12 +1,9 @@
 #include <linux/perf_event.h>
 
-#include <algorithm>
 #include <atomic>
-#include <bit>
 #include <cerrno>
 
 #include "abi/records/decoder.h"
-#include "base/error.h"
 #include "live/executor/counters.h"
 
 namespace pmucheck {

@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <random>
-#include <utility>
 
 #include "abi/records/bytes.h"
 #include "live/executor/counters.h"

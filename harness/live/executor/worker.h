@@ -3,11 +3,6 @@
 #include <sys/types.h>
 
 #include <atomic>
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "base/file.h"
 #include "base/mapping.h"

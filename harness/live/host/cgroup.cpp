@@ -4,7 +4,6 @@
 
 #include <cerrno>
 
-#include "base/error.h"
 #include "live/host/open_event.h"
 #include "live/host/tuning.h"
 #include "scenario/workloads/self.h"

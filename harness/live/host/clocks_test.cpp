@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "live/host/host.h"
 #include "live/host/hybrid_tree.h"
 
 namespace pmucheck {

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <ctime>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "abi/records/machine.h"
 #include "base/file.h"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "abi/events/event_syntax.h"
 #include "abi/records/event.h"

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-
-#include "base/file.h"
 #include "live/host/host.h"
 
 // What a run changes of the machine, which it may only under --tune-system.

@@ -1,9 +1,8 @@
-#include "live/runner/coverage.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "live/host/hybrid_tree.h"
+#include "live/runner/runner.h"
 
 namespace pmucheck {
 namespace {

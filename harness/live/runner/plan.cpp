@@ -1,11 +1,6 @@
-#include "live/runner/plan.h"
 
-#include <algorithm>
-
-#include "live/host/open_event.h"
+#include "live/runner/runner.h"
 #include "oracle/checks/registry.h"
-#include "scenario/scenario.h"
-#include "verdict/profiles/matching.h"
 
 namespace pmucheck {
 namespace {

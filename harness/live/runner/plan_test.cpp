@@ -1,8 +1,7 @@
-#include "live/runner/plan.h"
-
 #include <gtest/gtest.h>
 
 #include "live/host/hybrid_tree.h"
+#include "live/runner/runner.h"
 
 namespace pmucheck {
 namespace {

@@ -1,9 +1,7 @@
 // Branch stacks hold the edges that the workload really takes, of the kinds that the filter names.
 
-#include <array>
-
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
@@ -33,7 +31,7 @@ std::optional<size_t> kind_of_edge(const AddressRange& from, const AddressRange&
 class BranchEdges final : public Check {
  public:
   explicit BranchEdges(const Subject& subject)
-      : subject_(subject),
+      : Check(subject),
         filter_(subject.attr().branch_sample_type),
         entry_size_(whole(subject.limits["entry_size"])) {}
 
@@ -102,7 +100,6 @@ class BranchEdges final : public Check {
            subject_.model.is_outside_code(sample, address);
   }
 
-  Subject subject_;
   uint64_t filter_;
   uint64_t entry_size_;
   uint64_t in_workload_ = 0;  // samples
@@ -138,7 +135,6 @@ CheckType branch_edges_check() {
                                "in fewer samples, a kind of branch need not show"),
                      threshold("entry_size", kCount,
                                "bytes at the start of a function that a call may land in")},
-          .understands = any_program_and_period(),
           .lacks =
               [](const Model& model) {
                 return unless(model.attr().samples(abi::sample::kBranchStack) &&

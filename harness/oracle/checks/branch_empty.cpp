@@ -1,11 +1,9 @@
 // Few branch stacks are empty, the idle task left out.
 
 #include <cmath>
-#include <map>
 
 #include "oracle/examine/check.h"
 #include "oracle/examine/synthetic.h"
-#include "oracle/ledger/instances.h"
 
 namespace pmucheck {
 namespace {
@@ -13,7 +11,7 @@ namespace {
 class BranchEmpty final : public Check {
  public:
   explicit BranchEmpty(const Subject& subject)
-      : subject_(subject),
+      : Check(subject),
         knows_tasks_(subject.attr().samples(abi::sample::kTid)),
         most_in_ramp_(subject.attr().has(abi::flag::kFreq) ? whole(subject.limits["ramp_samples"])
                                                            : 0),
@@ -95,7 +93,6 @@ class BranchEmpty final : public Check {
     }
   }
 
-  Subject subject_;
   bool knows_tasks_;
   uint64_t most_in_ramp_;
   Instances<Ramp> ramps_;
@@ -129,7 +126,6 @@ CheckType branch_empty_check() {
                  threshold("least_samples", kCount, "fewer samples than this are not judged"),
                  threshold("mostly_empty", kShare,
                            "with more empty stacks than this, the shape is mostly-empty")},
-      .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {
             return unless(model.attr().samples(abi::sample::kBranchStack),

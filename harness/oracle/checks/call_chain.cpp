@@ -2,15 +2,15 @@
 
 #include <cmath>
 
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
 
 class CallChain final : public Check {
  public:
-  explicit CallChain(const Subject& subject) : subject_(subject) {}
+  explicit CallChain(const Subject& subject) : Check(subject) {}
 
   void on_sample(const Sample& sample) override {
     frames_.clear();
@@ -113,7 +113,6 @@ class CallChain final : public Check {
     with_callers_ += reached != function ? 1 : 0;
   }
 
-  Subject subject_;
   std::vector<uint64_t> frames_;
   uint64_t cut_off_ = 0;  // samples in kernel mode, whose own frames were not asked for
   uint64_t chains_ = 0;
@@ -157,7 +156,6 @@ CheckType call_chain_check() {
                  threshold("most_doubled", kShare, "chains that may have their first frame twice"),
                  threshold("least_unwound", kShare,
                            "samples that must have a chain, and chains that must show a caller")},
-      .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {
             return unless(model.attr().samples(abi::sample::kCallchain), "'sample: callchain'");

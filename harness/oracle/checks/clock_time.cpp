@@ -1,7 +1,5 @@
-// A clock event meets the thread's CPU time, but for the time that it was throttled.
-
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {

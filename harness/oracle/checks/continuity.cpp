@@ -1,10 +1,7 @@
 // In every step, whatever was done before it, an event samples at the period then in force.
 
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
 #include "oracle/examine/views.h"
-#include "oracle/ledger/claims.h"
-#include "oracle/ledger/instances.h"
 
 namespace pmucheck {
 namespace {
@@ -12,7 +9,7 @@ namespace {
 class Continuity final : public Check {
  public:
   explicit Continuity(const Subject& subject)
-      : subject_(subject),
+      : Check(subject),
         model_(subject.model),
         tallies_(model_.steps().size()),
         last_(subject.attr(), subject.run().system_wide) {}
@@ -170,7 +167,6 @@ class Continuity final : public Check {
                            share(gap.seen, period), share(gap.bounds().most, period)));
   }
 
-  Subject subject_;
   const Model& model_;
   Ledger ledger_{subject_};
   std::vector<OfStep> tallies_;
@@ -218,7 +214,6 @@ CheckType continuity_check() {
            threshold("longest_stalled_gap", kCount,
                      "a run in which stalls explain a gap of more periods is not judged"),
            least_records()}),
-      .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {
             return unless(model.has_fixed_period() && !model.run().system_wide,

@@ -20,6 +20,13 @@ TEST(Continuity, LossInOneStepDoesNotExcuseAnother) {
   EXPECT_EQ(found("continuity", made).shape, "step-silent");
 }
 
+TEST(Continuity, AReferenceThatStandsStillInOneStepIsASign) {
+  Synthetic made(synthetic_event(Kind::kSoftware), 10);
+  made.steady(100, 10, [&](uint64_t, uint64_t time) { made.sample(time); }).reference->value = 0;
+  made.steady(100, 10, [&](uint64_t, uint64_t time) { made.sample(time); }).reference->value = 1000;
+  EXPECT_EQ(found("continuity", made).violations.at(0).signs, Strings{"nothing-counted"});
+}
+
 TEST(Continuity, NamesASilentCpu) {
   Synthetic made(synthetic_event(Kind::kHardware), 1000);
   for (uint64_t cpu = 0; cpu < 256; ++cpu) {

@@ -1,14 +1,12 @@
-// The data addresses in samples are the ones that the workload touched.
-
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
 
 class DataAddress final : public Check {
  public:
-  explicit DataAddress(const Subject& subject) : subject_(subject) {}
+  explicit DataAddress(const Subject& subject) : Check(subject) {}
 
   void on_sample(const Sample& sample) override {
     if (subject_.model.in_force_at(sample.time).period != 1) return;
@@ -54,7 +52,6 @@ class DataAddress final : public Check {
   }
 
  private:
-  Subject subject_;
   uint64_t inside_ = 0;
   uint64_t outside_ = 0;
   std::optional<uint64_t> stray_;
@@ -79,7 +76,6 @@ CheckType data_address_check() {
           .source = "perf_event_open(2), PERF_SAMPLE_ADDR.",
           .shapes = {"wrong-data-address"},
           .limits = {least_records()},
-          .understands = any_program_and_period(),
           .lacks =
               [](const Model& model) {
                 const Attr& attr = model.attr();

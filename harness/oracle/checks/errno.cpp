@@ -2,9 +2,8 @@
 
 #include <cerrno>
 
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
-#include "scenario/operation.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {

@@ -1,7 +1,6 @@
 // Frequency mode reaches the rate that was asked for, in each step.
 
 #include <cmath>
-#include <map>
 
 #include "oracle/examine/series.h"
 #include "oracle/examine/synthetic.h"
@@ -13,7 +12,7 @@ namespace {
 class FrequencyRate final : public Check {
  public:
   explicit FrequencyRate(const Subject& subject)
-      : subject_(subject),
+      : Check(subject),
         settling_(subject.limits["settling"]),
         bins_per_octave_(subject.limits["bins_per_octave"]),
         settled_(subject.model.steps().size()),
@@ -188,7 +187,6 @@ class FrequencyRate final : public Check {
     return violated(misses, metrics);
   }
 
-  Subject subject_;
   double settling_;
   double bins_per_octave_;
   std::vector<Intervals> settled_;
@@ -223,7 +221,6 @@ CheckType frequency_rate_check() {
                  threshold("least_samples", kCount, "a step too short for this many is not judged"),
                  threshold("most_lost", kCount, "a run that lost more samples is not judged"),
                  threshold("bins_per_octave", kCount, "how finely the median interval is known")},
-      .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {
             return unless(model.attr().has(abi::flag::kFreq) && !model.is_inherited(),

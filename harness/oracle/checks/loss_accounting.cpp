@@ -1,6 +1,3 @@
-// When a ring is too small, the samples and the losses add up to the overflows.
-
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
 #include "oracle/examine/views.h"
 

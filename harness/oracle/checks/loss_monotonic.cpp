@@ -1,7 +1,5 @@
-// The count of lost records that a read gives never goes down.
-
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {

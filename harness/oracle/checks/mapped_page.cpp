@@ -1,14 +1,14 @@
 // Self-monitoring: perf_event_mmap_page, and on x86 rdpmc, against read(2).
 
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
 
 class MappedPage final : public Check {
  public:
-  explicit MappedPage(const Subject& subject) : subject_(subject) {}
+  explicit MappedPage(const Subject& subject) : Check(subject) {}
 
   Finding finish(const Seen& /*seen*/) override {
     for (const Step& step : subject_.model.steps()) {
@@ -74,7 +74,6 @@ class MappedPage final : public Check {
     reads_ += (waits ? before.enabled : before.value) > 0 ? 1 : 0;
   }
 
-  Subject subject_;
   Mismatches found_;
   uint64_t reads_ = 0;
 };

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 class Multiplexing final : public Check {
  public:
   explicit Multiplexing(const Subject& subject)
-      : subject_(subject),
+      : Check(subject),
         run_(subject.run()),
         own_(subject.final_reading().value_or(Reading{})),
         tolerance_(subject.limits["tolerance"]) {}
@@ -121,7 +121,6 @@ class Multiplexing final : public Check {
     }
   }
 
-  Subject subject_;
   const Run& run_;
   Reading own_;
   double tolerance_;

@@ -1,7 +1,5 @@
 // Every task that must block is seen blocking.
 
-#include <map>
-#include <set>
 #include <unordered_map>
 
 #include "oracle/examine/check.h"
@@ -13,7 +11,7 @@ namespace {
 class OffcpuMinimum final : public Check {
  public:
   explicit OffcpuMinimum(const Subject& subject)
-      : subject_(subject),
+      : Check(subject),
         model_(subject.model),
         run_(subject.run()),
         from_samples_(is_offcpu_event(run_.events[model_.event()])) {}
@@ -140,7 +138,6 @@ class OffcpuMinimum final : public Check {
     return workers;
   }
 
-  Subject subject_;
   const Model& model_;
   const Run& run_;
   bool from_samples_;
@@ -176,7 +173,6 @@ CheckType offcpu_minimum_check() {
                            "workers of perf's benchmark that may start too late to block"),
                  threshold("most_late_workers", kShare,
                            "a run with more of them, and up to this share, is not judged")},
-      .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {
             const Attr& attr = model.attr();

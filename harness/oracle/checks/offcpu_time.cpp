@@ -1,5 +1,3 @@
-// A sleeper's time off the CPU meets its sleep.
-
 #include "oracle/examine/synthetic.h"
 #include "oracle/examine/views.h"
 
@@ -8,7 +6,7 @@ namespace {
 
 class OffcpuTime final : public Check {
  public:
-  explicit OffcpuTime(const Subject& subject) : subject_(subject) {}
+  explicit OffcpuTime(const Subject& subject) : Check(subject) {}
 
   void on_switch(const Switch& change) override {
     if (!change.out && out_since_ &&
@@ -45,7 +43,6 @@ class OffcpuTime final : public Check {
   }
 
  private:
-  Subject subject_;
   std::optional<uint64_t> out_since_;
   uint64_t off_cpu_ = 0;
 };
@@ -78,7 +75,6 @@ CheckType offcpu_time_check() {
            threshold(
                "least_certain", kShare,
                "a run is not judged unless more than this share of its sleep must be off the CPU")},
-      .understands = any_program_and_period(),
       .lacks = lacks_switches_of_one_task,
       .make = make_check<OffcpuTime>,
       .needs_samples = false,

@@ -1,14 +1,14 @@
 // The count in each sample numbers it, so the ring shows which samples it has kept.
 
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
 
 class Overwrite final : public Check {
  public:
-  explicit Overwrite(const Subject& subject) : subject_(subject) {}
+  explicit Overwrite(const Subject& subject) : Check(subject) {}
 
   void on_sample(const Sample& sample) override {
     const uint64_t number = sample.counts.empty() ? 0 : sample.counts[0].value;
@@ -46,7 +46,6 @@ class Overwrite final : public Check {
   }
 
  private:
-  Subject subject_;
   Mismatches found_;
   uint64_t last_ = 0;
   uint64_t size_ = 0;

@@ -1,7 +1,5 @@
 // In frequency mode, no one sample outweighs all the others, nor do a few that no time could hold.
 
-#include <bit>
-
 #include "oracle/examine/check.h"
 #include "oracle/examine/series.h"
 #include "oracle/examine/synthetic.h"
@@ -11,7 +9,7 @@ namespace {
 
 class PeriodOutlier final : public LoopedCheck<PeriodOutlier> {
  public:
-  explicit PeriodOutlier(const Subject& subject) : model_(subject.model), limits_(subject.limits) {}
+  explicit PeriodOutlier(const Subject& subject) : LoopedCheck(subject) {}
 
   void on_sample(const Sample& sample) override {
     sum_ += real(sample.period);
@@ -39,14 +37,14 @@ class PeriodOutlier final : public LoopedCheck<PeriodOutlier> {
                                {"period_max", largest_.period}, {"largest_share", largest_share},
                                {"largest_time", largest_.time}, {"largest_address", address},
                                {"largest_tid", largest_.tid}};
-    const double least = limits_["least_samples"];
+    const double least = subject_.limits["least_samples"];
     if (real(seen.samples) < least) {
       return undecided(
           fmt::format("{} samples are too few to judge; it takes {}", seen.samples, least),
           "sample a longer workload, or at a higher frequency", metrics);
     }
     if (sum_ == 0) return violated("no-periods", "every sample has a period of 0", metrics);
-    const double allowed = limits_["largest_share"];
+    const double allowed = subject_.limits["largest_share"];
     if (largest_share <= allowed) {
       if (const auto reason = impossible_periods(allowed, seen.samples))
         return violated("periods-outrun-time", *reason, metrics);
@@ -54,7 +52,7 @@ class PeriodOutlier final : public LoopedCheck<PeriodOutlier> {
                                grouped(seen.samples), percent(largest_share), percent(allowed)),
                    metrics);
     }
-    if (model_.in_force_at(largest_.time).period != model_.longest_period()) {
+    if (subject_.model.in_force_at(largest_.time).period != subject_.model.longest_period()) {
       return undecided("the largest period was taken at a lower frequency than others",
                        "keep one frequency throughout", metrics);
     }
@@ -71,9 +69,9 @@ class PeriodOutlier final : public LoopedCheck<PeriodOutlier> {
   /// if such periods make up more than the share `allowed` of all.
   [[nodiscard]] std::optional<std::string> impossible_periods(double allowed,
                                                               uint64_t samples) const {
-    if (!model_.attr().samples(abi::sample::kTime)) return std::nullopt;
-    const double time = real(last_time_ - first_time_) + limits_["unseen_start"];
-    const uint64_t most = whole(time * limits_["fastest_pace"]);
+    if (!subject_.model.attr().samples(abi::sample::kTime)) return std::nullopt;
+    const double time = real(last_time_ - first_time_) + subject_.limits["unseen_start"];
+    const uint64_t most = whole(time * subject_.limits["fastest_pace"]);
     Alike giants;
     for (size_t bits = static_cast<size_t>(std::bit_width(most)) + 1; bits < by_bits_.size();
          ++bits)
@@ -97,8 +95,6 @@ class PeriodOutlier final : public LoopedCheck<PeriodOutlier> {
     uint32_t tid = 0;
   };
 
-  const Model& model_;
-  const Limits& limits_;
   double sum_ = 0;
   std::array<Alike, 65> by_bits_{};  // that a period takes
   uint64_t first_time_ = UINT64_MAX;
@@ -136,7 +132,6 @@ CheckType period_outlier_check() {
                      threshold("unseen_start", kNanoseconds,
                                "time that may have passed before the first sample"),
                      threshold("least_samples", kCount, "fewer samples than this are not judged")},
-          .understands = any_program_and_period(),
           .lacks =
               [](const Model& model) {
                 return unless(model.attr().has(abi::flag::kFreq) &&

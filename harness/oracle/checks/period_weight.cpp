@@ -5,7 +5,6 @@
 #include "oracle/examine/check.h"
 #include "oracle/examine/series.h"
 #include "oracle/examine/synthetic.h"
-#include "oracle/ledger/instances.h"
 
 namespace pmucheck {
 namespace {
@@ -13,7 +12,8 @@ namespace {
 class PeriodWeight final : public LoopedCheck<PeriodWeight> {
  public:
   explicit PeriodWeight(const Subject& subject)
-      : model_(subject.model),
+      : LoopedCheck(subject),
+        model_(subject.model),
         instances_(subject.attr(), subject.run().system_wide),
         exact_(subject.kind() == Kind::kSoftware),
         tolerance_(subject.limits["tolerance"]),
@@ -183,7 +183,6 @@ CheckType period_weight_check() {
                      threshold(
                          "lag_ratio", kCount,
                          "PERIOD lags if the previous one meets the rises this many times better")},
-          .understands = any_program_and_period(),
           .lacks = [](const Model& model) -> std::string {
             const Attr& attr = model.attr();
             if (kind_of(attr) == Kind::kClock)

@@ -1,7 +1,7 @@
 // The kernel lowers its limit on the sample rate when the PMU's interrupts take too long.
 
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
@@ -56,7 +56,6 @@ CheckType rate_limit_check() {
                  threshold(
                      "averaged_samples", kCount,
                      "samples after which the kernel's average has come near the handler's time")},
-      .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {
             return unless(kind_of(model.attr()) == Kind::kHardware, "a hardware event");

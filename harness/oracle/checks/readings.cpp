@@ -1,7 +1,7 @@
 // Counts and times never fall, and an event runs only while it is enabled.
 
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
@@ -67,7 +67,6 @@ CheckType readings_check() {
           .source = "perf_event_open(2), \"Reading results\".",
           .shapes = {"count-goes-back", "wrong-time"},
           .understands = any_run(),
-          .lacks = [](const Model&) { return std::string(); },
           .make = make_check<CheckByFunction<judge_reads>>,
           .needs_samples = false,
           .reach = Reach::kAnyEvent,

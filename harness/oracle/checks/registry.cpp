@@ -1,7 +1,5 @@
 #include "oracle/checks/registry.h"
 
-#include <algorithm>
-
 namespace pmucheck {
 
 // One line a check: the function, in the check's own file, that describes it.

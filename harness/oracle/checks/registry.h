@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "base/text.h"
 #include "oracle/examine/check.h"
 
 namespace pmucheck {

@@ -1,7 +1,5 @@
 // Every check, on synthetic evidence.
 
-#include "oracle/checks/registry.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

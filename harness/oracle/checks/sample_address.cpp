@@ -2,15 +2,15 @@
 
 #include <cmath>
 
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
 
 class SampleAddress final : public Check {
  public:
-  explicit SampleAddress(const Subject& subject) : subject_(subject) {}
+  explicit SampleAddress(const Subject& subject) : Check(subject) {}
 
   void on_sample(const Sample& sample) override {
     const bool user = (sample.misc & abi::misc::kModeMask) == abi::misc::kUser;
@@ -42,7 +42,6 @@ class SampleAddress final : public Check {
   }
 
  private:
-  Subject subject_;
   Mismatches mismatches_;
 };
 

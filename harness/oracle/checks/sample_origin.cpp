@@ -1,8 +1,5 @@
-// A sample's pid, tid and CPU are the workload's, and its time moves forward.
-
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
-#include "oracle/ledger/instances.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
@@ -10,7 +7,7 @@ namespace {
 class SampleOrigin final : public Check {
  public:
   explicit SampleOrigin(const Subject& subject)
-      : subject_(subject),
+      : Check(subject),
         model_(subject.model),
         run_(subject.run()),
         last_time_(subject.attr(), run_.system_wide),
@@ -60,7 +57,6 @@ class SampleOrigin final : public Check {
   }
 
  private:
-  Subject subject_;
   const Model& model_;
   const Run& run_;
   Instances<uint64_t> last_time_;

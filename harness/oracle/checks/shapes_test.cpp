@@ -6,7 +6,7 @@
 #include <cerrno>
 
 #include "abi/records/bytes.h"
-#include "oracle/checks/examples.h"
+#include "oracle/checks/testing.h"
 
 namespace pmucheck {
 namespace {

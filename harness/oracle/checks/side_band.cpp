@@ -1,9 +1,8 @@
 // The records beside samples say what the workload knows that it did.
 
 #include "abi/records/bytes.h"
-#include "abi/records/record.h"
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
@@ -11,7 +10,7 @@ namespace {
 class SideBand final : public Check {
  public:
   explicit SideBand(const Subject& subject)
-      : subject_(subject), model_(subject.model), slack_(whole(subject.limits["time_slack"])) {
+      : Check(subject), model_(subject.model), slack_(whole(subject.limits["time_slack"])) {
     const uint32_t pid = model_.run().pid;
     for (const Step& step : model_.steps()) {
       for (const Notice& notice : step.work != nullptr ? step.work->notices : std::vector<Notice>())
@@ -164,7 +163,6 @@ class SideBand final : public Check {
                                            : "'" + printable(notice.name) + "'");
   }
 
-  Subject subject_;
   const Model& model_;
   uint64_t slack_;
   std::vector<Awaited> awaited_;

@@ -1,6 +1,3 @@
-// Each overflow gives one signal, and an event that is re-armed overflows again.
-
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
 #include "oracle/examine/views.h"
 

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include "oracle/checks/testing.h"
-#include "oracle/ledger/claims.h"
 
 namespace pmucheck {
 namespace {

@@ -1,6 +1,3 @@
-// Switches out and in alternate, and their number meets getrusage(2).
-
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
 #include "oracle/examine/views.h"
 
@@ -9,7 +6,7 @@ namespace {
 
 class SwitchCount final : public Check {
  public:
-  explicit SwitchCount(const Subject& subject) : subject_(subject) {}
+  explicit SwitchCount(const Subject& subject) : Check(subject) {}
 
   void on_switch(const Switch& change) override {
     const Step& step = subject_.model.step_at(change.time);
@@ -54,7 +51,6 @@ class SwitchCount final : public Check {
   }
 
  private:
-  Subject subject_;
   bool was_out_ = false;
   std::optional<size_t> last_toggle_;
   uint64_t records_ = 0;
@@ -83,7 +79,6 @@ CheckType switch_count_check() {
       .limits = {{"extra_per_step", kCount,
                   "switches around a step, which getrusage does not span"},
                  least_records()},
-      .understands = any_program_and_period(),
       .lacks = lacks_switches_of_one_task,
       .make = make_check<SwitchCount>,
       .needs_samples = false,

@@ -1,16 +1,15 @@
 // The two records of a CPU-wide switch agree.
 
 #include "abi/records/bytes.h"
-#include "abi/records/record.h"
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
 
 class SwitchPairs final : public Check {
  public:
-  explicit SwitchPairs(const Subject& subject) : subject_(subject) {}
+  explicit SwitchPairs(const Subject& subject) : Check(subject) {}
 
   void on_raw(const RawRecord& record) override {
     if (record.type != abi::record::kSwitchCpuWide) return;
@@ -97,7 +96,6 @@ class SwitchPairs final : public Check {
            std::ranges::count(one, kReaped) + std::ranges::count(other, kReaped) > 0;
   }
 
-  Subject subject_;
   std::map<uint32_t, Half> last_;  // by CPU
   Mismatches found_;
   uint64_t pairs_ = 0;

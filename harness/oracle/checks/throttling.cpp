@@ -1,16 +1,14 @@
-// Throttle records pair up, sampling stops and resumes with them, and the rate limit holds.
-
 #include <cmath>
 
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
 
 class Throttling final : public Check {
  public:
-  explicit Throttling(const Subject& subject) : subject_(subject) {}
+  explicit Throttling(const Subject& subject) : Check(subject) {}
 
   void on_throttle(const Throttle& throttle) override {
     ++records_;
@@ -93,7 +91,6 @@ class Throttling final : public Check {
   }
 
  private:
-  Subject subject_;
   std::optional<uint64_t> since_;
   uint64_t samples_since_ = 0;
   uint64_t records_ = 0;

@@ -1,7 +1,5 @@
-// poll(2) reports a ring when, and only when, a wake-up has come due since it last did.
-
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
@@ -61,7 +59,6 @@ CheckType wakeup_check() {
           "perf_event_open(2), wakeup_events and wakeup_watermark; poll(2): POLLRDNORM is "
           "equivalent to POLLIN.",
       .shapes = {"no-wakeup", "early-wakeup"},
-      .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {
             const bool polls = std::ranges::any_of(

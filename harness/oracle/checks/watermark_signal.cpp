@@ -1,7 +1,5 @@
-// A ring that passes its watermark signals its owner, also when no sample filled it.
-
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 namespace {
@@ -44,7 +42,6 @@ CheckType watermark_signal_check() {
           "captured by poll(2) or by a signal.",
       .shapes = {"no-signal", "signals-differ"},
       .limits = {{"slack", kCount, "by how many signals and watermarks may differ"}},
-      .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {
             const Attr& attr = model.attr();

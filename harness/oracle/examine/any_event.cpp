@@ -1,5 +1,4 @@
 #include "oracle/examine/examiner.h"
-#include "oracle/model/caused.h"
 
 namespace pmucheck {
 namespace {

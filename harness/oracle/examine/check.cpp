@@ -1,7 +1,5 @@
 #include "oracle/examine/check.h"
 
-#include <algorithm>
-
 namespace pmucheck {
 
 void Finding::add(const Violations& more) {

@@ -3,12 +3,6 @@
 #include <fmt/core.h>
 
 #include <any>
-#include <functional>
-#include <map>
-#include <memory>
-#include <span>
-#include <string>
-#include <vector>
 
 #include "base/json_value.h"
 #include "oracle/ledger/claims.h"
@@ -68,9 +62,14 @@ class Check : public Sink {
     uint64_t throttles = 0;
     uint64_t lost = 0;
   };
+  explicit Check(const Subject& subject) : subject_(subject) {}
+
   /// Every record but a sample, after its own handler.
   virtual void on_side_band(const Origin& /*record*/) {}
   virtual Finding finish(const Seen& seen) = 0;
+
+ protected:
+  Subject subject_;
 };
 
 /// A check that recordings reach with millions of samples. Self::on_sample() is compiled into one
@@ -84,7 +83,7 @@ class LoopedCheck : public Check {
 
  private:
   friend Self;
-  LoopedCheck() = default;
+  explicit LoopedCheck(const Subject& subject) : Check(subject) {}
 };
 
 /// What a fault is planted in. Size 0 gives a sound run.
@@ -161,9 +160,9 @@ struct CheckType {
   std::string source;  // who promises it
   Strings shapes;      // the ways in which it tells violations apart
   std::vector<LimitSpec> limits;
-  Understood understands;
+  Understood understands = any_program_and_period();
   /// What to record so that this event can be judged; empty if it can be.
-  std::function<std::string(const Model& model)> lacks;
+  std::string (*lacks)(const Model& model) = [](const Model&) { return std::string(); };
   std::function<std::unique_ptr<Check>(const Subject& subject)> make;
   /// Joins the findings of a trial's runs. Without it the heaviest stands.
   std::function<Finding(const std::vector<Finding>& runs, const Limits& limits)> combine{};
@@ -185,10 +184,9 @@ inline std::string unless(bool met, const char* what) { return met ? "" : what; 
 /// For a check that reads no record itself, since the ledger and the model have all that it needs.
 template <Finding (*judge)(const Subject&, const Check::Seen&)>
 struct CheckByFunction final : Check {
-  explicit CheckByFunction(const Subject& its_subject) : subject(its_subject) {}
+  using Check::Check;
   void on_samples(Samples /*samples*/) override {}
-  Finding finish(const Seen& seen) override { return judge(subject, seen); }
-  Subject subject;
+  Finding finish(const Seen& seen) override { return judge(subject_, seen); }
 };
 
 template <typename T>

@@ -1,4 +1,4 @@
-#include "oracle/examine/mismatches.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 

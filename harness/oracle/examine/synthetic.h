@@ -1,8 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <variant>
-#include <vector>
 
 #include "scenario/trace.h"
 

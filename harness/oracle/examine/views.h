@@ -7,6 +7,64 @@
 
 namespace pmucheck {
 
+/// Records that broke a rule, by shape and sign, with the first of each as an example.
+class Mismatches {
+ public:
+  struct Symptom {
+    Symptom(const char* its_shape, Strings its_signs = {})
+        : shape(its_shape), signs(std::move(its_signs)) {}
+    const char* shape;
+    Strings signs;
+  };
+
+  /// `describe` is called for the first of its kind only.
+  template <typename Describe>
+  void add(const Symptom& symptom, Describe describe) {
+    Alike& alike = alike_to(symptom);
+    if (alike.count++ == 0) alike.first.reason = describe();
+    ++total_;
+  }
+  template <typename... Values>
+  void unless(bool sound, const Symptom& symptom, fmt::format_string<const Values&...> text,
+              const Values&... values) {
+    if (!sound) add(symptom, [&] { return fmt::format(text, values...); });
+  }
+  /// Adds a row of the ledger if it is violated, and remembers the first that is undecided.
+  void add(const Settlement& row, const Symptom& symptom, const std::string& reason);
+  [[nodiscard]] uint64_t total() const { return total_; }
+
+  /// The shapes, the commonest first, until no more than `allowed` records are left. `things` names
+  /// what `all` counts.
+  [[nodiscard]] Violations beyond(uint64_t allowed, uint64_t all, const char* things) const;
+  /// Each shape with its first example alone, where any one is a fault.
+  [[nodiscard]] Violations examples() const;
+  /// Those examples, or else the row that is undecided. It gives nothing if all is well.
+  [[nodiscard]] std::optional<Finding> finding(const JsonValue& metrics) const;
+
+ private:
+  struct Alike {
+    Violation first;
+    uint64_t count = 0;
+  };
+  Alike& alike_to(const Symptom& symptom);
+
+  std::vector<Alike> kinds_;
+  uint64_t total_ = 0;
+  std::optional<Finding> doubt_;
+};
+
+inline Finding too_few(uint64_t count, const char* things, const JsonValue& metrics) {
+  return undecided(fmt::format("{} {} are too few to judge", count, things),
+                   "use a shorter period or a longer workload", metrics);
+}
+
+inline LimitSpec least_records() {
+  return threshold("least_records", kCount, "fewer records than this are not judged");
+}
+inline bool are_few(const Subject& subject, uint64_t records) {
+  return real(records) < subject.limits["least_records"];
+}
+
 /// To end a reason with: what the kernel claims, and the ledger does not believe.
 inline std::string disbelieved_claims(const Subject& subject) {
   const Losses losses = losses_in(subject);
@@ -22,9 +80,12 @@ inline std::string disbelieved_claims(const Subject& subject) {
   return text;
 }
 
-/// Before commit afe5960dc208 the first event of each instance of a tracepoint gave three samples.
+/// Samples are too many if their reference stood still. And before commit afe5960dc208, the first
+/// event of each instance of a tracepoint gave three.
 inline Strings signs_of_excess(const Subject& subject, const Step* step,
                                const Settlement& settled) {
+  if (step != nullptr && subject.model.has_reference() && step->counted_by_reference == 0)
+    return {"nothing-counted"};
   const uint64_t instances = tasks_with_instances(subject, step) * subject.event().ids.size();
   return sign_if(settled.beyond <= 2 * instances, "first-overflow-thrice");
 }

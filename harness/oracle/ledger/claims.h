@@ -3,12 +3,8 @@
 
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
-
 #include "oracle/ledger/row.h"
-#include "oracle/ledger/subject.h"
+#include "oracle/ledger/tally.h"
 
 namespace pmucheck {
 

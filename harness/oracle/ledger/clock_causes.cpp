@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "oracle/ledger/causes.h"
-#include "oracle/ledger/claims.h"
 
 namespace pmucheck {
 namespace {

@@ -1,7 +1,6 @@
 // Why a count and its samples can differ on any kind of event.
 
 #include "oracle/ledger/causes.h"
-#include "oracle/model/caused.h"
 
 namespace pmucheck {
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <utility>
-
 #include "abi/records/attr.h"
 #include "abi/records/record.h"
 

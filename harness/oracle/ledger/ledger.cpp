@@ -1,7 +1,6 @@
 #include "oracle/ledger/ledger.h"
 
 #include "oracle/ledger/causes.h"
-#include "oracle/model/caused.h"
 
 namespace pmucheck {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "oracle/ledger/row.h"
-#include "oracle/ledger/subject.h"
+#include "oracle/ledger/tally.h"
 
 namespace pmucheck {
 

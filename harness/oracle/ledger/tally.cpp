@@ -1,7 +1,5 @@
 #include "oracle/ledger/tally.h"
 
-#include "oracle/numbers.h"
-
 namespace pmucheck {
 
 Tally::Tally(const Run& run)

@@ -1,4 +1,4 @@
-#include "oracle/model/caused.h"
+#include "oracle/model/model.h"
 
 namespace pmucheck {
 namespace {

@@ -1,7 +1,6 @@
 #include "oracle/model/model.h"
 
 #include "abi/records/fields.h"
-#include "scenario/operation.h"
 
 namespace pmucheck {
 namespace {

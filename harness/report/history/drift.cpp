@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <span>
 
 #include "report/history/history.h"
 

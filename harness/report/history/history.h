@@ -1,11 +1,7 @@
 #pragma once
 
-#include <map>
-#include <memory>
 #include <mutex>
-#include <string>
 #include <unordered_set>
-#include <vector>
 
 #include "report/gauge.h"
 #include "report/report.h"

@@ -5,7 +5,6 @@
 #include <set>
 #include <thread>
 
-#include "base/error.h"
 #include "base/json.h"
 #include "report/compare/comparison.h"
 #include "report/history/history.h"

@@ -8,7 +8,6 @@
 #include <sys/sysmacros.h>
 #include <sys/wait.h>
 
-#include "base/error.h"
 #include "base/mapping.h"
 #include "scenario/workloads/children.h"
 #include "scenario/workloads/self.h"

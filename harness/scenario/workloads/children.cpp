@@ -12,7 +12,6 @@
 #include <sstream>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "scenario/workloads/self.h"
 
 namespace pmucheck {

@@ -2,10 +2,6 @@
 
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <vector>
-
 #include "base/file.h"
 
 namespace pmucheck {

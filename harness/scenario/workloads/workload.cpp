@@ -8,12 +8,11 @@
 #include <charconv>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "scenario/workloads/self.h"
 
 namespace pmucheck {
 
-// One line a workload: the function, in the workload's own file, that describes it.
+// One line a workload: the function that describes it.
 #define PMUCHECK_WORKLOADS(X) \
   X(brstack_workload)         \
   X(sched_messaging_workload) \

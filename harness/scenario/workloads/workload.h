@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "abi/records/event.h"
 #include "base/text.h"
 #include "scenario/workloads/work.h"

@@ -1,8 +1,6 @@
 #include "tools/audit/audit.h"
 
-#include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "oracle/checks/registry.h"
 #include "oracle/examine/examiner.h"

@@ -1,13 +1,6 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "live/runner/plan.h"
-#include "scenario/trace.h"
-#include "verdict/profiles/profile.h"
+#include "live/runner/runner.h"
 
 namespace pmucheck {
 
@@ -37,5 +30,25 @@ struct Excuse {
 };
 
 const std::vector<Excuse>& all_excuses();
+
+struct MeasuredLimit {
+  const LimitSpec* spec = nullptr;
+  double inherited = 0;
+  double least_needed = 0;  // by any one trial
+  double most_needed = 0;
+  double value = 0;
+};
+
+/// Either new limits for one case, or why there are none.
+struct Calibration {
+  std::vector<MeasuredLimit> limits;
+  std::string refusal;
+};
+
+/// Finds for each allowance in turn the least at which every trial holds, and multiplies it by
+/// `margin`. A limit that the kernel promises is left alone, and only a provisional one is ever
+/// widened: at most fourfold, and never so far that the audit fails.
+Calibration calibrate(const CheckType& check, Limits limits,
+                      std::span<const std::vector<Capture>> trials, double margin);
 
 }  // namespace pmucheck

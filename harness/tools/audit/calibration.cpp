@@ -1,6 +1,3 @@
-#include "tools/audit/calibration.h"
-
-#include <algorithm>
 #include <cmath>
 
 #include "oracle/examine/examiner.h"

@@ -1,11 +1,9 @@
-#include "tools/audit/calibration.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "oracle/checks/registry.h"
 #include "oracle/examine/synthetic.h"
-#include "verdict/profiles/profile.h"
+#include "tools/audit/audit.h"
 
 namespace pmucheck {
 namespace {

@@ -1,5 +1,4 @@
 #include "oracle/examine/synthetic.h"
-#include "oracle/numbers.h"
 #include "tools/audit/audit.h"
 
 namespace pmucheck {

@@ -1,10 +1,8 @@
 #include "tools/explore/explorer.h"
 
-#include "cases/case.h"
 #include "live/host/interrupt.h"
 #include "oracle/checks/registry.h"
 #include "oracle/examine/examiner.h"
-#include "report/report.h"
 
 namespace pmucheck {
 namespace {

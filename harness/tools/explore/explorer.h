@@ -1,12 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <set>
-#include <string>
-
-#include "live/runner/runner.h"
-#include "scenario/draft.h"
 #include "tools/explore/generator.h"
 
 namespace pmucheck {

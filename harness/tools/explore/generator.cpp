@@ -1,7 +1,5 @@
 #include "tools/explore/generator.h"
 
-#include <ctime>
-
 #include "abi/records/fields.h"
 #include "oracle/checks/registry.h"
 

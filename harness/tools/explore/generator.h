@@ -1,11 +1,8 @@
 #pragma once
 
-#include <map>
 #include <random>
-#include <string>
-#include <vector>
 
-#include "live/runner/plan.h"
+#include "live/runner/runner.h"
 
 namespace pmucheck {
 

@@ -1,5 +1,3 @@
-#include "live/executor/executor.h"
-#include "live/host/open_event.h"
 #include "oracle/checks/registry.h"
 #include "tools/explore/generator.h"
 

@@ -1,12 +1,6 @@
 #pragma once
 
-#include <string>
-
-#include "base/error.h"
-#include "base/text.h"
 #include "cases/case.h"
-#include "oracle/examine/check.h"
-#include "scenario/trace.h"
 
 // The pieces from which program.cpp puts a C program together.
 namespace pmucheck {

@@ -1,5 +1,4 @@
 #include "oracle/ledger/causes.h"
-#include "oracle/model/caused.h"
 #include "tools/reproduce/c_text.h"
 
 namespace pmucheck {

@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <set>
-#include <utility>
 
 #include "tools/reproduce/c_text.h"
 

@@ -3,7 +3,6 @@
 #include <deque>
 
 #include "oracle/checks/registry.h"
-#include "scenario/scenario.h"
 #include "tools/reproduce/c_text.h"
 
 namespace pmucheck {

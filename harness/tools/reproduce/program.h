@@ -1,9 +1,6 @@
 #pragma once
 
-#include "cases/case.h"
-#include "live/runner/plan.h"
-#include "report/report.h"
-#include "verdict/profiles/profile.h"
+#include "live/runner/runner.h"
 
 namespace pmucheck {
 

@@ -1,4 +1,3 @@
-#include <bit>
 #include <cctype>
 
 #include "abi/records/fields.h"

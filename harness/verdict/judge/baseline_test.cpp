@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "report/compare/comparison.h"
 #include "verdict/judge/judge.h"
 
 namespace pmucheck {

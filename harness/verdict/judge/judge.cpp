@@ -1,12 +1,9 @@
 #include "verdict/judge/judge.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "oracle/checks/registry.h"
 #include "oracle/examine/examiner.h"
-#include "report/compare/comparison.h"
-#include "verdict/judge/status.h"
 
 namespace pmucheck {
 namespace {
@@ -196,6 +193,24 @@ Result Judge::decide(const ExaminedCase& examined, const Baseline* baseline) con
   result.reason.insert(0, preface(inputs, alone));
   result.unjudged = inputs.found == Found::kNothing && result.status == Status::kFail;
   return result;
+}
+
+Status status_of(const StatusInputs& inputs) {
+  using Before = StatusInputs::Before;
+  switch (inputs.found) {
+    case StatusInputs::Found::kTrouble:
+      return Status::kError;
+    case StatusInputs::Found::kSound:
+      return Status::kPass;
+    case StatusInputs::Found::kNothing:
+      return inputs.required || inputs.before != Before::kNotJudged ? Status::kFail : Status::kSkip;
+    case StatusInputs::Found::kKnownFaults:
+      if (inputs.before == Before::kNotJudged && !inputs.strict) return Status::kXfail;
+      break;
+    case StatusInputs::Found::kFault:
+      break;
+  }
+  return inputs.before == Before::kSameFault ? Status::kXfail : Status::kFail;
 }
 
 }  // namespace pmucheck

@@ -1,6 +1,5 @@
-#include <algorithm>
 
-#include "verdict/judge/status.h"
+#include "verdict/judge/judge.h"
 
 namespace pmucheck {
 namespace {

@@ -1,13 +1,10 @@
-#include "verdict/profiles/known_issue.h"
-
-#include <algorithm>
 #include <charconv>
 #include <chrono>
-#include <span>
 
 #include "base/embedded.h"
 #include "oracle/checks/registry.h"
 #include "oracle/examine/examiner.h"
+#include "verdict/profiles/profile.h"
 
 namespace pmucheck {
 namespace {

@@ -9,7 +9,7 @@ constexpr uint64_t kUpperHalf = 1ULL << 63;
 
 class FileMode final : public LoopedCheck<FileMode> {
  public:
-  explicit FileMode(const Subject& subject) : subject_(subject) {}
+  explicit FileMode(const Subject& subject) : LoopedCheck(subject) {}
 
   void on_mmap(const Mmap& mapping) override {
     if (mapping.pid == Mmap::kKernel && mapping.begin >= kUpperHalf) kernel_is_high_ = true;
@@ -88,7 +88,6 @@ class FileMode final : public LoopedCheck<FileMode> {
     uint64_t address = 0;
   };
 
-  Subject subject_;
   bool kernel_is_high_ = false;
   std::array<std::array<Kept, 2>, abi::misc::kModeMask + 1> by_mode_{};  // then by half
   std::array<uint64_t, abi::misc::kModeMask + 1> kernel_chains_{};       // by mode

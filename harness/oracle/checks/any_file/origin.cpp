@@ -1,7 +1,3 @@
-// A sample's task was alive, its CPU exists, and a user address lies in a mapping.
-
-#include <map>
-
 #include "oracle/checks/any_file/common.h"
 #include "oracle/checks/any_file/tasks.h"
 #include "oracle/examine/examiner.h"
@@ -12,7 +8,7 @@ namespace {
 class FileOrigin final : public LoopedCheck<FileOrigin> {
  public:
   explicit FileOrigin(const Subject& subject)
-      : subject_(subject), run_(subject.run()), skew_(whole(subject.limits["clock_skew"])) {
+      : LoopedCheck(subject), run_(subject.run()), skew_(whole(subject.limits["clock_skew"])) {
     using namespace abi::flag;
     for (const Event& event : run_.events) {
       const Attr& attr = event.attr;
@@ -214,7 +210,6 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
                      "record with 'perf record -T --sample-cpu'", metrics);
   }
 
-  Subject subject_;
   const Run& run_;
   uint64_t skew_;
   std::vector<Rules> events_;

@@ -2,7 +2,7 @@
 // tasks slept, so samples that are merely far apart prove nothing.
 
 #include "oracle/checks/any_file/common.h"
-#include "oracle/examine/intervals.h"
+#include "oracle/examine/series.h"
 
 namespace pmucheck {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 class FixedRate final : public LoopedCheck<FixedRate> {
  public:
   explicit FixedRate(const Subject& subject)
-      : subject_(subject),
+      : LoopedCheck(subject),
         is_clock_(subject.kind() == Kind::kClock),
         has_periods_(subject.attr().samples(abi::sample::kPeriod)),
         is_timed_(is_clock_ && subject.attr().samples(abi::sample::kTime)),
@@ -74,7 +74,6 @@ class FixedRate final : public LoopedCheck<FixedRate> {
     });
   }
 
-  Subject subject_;
   bool is_clock_;
   bool has_periods_;
   bool is_timed_;
@@ -92,7 +91,7 @@ class FixedRate final : public LoopedCheck<FixedRate> {
 class AdjustedRate final : public LoopedCheck<AdjustedRate> {
  public:
   explicit AdjustedRate(const Subject& subject)
-      : subject_(subject),
+      : LoopedCheck(subject),
         asked_(1e9 / real(subject.attr().sample_period)),
         short_(whole(asked_ / subject.limits["far_off"])),
         long_(whole(asked_ * subject.limits["far_off"])),
@@ -139,7 +138,6 @@ class AdjustedRate final : public LoopedCheck<AdjustedRate> {
     uint32_t slow = 0;
   };
 
-  Subject subject_;
   double asked_;  // ns between two samples
   uint64_t short_;
   uint64_t long_;

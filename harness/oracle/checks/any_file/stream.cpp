@@ -28,7 +28,7 @@ bool throttles_in_pairs(const Run& run, size_t event) {
 class FileStream final : public LoopedCheck<FileStream> {
  public:
   explicit FileStream(const Subject& subject)
-      : subject_(subject),
+      : LoopedCheck(subject),
         run_(subject.run()),
         slack_(whole(subject.limits["time_slack"])),
         longest_nesting_(whole(subject.limits["longest_nesting"])) {
@@ -228,7 +228,6 @@ class FileStream final : public LoopedCheck<FileStream> {
         "record with -T and --sample-identifier", metrics);
   }
 
-  Subject subject_;
   const Run& run_;
   uint64_t slack_;
   uint64_t longest_nesting_;
@@ -300,7 +299,6 @@ CheckType file_stream_check() {
                  {"longest_nesting", kNanoseconds, "the most by which such a sample may be older"},
                  least_records()},
       .understands = any_run(),
-      .lacks = [](const Model& model) { return lacking_fields(model, 0, ""); },
       .make = make_check<FileStream>,
       .on_every_trace = true,
       .intake = Intake::kWholeFile,

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <unordered_map>
-#include <vector>
 
 #include "abi/records/record.h"
 

@@ -1,7 +1,5 @@
 // A leader and a member that counts the same event advance together.
 
-#include <algorithm>
-
 #include "oracle/checks/group_agreement/rules.h"
 #include "oracle/examine/series.h"
 #include "oracle/examine/synthetic.h"
@@ -26,7 +24,7 @@ std::vector<Member> same_event_members(const Run& run, size_t leader) {
 class GroupAgreement final : public Check {
  public:
   explicit GroupAgreement(const Subject& subject)
-      : members_(same_event_members(subject.run(), subject.model.event())) {
+      : Check(subject), members_(same_event_members(subject.run(), subject.model.event())) {
     const auto rule =
         subject.limits.word("compare") == "batches" ? compare_batches : compare_samples;
     for (const Member& member : members_) rules_.push_back(rule(subject, member));
@@ -112,7 +110,6 @@ CheckType group_agreement_check() {
                  threshold(
                      "most_excused", kShare,
                      "a run whose totals part by more through switches and stalls is not judged")},
-      .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {
             const Attr& attr = model.attr();

@@ -1,8 +1,5 @@
 // A leader and its member meet at the end of every batch.
 
-#include <algorithm>
-#include <cmath>
-
 #include "oracle/checks/group_agreement/rules.h"
 #include "oracle/ledger/causes.h"
 
@@ -12,7 +9,7 @@ namespace {
 class EachBatch final : public Check {
  public:
   EachBatch(const Subject& subject, Member member)
-      : subject_(subject),
+      : Check(subject),
         member_(member),
         instances_(subject.attr(), subject.run().system_wide),
         user_only_(subject.attr().has(abi::flag::kExcludeKernel)),
@@ -165,7 +162,6 @@ class EachBatch final : public Check {
                        grouped(whole(gap.expected)), grouped(whole(gap.allowed())));
   }
 
-  Subject subject_;
   Member member_;
   Instances<Instance> instances_;
   bool user_only_;

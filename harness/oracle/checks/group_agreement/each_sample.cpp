@@ -1,11 +1,6 @@
 // A leader and its member rise alike in every sample.
 
-#include <algorithm>
-#include <cmath>
-
 #include "oracle/checks/group_agreement/rules.h"
-#include "oracle/ledger/claims.h"
-#include "oracle/ledger/instances.h"
 
 namespace pmucheck {
 namespace {
@@ -34,7 +29,7 @@ double time_for_stalls(const Subject& subject) {
 class EachSample final : public LoopedCheck<EachSample> {
  public:
   EachSample(const Subject& subject, Member member)
-      : subject_(subject),
+      : LoopedCheck(subject),
         member_(member),
         instances_(subject.attr(), subject.run().system_wide),
         slack_(subject.limits["sample_slack"]),
@@ -231,7 +226,6 @@ class EachSample final : public LoopedCheck<EachSample> {
     return member_still_ > pairs_ - member_still_ ? "member-stuck" : "samples-differ";
   }
 
-  Subject subject_;
   Member member_;
   Instances<Instance> instances_;
   double slack_;

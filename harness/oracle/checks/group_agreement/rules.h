@@ -3,9 +3,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstdint>
-#include <map>
-#include <memory>
 
 #include "oracle/examine/check.h"
 

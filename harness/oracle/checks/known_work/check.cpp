@@ -1,12 +1,8 @@
 // Counts, times and samples meet work whose size is known, and not another counter, which could
 // share their fault.
 
-#include "oracle/examine/check.h"
-
 #include "oracle/checks/known_work/parts.h"
 #include "oracle/examine/synthetic.h"
-#include "oracle/examine/views.h"
-#include "oracle/model/caused.h"
 
 namespace pmucheck {
 namespace {
@@ -14,7 +10,7 @@ namespace {
 class KnownWork final : public Check {
  public:
   explicit KnownWork(const Subject& subject)
-      : subject_(subject),
+      : Check(subject),
         model_(subject.model),
         event_(model_.run().events[model_.event()].name),
         samples_(subject, named(), found_) {}
@@ -87,7 +83,6 @@ class KnownWork final : public Check {
                     row.bounds().text()));
   }
 
-  Subject subject_;
   const Model& model_;
   std::string event_;
   Mismatches found_;

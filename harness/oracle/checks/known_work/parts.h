@@ -2,10 +2,7 @@
 
 #pragma once
 
-#include <map>
-#include <set>
-
-#include "oracle/examine/mismatches.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 

@@ -1,8 +1,6 @@
 // Times are in nanoseconds.
 
 #include "oracle/checks/known_work/parts.h"
-#include "oracle/ledger/claims.h"
-#include "oracle/model/caused.h"
 
 namespace pmucheck {
 namespace {

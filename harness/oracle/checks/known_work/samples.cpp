@@ -1,7 +1,5 @@
 #include "abi/records/decoder.h"
 #include "oracle/checks/known_work/parts.h"
-#include "oracle/examine/views.h"
-#include "oracle/model/caused.h"
 
 namespace pmucheck {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/examine/mismatches.h"
+#include "oracle/examine/views.h"
 
 namespace pmucheck {
 

@@ -1,7 +1,5 @@
 // The workload `landmark` causes one event in a known state, so each field has one right value.
 
-#include "oracle/examine/check.h"
-
 #include "abi/records/bytes.h"
 #include "abi/records/fields.h"
 #include "oracle/checks/sample_content/chain.h"
@@ -13,7 +11,7 @@ namespace {
 class SampleContent final : public Check {
  public:
   explicit SampleContent(const Subject& subject)
-      : subject_(subject),
+      : Check(subject),
         model_(subject.model),
         attr_(subject.attr()),
         source_(source_of(subject.run().events[model_.event()])),
@@ -232,7 +230,6 @@ class SampleContent final : public Check {
     }
   }
 
-  Subject subject_;
   const Model& model_;
   const Attr& attr_;
   Source source_;

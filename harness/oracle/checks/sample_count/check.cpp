@@ -1,9 +1,6 @@
 // Samples x period meets an independent count at each period, but for what is explained.
 
-#include "oracle/examine/check.h"
-
 #include "oracle/checks/sample_count/sweep.h"
-#include "oracle/examine/mismatches.h"
 #include "oracle/examine/synthetic.h"
 #include "oracle/examine/views.h"
 

@@ -1,7 +1,5 @@
 #include "oracle/checks/sample_count/sweep.h"
 
-#include <algorithm>
-
 namespace pmucheck {
 namespace {
 
