@@ -73,8 +73,6 @@ def test_a_second_fault_is_reported_beside_the_first(pmucheck, edited):
 def test_only_an_ordinary_user_may_be_forbidden_a_valid_call(changed, error, privileged, status):
     def forbid_one_call(run):
         run["privileged"] = privileged
-        for mark in run["marks"]:
-            mark["error"] = 0
         next(mark for mark in run["marks"] if mark["step"] == "try")["error"] = error
     assert changed("errno.accepted", forbid_one_call, int(privileged))["status"] == status
 

@@ -239,7 +239,7 @@ def test_a_missing_sample_is_excused_only_by_a_ring_that_was_full(pmucheck, writ
                                                                   ring_bytes, status):
     one_case(pmucheck, write, f"""{FAULTS}, check: sample-content, ring_pages: 1, drain: false,
         steps: [{{name: page-faults, count: 200}}, landmark]""", "--evidence", tmp_path / "e")
-    run = {**last_run(tmp_path / "e"), "ring_bytes": ring_bytes}
+    run = {**last_run(tmp_path / "e"), "ring_size": ring_bytes}
     (tmp_path / "e/mine/trial-1.json").write_text(json.dumps(run))
     (result,) = pmucheck.report("check", tmp_path / "e")["results"]
     assert result["status"] == status, result["reason"]

@@ -73,11 +73,13 @@ Allowance cause::rearming(const Span& span) {
   const double each = std::min(span.pace() * span.limit("rearm_time"), span.limit("rearm_events"));
   const uint64_t missed = std::min(of_handler + (whole(each) * span.overflows()),
                                    above(span.events(), span.own().value));
+  // A PMU that delivers batches is re-armed only after a drain, however late that comes.
+  const bool delivers_batches = span.limit("slack_per_switch") > 0;
   return {"rearming",
           Basis::kMeasured,
           (missed + span.period() - 1) / span.period(),
           0,
-          span.limit("most_by_claim"),
+          delivers_batches ? 0 : span.limit("most_by_claim"),
           "the event was off between an overflow and its handler's IOC_REFRESH",
           "use 'signal: overflow', or give the workload a 'gap'"};
 }
