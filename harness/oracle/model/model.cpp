@@ -67,14 +67,18 @@ void Model::toggle(size_t target, bool group, bool on, InForce& in_force) const 
   in_force.enabled = in_force.itself_on && in_force.leader_on;
 }
 
+void Model::note_refusal(const Mark& mark, const Step& step) {
+  // A PMU has a least period, and a frequency a limit. Nothing else here may be refused.
+  const bool permitted = std::holds_alternative<op::SetPeriod>(mark.operation) &&
+                         (kind_of(attr()) == Kind::kHardware || !has_fixed_period());
+  const std::string text = fmt::format("the kernel refuses step {} ({}): {}", step.index + 1,
+                                       step.name, errno_text(mark.error));
+  if (!refusal_ || refusal_->permitted) refusal_ = {text, permitted};
+}
+
 void Model::apply(const Mark& mark, Step& step) {
   if (mark.error != 0 && !std::holds_alternative<op::Try>(mark.operation)) {
-    // A PMU has a least period, and a frequency a limit. Nothing else here may be refused.
-    const bool permitted = std::holds_alternative<op::SetPeriod>(mark.operation) &&
-                           (kind_of(attr()) == Kind::kHardware || !has_fixed_period());
-    const std::string text = fmt::format("the kernel refuses step {} ({}): {}", step.index + 1,
-                                         step.name, errno_text(mark.error));
-    if (!refusal_ || refusal_->permitted) refusal_ = {text, permitted};
+    note_refusal(mark, step);
     return;
   }
   InForce& in_force = step.in_force;

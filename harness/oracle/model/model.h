@@ -151,6 +151,7 @@ class Model {
 
  private:
   void apply(const Mark& mark, Step& step);
+  void note_refusal(const Mark& mark, const Step& step);
   /// Whether an ioctl on `target` reaches `event`.
   [[nodiscard]] bool reaches(size_t target, bool group, size_t event) const;
   void toggle(size_t target, bool group, bool on, InForce& in_force) const;

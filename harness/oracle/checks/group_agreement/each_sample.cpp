@@ -129,17 +129,7 @@ class EachSample final : public LoopedCheck<EachSample> {
                         sign_if(by_switches, "lost-at-switches")}},
                       metrics);
     }
-    const bool by_throttling = disagreeing == ahead_after_throttle_;
-    return violated(
-        {{shape(by_throttling),
-          fmt::format("{} of {} samples disagree{}: at time {} the leader rose by {} and the "
-                      "member by {} ({} apart allowed); {}",
-                      grouped(disagreeing), grouped(pairs_),
-                      by_throttling ? ", each after throttling stopped the leader alone" : "",
-                      worst_.time, worst_.leader, worst_.member, grouped(whole(worst_.allowed)),
-                      totals),
-          sign_if(worst_.leader > worst_.member, "leader-ahead")}},
-        metrics);
+    return violated({samples_differ(disagreeing, totals)}, metrics);
   }
 
  private:
@@ -220,10 +210,18 @@ class EachSample final : public LoopedCheck<EachSample> {
     if (member > leader) ++ahead_after_throttle_;
   }
 
-  [[nodiscard]] std::string shape(bool by_throttling) const {
-    if (by_throttling) return "member-runs-while-throttled";
-    if (disagreeing_ > 0 && disagreeing_ == after_throttle_) return "apart-after-throttle";
-    return member_still_ > pairs_ - member_still_ ? "member-stuck" : "samples-differ";
+  [[nodiscard]] Violation samples_differ(uint64_t disagreeing, const std::string& totals) const {
+    const bool by_throttling = disagreeing == ahead_after_throttle_;
+    const char* shape = member_still_ > pairs_ - member_still_ ? "member-stuck" : "samples-differ";
+    if (disagreeing_ > 0 && disagreeing_ == after_throttle_) shape = "apart-after-throttle";
+    return {by_throttling ? "member-runs-while-throttled" : shape,
+            fmt::format("{} of {} samples disagree{}: at time {} the leader rose by {} and the "
+                        "member by {} ({} apart allowed); {}",
+                        grouped(disagreeing), grouped(pairs_),
+                        by_throttling ? ", each after throttling stopped the leader alone" : "",
+                        worst_.time, worst_.leader, worst_.member, grouped(whole(worst_.allowed)),
+                        totals),
+            sign_if(worst_.leader > worst_.member, "leader-ahead")};
   }
 
   Member member_;
