@@ -92,7 +92,9 @@ void Decoder::decode(std::string_view record, Sink& sink) {
 }
 
 inline size_t Decoder::find_event(uint64_t id, size_t otherwise) {
-  Found& found = found_[id % found_.size()];
+  // Samples come a ring at a time, so most have the id of the one before, and need no division.
+  if (found_[last_found_].id != id) last_found_ = id % found_.size();
+  Found& found = found_[last_found_];
   if (found.id != id || found.event == kNoEvent) found = {id, look_up(id)};
   return found.event == kNoEvent ? otherwise : found.event;
 }

@@ -81,6 +81,7 @@ class Decoder {
   Writer writer_;
   std::unordered_map<uint64_t, size_t> event_of_id_;
   std::array<Found, 251> found_{};  // caches event_of_id_; a prime, as ids rise by the CPU count
+  size_t last_found_ = 0;
   std::optional<size_t> sample_id_offset_;  // of the id in a sample; the same for all events
   std::vector<Sample> samples_;
   std::vector<SampleArrays> arrays_;  // of each of samples_

@@ -25,20 +25,26 @@ void Tally::count(uint64_t EventCounts::* what, const Origin& record, uint64_t n
 void Tally::add(Samples samples) {
   const size_t number = samples.front().event;
   OfEvent& event = events_[number];
-  uint64_t bytes = 0;
+  const uint64_t period = period_in_effect(model_.run().events[number].attr);
+  // These are kept in registers, since a file has millions of samples.
+  uint64_t bytes = 0, largest = largest_, first = event.first_time, last = event.last_time;
+  const Sample* before = nullptr;
   for (const Sample& sample : samples) {
     bytes += sample.size;
-    largest_ = std::max<uint64_t>(largest_, sample.size);
-    event.first_time = std::min(event.first_time, sample.time);
-    event.last_time = std::max(event.last_time, sample.time);
+    largest = std::max<uint64_t>(largest, sample.size);
+    first = std::min(first, sample.time);
+    last = std::max(last, sample.time);
+    if (before != nullptr && sample.id == before->id && sample.tid == before->tid &&
+        (sample.period <= period || period == 0)) [[likely]]
+      continue;
+    before = &sample;
+    if (!event.instances) continue;
+    event.instances->of(sample) = true;
+    if (sample.period > period && period > 0) event.periods_skipped += sample.period / period - 1;
   }
-  if (event.instances) {
-    const uint64_t period = period_in_effect(model_.run().events[number].attr);
-    for (const Sample& sample : samples) {
-      event.instances->of(sample) = true;
-      if (sample.period > period && period > 0) event.periods_skipped += sample.period / period - 1;
-    }
-  }
+  largest_ = largest;
+  event.first_time = first;
+  event.last_time = last;
   if (!rings_by_step_.empty()) {
     for (const Sample& sample : samples) add_to_step(sample);
     return;
