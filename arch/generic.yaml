@@ -323,7 +323,7 @@ rules:
     set: {tolerance: 1%, slack: 2}
     basis: measured
     why: A clock's timer and the thread's CPU clock start and stop apart. Other events meet their work exactly.
-  - check: known-work
+  - check: [known-work, readings]
     set: {clock_tolerance: 12%}
     basis: upstream
     why: The times of an event are on the scheduler's clock, and adjtimex(2) can slow CLOCK_MONOTONIC by a tenth.

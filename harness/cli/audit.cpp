@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "cli/selection.h"
-#include "report/exit_status.h"
 
 namespace pmucheck {
 namespace {

@@ -2,7 +2,6 @@
 #include "base/json.h"
 #include "cli/judging.h"
 #include "cli/selection.h"
-#include "live/host/interrupt.h"
 #include "scenario/workloads/self.h"
 #include "tools/audit/audit.h"
 

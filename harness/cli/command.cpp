@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "base/json.h"
-#include "report/exit_status.h"
+#include "report/report.h"
 
 namespace pmucheck {
 namespace {

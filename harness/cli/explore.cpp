@@ -3,7 +3,6 @@
 #include "cli/judging.h"
 #include "cli/outputs.h"
 #include "cli/progress.h"
-#include "live/host/interrupt.h"
 #include "output/formats.h"
 #include "scenario/workloads/self.h"
 #include "tools/explore/explorer.h"

@@ -4,7 +4,6 @@
 #include "base/json.h"
 #include "cases/case.h"
 #include "cli/command.h"
-#include "report/exit_status.h"
 #include "verdict/profiles/profile.h"
 
 namespace pmucheck {

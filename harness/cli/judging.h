@@ -2,7 +2,6 @@
 
 #include "cli/command.h"
 #include "files/recording/recording.h"
-#include "report/exit_status.h"
 
 namespace pmucheck {
 

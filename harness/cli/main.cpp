@@ -10,7 +10,7 @@
 
 #include "base/embedded.h"
 #include "cli/command.h"
-#include "report/exit_status.h"
+#include "report/report.h"
 
 namespace pmucheck {
 namespace {

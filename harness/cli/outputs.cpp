@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "live/host/interrupt.h"
+#include "live/host/host.h"
 #include "output/formats.h"
 
 namespace pmucheck {

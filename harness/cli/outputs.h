@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "report/exit_status.h"
+#include "report/report.h"
 
 namespace pmucheck {
 

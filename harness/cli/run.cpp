@@ -5,7 +5,6 @@
 #include "cli/progress.h"
 #include "cli/selection.h"
 #include "files/evidence/evidence.h"
-#include "live/host/interrupt.h"
 #include "live/host/tuning.h"
 #include "output/formats.h"
 #include "scenario/workloads/self.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/json.h"
-#include "report/exit_status.h"
 
 namespace pmucheck {
 namespace {

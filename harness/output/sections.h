@@ -1,8 +1,6 @@
 #pragma once
 
 #include <pugixml.hpp>
-#include <string>
-#include <vector>
 
 #include "report/compare/comparison.h"
 #include "report/history/history.h"

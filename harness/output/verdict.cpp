@@ -3,7 +3,6 @@
 
 #include "base/json.h"
 #include "output/formats.h"
-#include "report/exit_status.h"
 #include "report/wording.h"
 
 namespace pmucheck {

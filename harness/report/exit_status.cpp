@@ -1,9 +1,8 @@
-#include "report/exit_status.h"
-
 #include <algorithm>
 
 #include "base/embedded.h"
 #include "base/json.h"
+#include "report/report.h"
 
 namespace pmucheck {
 namespace {

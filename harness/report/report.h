@@ -1,3 +1,5 @@
+// The report, field for field as reports/schema.json describes it.
+
 #pragma once
 
 #include <array>
@@ -8,7 +10,6 @@
 #include "base/file.h"
 #include "base/json_value.h"
 
-// The report, field for field as reports/schema.json describes it.
 namespace pmucheck {
 
 struct ProfileNote {
@@ -125,5 +126,18 @@ void from_json(const Json& in, Attr& value);
 std::vector<JsonValue> events_json(const std::vector<Event>& events);
 /// Whether an element of events_json() is a hardware event. False if the element does not say.
 bool is_hardware_event(const JsonValue& event);
+
+enum class ExitCodes : uint8_t { kDefault, kBisect };
+
+/// How a command ended. kError is for when the harness could not do its job.
+enum class Exit : uint8_t { kHeld, kFailed, kError, kBadUsage, kNothingJudged };
+
+Exit exit_of(const Report& report, ExitCodes codes);
+/// The number that harness/interface.json gives for `exit`.
+int exit_status(Exit exit, ExitCodes codes = ExitCodes::kDefault);
+/// What that file says a flag does with its path, such as "reads"; empty if the flag takes none.
+std::string path_role(const std::string& flag);
+/// Whether the operands of a command name files that it reads.
+bool has_path_operands(const std::string& command);
 
 }  // namespace pmucheck

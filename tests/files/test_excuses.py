@@ -99,3 +99,19 @@ def test_a_clocks_losses_in_a_ring_with_room_go_to_late_timers(changed):
         run["marks"][-1]["readings"][0]["lost"] += 1000
     periods = changed("period.sweep.cpu-clock", claim_losses, 0)["metrics"]["periods"]
     assert all(each["lost"] == 0 and each["lost_claimed"] >= 1000 for each in periods)
+
+
+@pytest.mark.parametrize("case", ["period.sweep.page-faults", "continuity.fork.page-faults"])
+def test_times_are_held_from_below_in_any_case(changed, case):
+    def keep_a_tenth_of_each_time(run):
+        for mark in run["marks"]:
+            for reading in sum(mark.get("readings_by_target", []), mark["readings"]):
+                reading["enabled"] //= 10
+                reading["running"] //= 10
+    assert changed(case, keep_a_tenth_of_each_time)["shape"] == "wrong-time"
+
+
+def test_a_loss_from_a_ring_with_room_fails_though_no_sample_is_missing(changed):
+    def claim_losses(run):
+        run["marks"][-1]["readings"][0]["lost"] += 5
+    assert changed("period.sweep.page-faults", claim_losses)["shape"] == "wrong-losses"

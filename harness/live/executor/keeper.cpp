@@ -8,7 +8,7 @@
 #include <csignal>
 
 #include "live/executor/worker.h"
-#include "live/host/interrupt.h"
+#include "live/host/host.h"
 #include "scenario/workloads/children.h"
 
 namespace pmucheck {

@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "base/clock.h"
-#include "live/host/interrupt.h"
+#include "live/host/host.h"
 #include "scenario/workloads/children.h"
 
 namespace pmucheck {

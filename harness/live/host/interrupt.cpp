@@ -1,7 +1,7 @@
-#include "live/host/interrupt.h"
-
 #include <csignal>
 #include <initializer_list>
+
+#include "live/host/host.h"
 
 namespace pmucheck {
 namespace {

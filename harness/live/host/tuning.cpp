@@ -9,7 +9,6 @@
 #include <cerrno>
 
 #include "base/error.h"
-#include "live/host/interrupt.h"
 
 namespace pmucheck {
 namespace {

@@ -1,7 +1,6 @@
 #include "live/runner/runner.h"
 
 #include "base/clock.h"
-#include "live/host/interrupt.h"
 #include "live/host/tuning.h"
 
 namespace pmucheck {

@@ -50,7 +50,7 @@ std::vector<Example> examples_of_counts() {
                   add_faults(made, 0).readings[0] = {200, before.enabled, before.running, 0};
                 }),
           known("not-reset", [](Synthetic& made) { made.act(op::Reset{}); }),
-          known("wrong-time", [](Synthetic& made) { add_faults(made).readings[0].running -= 50; }),
+          known("wrong-time", [](Synthetic& made) { add_faults(made).work->slept = 1000; }),
           known("samples-excess", [](Synthetic& made) { add_faults(made, 140); }),
           known(
               "wrong-task", [](Synthetic& made) { add_children(made, {7}, kWorker); },

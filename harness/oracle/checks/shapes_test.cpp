@@ -76,6 +76,13 @@ std::vector<Example> count_examples() {
               }),
       planted("readings", "count-goes-back", 0),
       planted("readings", "wrong-time", 1),
+      altered("readings", "wrong-time", [](Run& run) { run.marks[1].work->cpu_time *= 2; }),
+      altered("readings", "wrong-losses",
+              [](Run& run) {
+                run.events[0].attr.type = abi::type::kTracepoint;
+                run.ring_bytes = 1 << 20;
+                run.marks[1].readings[0].lost = 1;
+              }),
       planted("rate-limit", "not-lowered", 0),
       planted("period-outlier", "periods-outrun-time", 1),
       altered("rate-limit", "under-one-a-tick", [](Run& run) { run.max_sample_rate_after = 249; }),

@@ -98,6 +98,21 @@ inline Strings signs_of_signals(const Subject& subject, const Settlement& settle
   return sign_if(settled.beyond <= of_children, "twice-for-a-child");
 }
 
+/// The field of a read that tells how long the event's tasks ran; null if it has none. A group's
+/// read has the leader's times alone.
+inline const char* name_of_time(const Subject& subject) {
+  using namespace abi::format;
+  const auto has = [&](uint64_t bit) { return (subject.attr().read_format & bit) != 0; };
+  if (has(kGroup) && subject.event().leader != subject.model.event()) return nullptr;
+  if (has(kTimeRunning) && !(has(kTimeEnabled) && waits_for_a_counter(subject)))
+    return "time_running";
+  return has(kTimeEnabled) ? "time_enabled" : nullptr;
+}
+inline uint64_t time_in(const Subject& subject, const Reading& reading) {
+  const bool by_running = std::string_view(name_of_time(subject)) == "time_running";
+  return reading.running + (by_running ? 0 : subject.model.time_off(reading));
+}
+
 /// CheckType::lacks for checks that follow one task's switches, which come in order in one ring.
 inline std::string lacks_switches_of_one_task(const Model& model) {
   return unless(model.attr().has(abi::flag::kContextSwitch) && model.attr().sample_period > 0 &&

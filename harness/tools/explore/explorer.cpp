@@ -1,6 +1,5 @@
 #include "tools/explore/explorer.h"
 
-#include "live/host/interrupt.h"
 #include "oracle/checks/registry.h"
 #include "oracle/examine/examiner.h"
 

@@ -5,66 +5,19 @@
 namespace pmucheck {
 namespace {
 
-/// The least time for which the workload's own task was on a CPU, by the scheduler's clock. That
-/// and an event's times start and stop apart at each switch, so with switches only the time counts
-/// in which the workload saw itself running.
-uint64_t least_time_on_cpu(const Subject& subject, const Step& step) {
-  constexpr uint64_t kShorterThanASwitch = 1 << 14;
-  const Work& work = *step.work;
-  if (work.blocks + work.preemptions == 0) return work.cpu_time;
-  const uint64_t seen = time_seen_running({&step, 1}, kShorterThanASwitch).value_or(0);
-  return whole(real(std::min(seen, work.cpu_time)) * (1 - subject.limits["clock_tolerance"]));
-}
-
-/// An event on one CPU is enabled wherever its task runs, and running only on that CPU.
-void judge_time_of_each_cpu(const Subject& subject, const Step& step, uint64_t least,
-                            const std::string& where, Mismatches& found) {
-  const Model& model = subject.model;
-  const std::vector<Reading> after = model.readings_by_target(&step);
-  const std::vector<Reading> before =
-      model.readings_by_target(step.index > 0 ? &model.steps()[step.index - 1] : nullptr);
-  const uint64_t format = subject.attr().read_format;
-  for (size_t i = 0; after.size() > 1 && i < std::min(after.size(), subject.run().cpus.size());
-       ++i) {
-    const uint32_t cpu = subject.run().cpus[i];
-    const auto require = [&](uint64_t field, uint64_t Reading::* time, const char* name) {
-      found.unless((format & field) == 0 || above(after[i].*time, before[i].*time) >= least,
-                   "wrong-time", "{} {} on CPU {} goes from {} to {}, while the task ran for {}",
-                   where, name, cpu, grouped(before[i].*time), grouped(after[i].*time),
-                   grouped(least));
-    };
-    // The kernel adds a child's time_enabled only for the CPUs that the child ran on.
-    const bool is_everywhere = model.is_inherited()
-                                   ? model.tasks_started() == 0 || step.work->tasks.empty()
-                                   : model.counts_strangers();
-    if (step.in_force.cpu == cpu || is_everywhere)
-      require(abi::format::kTimeEnabled, &Reading::enabled, "time_enabled");
-    if (step.in_force.cpu == cpu && !waits_for_a_counter(subject))
-      require(abi::format::kTimeRunning, &Reading::running, "time_running");
-  }
-}
-
 void judge_times(const Subject& subject, const Step& step, const Caused& caused,
                  const std::string& where, Mismatches& found) {
   const Run& run = subject.run();
   const Model& model = subject.model;
   const Reading before = model.reading_before(step);
   const Reading& after = step.reading;
-  const bool has_enabled = (subject.attr().read_format & abi::format::kTimeEnabled) != 0;
-  const bool has_running = (subject.attr().read_format & abi::format::kTimeRunning) != 0;
-  // A group's read has the leader's times alone.
-  const bool own = subject.event().leader == model.event() ||
-                   (subject.attr().read_format & abi::format::kGroup) == 0;
-  if (!own || (!has_enabled && !has_running)) return;
-  const bool by_running = has_running && (!has_enabled || !waits_for_a_counter(subject));
-  const auto time_of = [&](const Reading& reading) {
-    return reading.running + (by_running ? 0 : model.time_off(reading));
-  };
+  const char* name = name_of_time(subject);
+  if (name == nullptr) return;
+  const auto time_of = [&](const Reading& reading) { return time_in(subject, reading); };
   const uint64_t rise = above(time_of(after), time_of(before));
   const auto require = [&](bool sound, const std::string& why) {
-    found.unless(sound, "wrong-time", "{} {} goes from {} to {}, {}", where,
-                 by_running ? "time_running" : "time_enabled", grouped(time_of(before)),
-                 grouped(time_of(after)), why);
+    found.unless(sound, "wrong-time", "{} {} goes from {} to {}, {}", where, name,
+                 grouped(time_of(before)), grouped(time_of(after)), why);
   };
   if (!step.in_force.enabled && !model.in_force_before(step).enabled)
     require(rise == 0, "though it is disabled");
@@ -72,11 +25,6 @@ void judge_times(const Subject& subject, const Step& step, const Caused& caused,
   const Work& work = *step.work;
   if (step.in_force.outside_cgroup && caused.silent && work.tasks.empty())
     require(rise == 0, "though no task is in the cgroup");
-  if (!caused.tasks.empty() && step.in_force.overflows_left == 0) {
-    const uint64_t least = least_time_on_cpu(subject, step);
-    require(rise >= least, "while the task ran for " + grouped(least));
-    if (!step.in_force.replugged) judge_time_of_each_cpu(subject, step, least, where, found);
-  }
   // A signal at each switch wakes a sleeper as it blocks, so it can run for most of its sleep.
   const uint64_t asleep = above(work.slept, work.cpu_time);
   if (!model.counts_strangers() && asleep > 0)
