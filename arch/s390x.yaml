@@ -14,6 +14,11 @@ rules:
     set: {largest_gap: none}
     basis: provisional
     why: Counts belong to the moment at which a batch is drained, so only their totals can be judged.
+  - check: continuity
+    when: {kind: hardware}
+    set: {most_by_claim: 0}
+    basis: provisional
+    why: Since no gap is judged, a loss from a full ring could hide as many missed interrupts.
   - check: signal-count
     when: {kind: hardware}
     skip: the sampling facility delivers batches, and the overflows of one batch share a signal

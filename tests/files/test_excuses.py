@@ -105,6 +105,9 @@ def test_a_clocks_losses_in_a_ring_with_room_go_to_late_timers(changed):
 def test_times_are_held_from_below_in_any_case(changed, case):
     def keep_a_tenth_of_each_time(run):
         for mark in run["marks"]:
+            # With switches, only a workload that watches the clock gives a bound.
+            if mark.get("work"):
+                mark["work"].update(blocks=0, preemptions=0)
             for reading in sum(mark.get("readings_by_target", []), mark["readings"]):
                 reading["enabled"] //= 10
                 reading["running"] //= 10
