@@ -56,6 +56,11 @@ rules:
     set: {throttle_cost: unknown}
     basis: provisional
     why: A throttle drops the rest of a batch, and lengthens the interval by 10% with PERIOD unchanged.
+  - check: *by-entries
+    when: {kind: hardware}
+    set: {dropped_share: 0}
+    basis: upstream
+    why: The driver counts no sample as lost, so only a full ring does.
   - check: multiplexing
     when: {case: multiplex.exclusive}
     skip: the counting facility has a counter for each event, and is scheduled as software events are

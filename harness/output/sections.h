@@ -4,6 +4,7 @@
 
 #include "report/compare/comparison.h"
 #include "report/history/history.h"
+#include "report/wording.h"
 
 // A run or a comparison as titled tables, which text, Markdown and HTML only have to draw.
 namespace pmucheck {

@@ -2,6 +2,7 @@
 
 #include "output/formats.h"
 #include "output/sections.h"
+#include "report/wording.h"
 
 namespace pmucheck {
 namespace {

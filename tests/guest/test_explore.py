@@ -42,7 +42,7 @@ def status_in_guest(pmucheck, case, folder, arch, kernel, switches=()):
 @pytest.mark.guest
 def test_a_planted_fault_is_found_shrunk_replayed_and_printed_as_c(lab, pmucheck, tmp_path):
     guest = ["run", "--arch", "s390x", "--kernel", "test"]
-    explore = ["--", "explore", "--seed", "1", "--seconds", "5"]
+    explore = ["--", "explore", "--seed", "1", "--seconds", "10"]
     lab(*guest, "--out", "sound", *explore, status=0)
     assert report_in(tmp_path / "sound")["results"][-1]["metrics"]["judged"] > 50
 

@@ -58,7 +58,8 @@ def test_perf_measures_known_work(name, tmp_path):
     subprocess.run([f"{arch.triplet}-gcc", "-O1", "-static", "-o", work,
                     Path(__file__).with_name("known_work.c")], check=True)
     libraries = {f"lib/{name}": path for name, path in libraries_of(perf, root, {}).items()}
-    run.job = Script(["probe"], {"perf": perf, "known_work": work, **libraries}, {"out", "lib"})
+    run.job = Script(["probe"], {"perf": perf, "known_work": work, **libraries},
+                     folders={"out", "lib"})
     assert not list(run.results()) and run.status == 0, run.stderr
 
     counted, sampled = (counts_in(tmp_path / file) for file in ("counted", "counted-while-sampled"))

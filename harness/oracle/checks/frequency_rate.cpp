@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "oracle/examine/check.h"
 #include "oracle/examine/series.h"
 #include "oracle/examine/synthetic.h"
-#include "oracle/ledger/claims.h"
 
 namespace pmucheck {
 namespace {
