@@ -230,6 +230,17 @@ TEST(KnownWork, AThrottleOfTheIdleTaskExcusesOneTick) {
   EXPECT_EQ(outcome(kWorker, 20), Outcome::kViolated);
 }
 
+TEST(KnownWork, OnlyAFullRingCanHaveLostTheSamplesOfOneTask) {
+  const auto outcome = [](uint64_t ring_bytes) {
+    Synthetic made(synthetic_event(Kind::kSoftware), 1, abi::flag::kInherit);
+    made.run().ring_bytes = ring_bytes;
+    add_children(made, {7, 8}, 7);
+    return found("known-work", made).outcome;
+  };
+  EXPECT_EQ(outcome(4096), Outcome::kUndecided);
+  EXPECT_EQ(outcome(1 << 20), Outcome::kViolated);
+}
+
 TEST(KnownWork, OnlyACpusEventSeesAReapedTask) {
   const auto finding = [](bool system_wide) {
     Synthetic made(synthetic_event(Kind::kSoftware), 1);

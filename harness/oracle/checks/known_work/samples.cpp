@@ -80,9 +80,11 @@ uint64_t KnownSamples::judge_step(const Step& step) {
       row.due.least > 0) {
     const Caused caused = caused_in(model_, step);
     for (const uint32_t tid : caused.tasks) {
-      found_.unless(by_task_[step.index][tid] >= caused.by_each, "wrong-task",
-                    "{} task {} caused {} events, and {} samples have its tid", where(step), tid,
-                    grouped(caused.by_each), grouped(by_task_[step.index][tid]));
+      // The other tasks' stray events can make up for what one task has lost.
+      found_.add(
+          settle(ledger_.recorded(caused.by_each, by_task_[step.index][tid])), "wrong-task",
+          fmt::format("{} task {} caused {} events, and {} samples have its tid", where(step), tid,
+                      grouped(caused.by_each), grouped(by_task_[step.index][tid])));
     }
   }
   if (step.woke && model_.run().events[0].attr.has(abi::flag::kWatermark) &&
