@@ -209,6 +209,10 @@ rules:
     set: {wrong_share: 5%}
     basis: provisional
     why: IBS can report an address as invalid, and a page can be moved before the drain looks it up.
+  - check: precise-data
+    set: {data_source: kind}
+    basis: upstream
+    why: Only some PMUs, and only some of their events, tell where an access was served.
   - check: [kernel-address, sample-address]
     set: {raw_data: unknown}
     basis: upstream
@@ -298,6 +302,36 @@ rules:
     match: {arch: [-aarch64, -arm64]}
     when: {case: ["*.arm", "*.arm-*"]}
     skip: the case is about Arm's driver
+  - check: all
+    match: {cpu: ["-*family 6, model 10[68],*", "-*family 6, model 12[56],*", "-*family 6, model 14[01],*"]}
+    when: {case: ["*.icelake", "*.icelake-*"]}
+    skip: the case is about Intel's Ice Lake and Tiger Lake
+  - check: all
+    match: {cpu: ["-*family 6, model 15[14],*", "-*family 6, model 18[36],*"]}
+    when: {case: "*.alderlake"}
+    skip: the case is about Intel's Alder Lake and Raptor Lake
+  - check: all
+    match: {cpu: ["-*family 25, model 17,*", "-*family 25, model 97,*", "-*family 25, model 11[67],*", "-*family 25, model 160,*"]}
+    when: {case: "*.zen4"}
+    skip: the case is about AMD's Zen 4
+  - &hidden
+    check: all
+    match: {hypervisor: "?*", modelled: "-?*"}
+    when: {case: ["*.icelake", "*.icelake-*", "*.alderlake", "*.zen4"]}
+    skip: a hypervisor can hide what the CPU has
+  - {<<: *hidden, match: {modelled: "*(KVM)*"}}
+  - {<<: *hidden, match: {arch: x86_64, hypervisor: KVM}}
+  - &emulated-a57
+    check: all
+    match: {cpu: "-0xd07"}
+    when: {case: "*.arm.emulated"}
+    skip: the case is about the Cortex-A57 that QEMU emulates
+  - {<<: *emulated-a57, match: {microcode: "-0"}}
+  - {<<: *emulated-a57, match: {hypervisor: "-?*"}}
+  - check: all
+    match: {modelled: "-?*"}
+    when: {case: "*.modelled"}
+    skip: only a model of a PMU is known to be this exact
   - check: all
     match: {arch: [-x86_64, -aarch64, -arm64]}
     when: {case: [counts.frozen, counts.guest, errno.full-group, counts.sysfs, errno.listed, errno.evicted, errno.user-access, motion.known.moved, ring.page-running]}

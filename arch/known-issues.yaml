@@ -216,9 +216,19 @@
 - check: [branch-order, branch-edges, branch-empty, branch-entries]
   shape: [stale, out-of-order, kind-missing, filter-leaks, wrong-type, mostly-empty, some-empty, never-full, crossing-missing]
   sign: other-filter-beside
-  match: {vendor: AuthenticAMD}
-  about: Events with different branch filters run together, and all get the filter of the one that was added last.
-  source: docs/results/findings.md, "One LBR filter for all events on AMD"
+  match: {arch: x86_64}
+  about: Of events with different branch filters on one CPU, all get the filter of the one that was added last.
+  source: docs/results/findings.md, "One LBR filter for all events"
+- case: branch.kept.intel-stopped
+  shape: wrong-outcome
+  about: The LBR's call stack is not restored if the task before has stopped its event, and holds that task's calls.
+  source: docs/results/findings.md, "Another task's LBR call stack"
+- check: branch-entries
+  shape: wrong-type
+  sign: crossing-without-type
+  about: An interrupt, and the return from one, have no type in a branch stack.
+  source: 'fixed by "perf: Add irq and exception return branch types"'
+  fixed_in: "5.18"
 - check: [continuity, sample-count, sample-spacing, period-weight]
   when: {kind: hardware}
   shape: [step-short, step-silent, gap, unexplained-shortfall, periods-differ]
@@ -279,7 +289,7 @@
 - &skips-a-block
   check: [continuity, group-agreement]
   when: {kind: hardware, self_monitoring: true}
-  shape: [step-short, step-silent, totals-differ, samples-differ]
+  shape: [step-short, step-silent, silent, totals-differ, samples-differ]
   sign: after-new-period
   match: {arch: s390x}
   about: IOC_PERIOD on a running event moves the driver past a block that the facility goes on filling.

@@ -25,6 +25,10 @@ rules:
     set: {registers_from: interrupt, raw_data: ibs-op}
     basis: upstream
     why: IBS latches the address of the tagged op and its own registers, and the NMI takes the rest.
+  - check: precise-data
+    set: {data_source: cache-and-tlb}
+    basis: upstream
+    why: IBS notes for each load and store whether it missed the first cache and the TLB.
   - check: sample-address
     when: {pmu: [ibs_op, ibs_fetch]}
     set: {wrong_share: 0}

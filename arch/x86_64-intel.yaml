@@ -35,16 +35,18 @@ rules:
     when: {case: errno.intel.offcore, pmu: [cpu, cpu_core]}
     skip: since Alder Lake, 0xb7 is no offcore event on a P-core
   - check: precise-data
-    when: {case: [precise.x86.data.intel-loads, precise.x86.data.intel-stores, precise.x86.data.intel-large], pmu: cpu_atom}
+    when: {case: [precise.x86.data.intel-loads, precise.x86.data.intel-stores, precise.x86.data.intel-large, precise.x86.data.intel-source], pmu: cpu_atom}
     skip: an E-core gives the source of an access only for its latency events
   - check: precise-data
-    match: {modelled: "?*"}
-    when: {case: precise.x86.data.intel-latencies, pmu: cpu_core}
-    skip: the modelled P-core records the latency of an instruction, and not that of its access to the cache
+    when: {case: [precise.x86.data.intel-stores, precise.x86.data.intel-source], pmu: [cpu, cpu_core]}
+    set: {data_source: cache}
+    basis: upstream
+    why: The record of a store says whether it hit the first cache.
   - check: precise-data
-    match: {modelled: "?*"}
-    when: {case: [precise.x86.data.intel-latency, precise.x86.data.intel-latencies], pmu: cpu_atom}
-    skip: the modelled E-core has no event for the latency of loads
+    when: {case: precise.x86.data.intel-latency}
+    set: {data_source: cache-and-tlb}
+    basis: upstream
+    why: The record of the load latency event has the source of the data, and whether the TLB missed.
   - &frozen
     check: same-count
     match: {hypervisor: "-?*"}

@@ -41,6 +41,12 @@
       - {name: raw.intel.fixed, events: "instructions:u,default_core/event=0,umask=1/u"}
       - {name: raw.s390.cycles, events: "cycles,cpum_cf/event=0/"}
       - {name: raw.s390.instructions, events: "instructions,cpum_cf/event=1/"}
+      - {name: raw.s390.user-cycles, events: "cycles:u,cpum_cf/event=32/u,cpum_cf/event=0/u"}
+      - {name: raw.s390.user-instructions, events: "instructions:u,cpum_cf/event=33/u,cpum_cf/event=1/u"}
+      - {name: cache.x86.branches, events: "branches:u,branch-loads:u"}
+      - {name: cache.icelake.loads, events: "r81d0:u,L1-dcache-loads:u,dTLB-loads:u", steps: [{name: accesses, ms: 5}]}
+      - {name: cache.icelake.stores, events: "r82d0:u,L1-dcache-stores:u,dTLB-stores:u", steps: [{name: accesses, ms: 5}]}
+      - {name: modes.arm.chained, events: "default_core/inst_retired,long/k,default_core/inst_retired,long/u,instructions"}
       - {name: raw.amd.high-bits, events: "ref-cycles:u,r100000120:u"}
   steps: *modes
   check: same-count

@@ -77,6 +77,8 @@
           - {name: try, call: read-pmc, with: {pid: 0, disabled: 0, pages: 1, unmapped: 1}, errno: EPERM}
           - {name: try, call: read-pmc, with: {pid: 0, disabled: 0, pages: 1, policy: 0}, errno: EPERM}
           - {name: try, call: read-pmc, with: {pid: 0, disabled: 0, pages: 1, unmapped: 1, policy: 2}, errno: none}
+      - name: icelake-large-pebs
+        steps: [*work, {name: try, call: read-pmc, with: {pid: 0, disabled: 0, pages: 1, precise_ip: 2, sample_period: 1_000_000, sample_type: 3, use_clockid: 0, clockid: 0}, errno: EPERM}]
       - {name: x86-idle-counters, steps: [*work, {name: try, call: read-idle-pmcs, with: {most: 0}, errno: none}]}
       - {name: x86-live-counter, events: "branches:u", steps: [*work, {name: try, call: map-beside-counters, with: {most: 0x100000000}, errno: none}]}
       # 0x11 is cycles, which has a counter of its own.
@@ -90,6 +92,8 @@
           - *work
           - {name: try, call: read-pmc, with: {pid: 0, disabled: 0, pages: 1}, errno: none}
           - {name: try, call: read-pmc, with: {pid: 0, disabled: 0, pages: 1, policy: 0}, errno: EPERM}
+          - {name: try, call: read-pmc, with: {pid: 0, disabled: 0, pages: 1, policy: 0, restart: 1}, errno: EPERM}
+          - {name: try, call: read-pmc, with: {pid: 0, disabled: 0, pages: 1, policy: 1}, errno: none}
         needs: {user_access: true, disposable: true}
       - name: arm-after-another
         events: "default_core/inst_retired,rdpmc/u"
@@ -183,7 +187,6 @@
         period: []
         steps:
           - *work
-          - {name: try, call: open, with: {config1: 0x8000000000000001}, errno: [EINVAL, none]}  # which bits are valid depends on the core
           - {name: try, call: add-members, with: {value: 1, distinct: 1}, errno: none}
           - {name: try, call: add-members, with: {value: 2}, errno: none}
           - {name: try, call: add-members, with: {value: 2, distinct: 1}, errno: EINVAL}

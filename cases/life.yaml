@@ -67,6 +67,14 @@
   needs: {cpus: 2, disposable: true}
   check: known-work
 
+# Its own event is no hardware one, so that the two are the PMU's first users.
+- id: life.opened-offline
+  about: Counters that are opened while a CPU is offline work on it when it has returned.
+  events: "page-faults:u"
+  steps: [*work, {name: try, call: open-offline, with: {type: 0, config: 1, least: 99}, errno: none}]
+  needs: {cpus: 2, disposable: true}
+  check: errno
+
 - id: life.unplugged
   about: A CPU goes offline under the events that sample it, and they are closed afterwards.
   for_each: {event: [cycles]}
@@ -117,6 +125,19 @@
     - *work
     - {name: try, call: churn, with: {value: 1, most: 0x10000000000}, errno: none}
     - {name: try, call: churn, with: {value: 2, most: 0x10000000000}, errno: none}
+  needs: {disposable: true}
+  check: errno
+
+- id: life.churn.intel-shared
+  about: A register that all counters share is free again when the events that fought over it are gone.
+  for_each:
+    register:
+      - {name: lbr, events: "cycles:u", branch_filter: [any, u]}
+      - {name: icelake-offcore, events: "default_core/event=0xb7,umask=1,offcore_rsp=0x10001/u"}
+      - {name: icelake-both, events: "default_core/event=0xb7,umask=1,offcore_rsp=0x10001/u", branch_filter: [any, u]}
+      - {name: icelake-latency, events: "default_core/mem-loads/ppu"}
+  period: 800_000
+  steps: [*work, {name: try, call: churn, with: {value: 1, distinct: 1, most: 0x10000000000}, errno: none}]
   needs: {disposable: true}
   check: errno
 

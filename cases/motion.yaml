@@ -49,6 +49,7 @@
     on:
       - {name: x86-general, events: "branches:Su,branches:Su,branches:Su,branches:Su,branches:Su,branches:Su", period: 20_000}
       - {name: intel-reference, events: "ref-cycles:Su"}
+      - {name: arm-long, events: "default_core/cpu_cycles,long/Su"}
       - {name: arm-general, events: "cycles:Su,cycles:Su,cycles:Su,cycles:Su,cycles:Su,cycles:Su,cycles:Su"}
   period: 1_000_000
   workload: {name: brstack, ms: 40}

@@ -65,9 +65,15 @@
       - {name: intel-large, events: "r81d0:ppu", sample: [addr, data_src, regs_intr], raw_attr: {use_clockid: 0, clockid: 0}}
       - {name: intel-address, events: "r82d0:ppu", sample: addr}
       - {name: intel-physical, events: "r81d0:ppu", sample: [phys_addr, data_page_size]}
+      - {name: intel-source, events: "r82d0:ppu", sample: data_src}
+      - {name: intel-physical-alone, events: "r81d0:ppu", sample: phys_addr}
+      - {name: intel-page-size, events: "r81d0:ppu", sample: data_page_size}
+      - {name: intel-weight, events: "default_core/mem-loads/ppu", sample: weight}
       - {name: intel-latency, events: "default_core/mem-loads/ppu", sample: [addr, weight, data_src]}
       - {name: intel-latencies, events: "default_core/mem-loads/ppu", sample: [addr, weight_struct]}
       - {name: amd-ibs, events: "cycles:pp", period: 200_000}
+      - {name: amd-physical, events: "cycles:pp", period: 200_000, sample: phys_addr}
+      - {name: amd-source, events: "cycles:pp", period: 200_000, sample: data_src}
       - {name: amd-address, events: "cycles:pp", period: 200_000, sample: addr}
   period: 20_003
   sample: [addr, phys_addr, data_page_size, data_src]
@@ -98,6 +104,10 @@
       - {name: intel-large-user, sample: regs_user, raw_attr: *large}
       - {name: intel-xmm, raw_attr: {sample_regs_intr: 0xffffffff00ff01ff}}
       - {name: intel-everything, sample: [regs_intr, addr, weight, transaction], branch_filter: [any, u], raw_attr: {sample_regs_intr: 0xffffffff00ff01ff}}
+      - {name: intel-user-segments, sample: regs_user, raw_attr: {<<: *large, sample_regs_user: 0xff0dff}}
+      - {name: intel-large-flags, raw_attr: {<<: *large, sample_regs_intr: 0xff03ff}}
+      - {name: amd-user, events: "cycles:pp", sample: regs_user}
+      - {name: amd-stack, events: "cycles:pp", sample: [regs_intr, stack_user]}
       - {name: intel-segments, raw_attr: {<<: *large, sample_regs_intr: 0xff0dff}}
   events: "cycles:ppu"
   period: 200_000
@@ -116,6 +126,10 @@
       - {name: refresh, steps: [disable, {name: refresh, overflows: 16}, *some, *some]}
       - {name: together, events: "cycles:ppu,cycles:ppu", self_monitoring: false, steps: [*some]}
       - {name: general-counters, events: "branches:ppu,branches:ppu,instructions:ppu", period: 20_000, steps: [migrate, *some]}
+      - {name: every-counter, events: &six "branches:ppu,branches:ppu,branches:ppu,branches:ppu,branches:ppu,branches:ppu", period: 20_000, steps: [migrate, *some]}
+      - {name: every-counter-large, events: *six, period: 20_000, raw_attr: *large, steps: [migrate, *some]}
+      - {name: one-leaves, events: "cycles:ppu,cycles:ppu", raw_attr: *large, steps: [migrate, *some, {name: disable-event, event: 1}, *some]}
+      - {name: moved, events: "instructions:ppuD", period: 50_000, steps: [migrate, *some, {name: open-neighbour, with: {pinned: 0, precise_ip: 3, sample_period: 0x40000000}}, *some, close-neighbours, *some]}
       # Large records fill the buffer several times in one stay on the CPU.
       - {name: fills, sample: regs_intr, raw_attr: *large, period: 50_000, steps: [migrate, {name: brstack, ms: 30}]}
       - name: larger-record
@@ -173,7 +187,8 @@
   for_each:
     how:
       - {name: disable, steps: [*some, disable, *some, enable, *some]}
-      - {name: period, steps: [*some, {name: set-period, period: 1_024_000}, {name: brstack, ms: 30}]}
+      - {name: filtered, events: "cycles:pu", raw_attr: {config2: 1}, sample: [raw, addr], steps: [{name: accesses, ms: 12}, *some]}
+      - {name: period, raw_attr: {sample_type: 0x10187}, steps: [*some, {name: set-period, period: 1_024_000}, {name: brstack, ms: 30}]}
       - {name: refresh, steps: [disable, &refresh {name: refresh, overflows: 16}, *some, *some, *refresh, *some]}
   events: "cycles:p"
   period: 512_000

@@ -76,6 +76,14 @@
       - {name: sampling, events: "cycles:u", period: 1_000_000}
       - {name: timer, raw_attr: {use_clockid: 0, clockid: 0}}
       - {name: x86-general, events: "branches:u"}
+      - {name: x86-longest-period, period: 0x4000000000000000}
+      - {name: intel-precise, events: "instructions:ppu", period: 100_003}
+      - name: intel-moved
+        events: "instructions:uD"
+        steps: [migrate, disable, read-page, enable, *loop, {name: open-neighbour, with: {pinned: 0, precise_ip: 3, sample_period: 0x40000000}},
+                read-page, *loop, read-page]
+      - {name: arm-long-period, events: "default_core/cpu_cycles,rdpmc/u", period: 3_000_000_000, needs: {user_access: true}}
+      - {name: arm-later-counter, events: "default_core/inst_retired,rdpmc/u", rivals: 3, pinned_rivals: true, needs: {user_access: true}}
       - {name: arm-sampling, events: "default_core/cpu_cycles,rdpmc/u", period: 1_000_000, needs: {user_access: true}}
       - {name: arm-forbidden, events: "default_core/inst_retired,rdpmc/u"}
       - {name: arm-general, events: "default_core/inst_retired,rdpmc/u", needs: {user_access: true}}

@@ -104,5 +104,115 @@
   about: Frequency mode begins with a period that is near the right one, and not with a burst of samples.
   events: "cycles:u"
   frequency: 1000
-  steps: [*work, {name: try, call: first-period, with: {least: 10_000, most: 10_000_000}, errno: none}]
+  steps:
+    - *work
+    - {name: try, call: first-period, with: {least: 10_000, most: 10_000_000}, errno: none}
+    - {name: try, call: first-period, with: {type: 0, config: 1, least: 10_000, most: 10_000_000}, errno: none}
+    - {name: try, call: first-period, with: {type: 0, config: 4, least: 10_000, most: 10_000_000}, errno: none}
+    - {name: try, call: first-period, with: {type: 3, config: 0, least: 1000, most: 10_000_000}, errno: none}
+    - {name: try, call: first-period, with: {type: 4, config: 0xc0, least: 16, most: 10_000_000}, errno: none}
+  check: errno
+
+- id: motion.bystander
+  about: A counter goes on whatever is done to another event, and whatever that one's driver has to stop.
+  for_each:
+    beside:
+      - cycles
+      - {name: cycles-precise, events: "cycles:p", period: 0x40000000}
+      - {name: intel-large, events: "cycles:ppu", raw_attr: {use_clockid: 0, clockid: 0}}
+      - {name: branches, branch_filter: [any, u]}
+      - {name: x86-interrupted, events: "cycles:p", period: 0x4000000,
+         steps: [*work, {name: try, call: count-beside, with: {second: 1, least: 99}, errno: none}]}
+  events: "cycles:u"
+  period: 800_000
+  steps: [*work, {name: try, call: count-beside, with: {least: 99}, errno: none}]
+  check: errno
+
+- id: motion.throttled-period
+  about: IOC_PERIOD starts an event that is throttled, and the kernel logs nothing.
+  for_each: {event: [{name: x86, period: 48_000}, {name: arm, period: 48_000}, {name: x86-precise, events: "cycles:p", period: 48_000}, s390]}
+  events: cycles
+  period: 3_000_000
+  steps: [*work, {name: try, call: change-throttled, with: {least: 1}, errno: none}]
+  needs: {max_sample_rate: 2000, disposable: true}
+  check: errno
+
+- id: throttle.amd.discarded
+  about: The interrupts whose samples IBS's filter discards are throttled too.
+  events: "ibs_op/config2=1/k"
+  period: 48_000
+  steps: [*work, {name: try, call: count-throttles, with: {least: 1}, errno: none}]
+  needs: {max_sample_rate: 2000}
+  check: errno
+
+- id: counts.own
+  about: A PMU that only samples gives a count that meets a plain counter's, also of the samples that it leaves out.
+  for_each:
+    pmu:
+      - {name: amd-ibs, events: "cycles:p", scope: system}
+      - name: s390
+        steps:
+          - *work
+          - &own {name: try, call: count-against-plain, with: {least: 85, most: 115}, errno: none}
+          - {name: try, call: count-against-plain, with: {exclude_user: 1, least: 85, most: 115}, errno: none}
+  events: cycles
+  period: 2_203_200
+  steps: [*work, disable, *own]
+  check: errno
+
+- id: counts.reload.modelled
+  about: A sampling member counts exactly what its leader does, also where the PMU reloads its counter.
+  for_each:
+    how:
+      - x86-plain
+      - {name: intel-fixed, events: "instructions:pppu"}
+      - {name: intel-large, events: "instructions:pppu", raw_attr: {use_clockid: 0, clockid: 0}}
+      - {name: intel-general, events: "branches:ppu", period: 20_011}
+  events: "instructions:u"
+  period: 40_009
+  steps: [*work, {name: try, call: count-against-leader, with: {most: 10}, errno: none}]
+  check: errno
+
+- id: precise.icelake.buffer
+  about: PEBS keeps its records until its buffer is full, unless they need something from the interrupt.
+  events: "cycles:ppu"
+  period: 60_000
+  steps:
+    - *work
+    - {name: try, call: count-undrained, with: {value: 500_000, least: 80}, errno: none}
+    - {name: try, call: count-undrained, with: {value: 500_000, use_clockid: 0, clockid: 0, sample_type: 7, most: 50}, errno: none}
+    - {name: try, call: count-undrained, with: {value: 50_000, use_clockid: 0, clockid: 0, sample_type: 0x807, branch_sample_type: 9, most: 50}, errno: none}
+  check: errno
+
+- id: precise.icelake.exact
+  about: A precise_ip of 1 gives the address after the instruction, and one of 2 its own, with no other field.
+  events: "cycles:u"
+  period: 200_000
+  steps:
+    - *work
+    - {name: try, call: count-exact, with: {precise_ip: 1, sample_type: 1, most: 0}, errno: none}
+    - {name: try, call: count-exact, with: {precise_ip: 1, sample_type: 5, most: 0}, errno: none}
+    - {name: try, call: count-exact, with: {precise_ip: 2, sample_type: 1, least: 90}, errno: none}
+  check: errno
+
+- id: truth.interrupts
+  about: /proc/interrupts counts the PMU's interrupts.
+  for_each: {event: [x86, {name: amd-ibs, events: "ibs_op//", scope: system}]}
+  events: "cycles:u"
+  period: 800_000
+  steps: [*work, disable, {name: try, call: count-interrupts, text: PMI, with: {least: 90}, errno: none}]
+  check: errno
+
+# The sampling facility shares its interrupt with the counting one, which must not be needed.
+- id: wakeup.running.s390
+  about: A full block wakes its reader while the event runs, also after a counter has come and gone.
+  events: cycles
+  period: 600_000
+  wakeup_events: 40
+  steps:
+    - *work
+    - &woken {name: try, call: poll-running, with: {value: 6_000_000}, errno: none}
+    - {name: try, call: open, with: {sample_period: 0}, errno: none}
+    - *woken
+  needs: {whole_blocks: true}
   check: errno

@@ -15,6 +15,20 @@
   workload: {name: brstack, ms: 60}
   needs: {max_sample_rate: 2000, throttling: true}
   check: throttling
+
+# Each neighbour has the events assigned afresh, and a precise one takes the first fixed counter.
+- id: throttle.records.intel-moved
+  about: A throttled event stays stopped when it is moved to another counter.
+  events: "instructions:uD"
+  period: 10_000
+  self_monitoring: true
+  steps: [migrate, &some {name: brstack, ms: 7, ticks: 2},
+          &precise {name: open-neighbour, with: {pinned: 0, precise_ip: 3, sample_period: 0x40000000}}, *some, close-neighbours,
+          &plain {name: open-neighbour, with: {pinned: 0, sample_period: 0}}, *some, close-neighbours,
+          *precise, *some, close-neighbours, *plain, *some]
+  needs: {max_sample_rate: 2000, throttling: true, disposable: true}
+  check: throttling
+
 - id: throttle.one-a-tick
   about: The rate limit holds where it allows one sample a tick.
   for_each: {event: *throttled}
@@ -27,7 +41,7 @@
 
 - id: throttle.slow-handler
   about: The kernel lowers its rate limit when the PMU's interrupts take more than they are allowed.
-  for_each: {event: [cycles]}
+  for_each: {event: [cycles, {name: cycles-precise, events: $event}]}
   events: "$event:u"
   period: 200_000
   steps: [migrate, $workload, $workload]

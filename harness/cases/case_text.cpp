@@ -28,6 +28,8 @@ void emit_action(YAML::Emitter& out, Operation operation) {
   }
   out << YAML::Flow << YAML::BeginMap << "name" << name_of(operation);
   for (const Argument& argument : arguments) {
+    const auto* words = std::get_if<std::string*>(&argument.value);
+    if (!argument.required && words != nullptr && (*words)->empty()) continue;
     out << argument.key;
     std::visit(Overloads{[&](const std::string* text) { out << YAML::DoubleQuoted << *text; },
                          [&](const uint64_t* number) { out << *number; },

@@ -21,6 +21,11 @@ void require_runnable(const Draft& draft) {
     const auto* attempt = std::get_if<op::Try>(&operation);
     if (attempt == nullptr) continue;
     refuse_if(errnos_of(*attempt).empty(), "'errno' is empty; give one such as EINVAL, or none");
+    refuse_if(attempt->call.ends_with("-file") == attempt->file.empty(),
+              "the calls read-file and write-file need a 'file', and no other takes one");
+    refuse_if(attempt->file.starts_with('/') || attempt->file.find("..") != std::string::npos ||
+                  (attempt->call == "write-file" && attempt->file.find('/') != std::string::npos),
+              "'file' must be a name in the PMU's folder in sysfs, such as rdpmc");
     for (const std::string& name : errnos_of(*attempt)) {
       if (!contains(errno_names(), name))
         throw Contradiction("steps", fmt::format("'errno' cannot be '{}'{}", name,
@@ -72,8 +77,10 @@ bool Draft::makes_cgroup() const {
 }
 
 bool Draft::changes_system() const {
-  return makes_cgroup() || has<op::Replug>() ||
-         has_try(*this, [](const op::Try& attempt) { return attempt.with.contains("policy"); });
+  return makes_cgroup() || has<op::Replug>() || has_try(*this, [](const op::Try& attempt) {
+           return attempt.with.contains("policy") || attempt.call == "write-file" ||
+                  attempt.call == "open-offline";
+         });
 }
 
 void require_consistent(const Draft& draft) {

@@ -106,7 +106,9 @@ std::vector<Argument> arguments_of(Operation& operation) {
             return Arguments{
                 {.key = "call", .value = &attempt.call, .required = true, .words = tried_calls()},
                 {.key = "with", .value = &attempt.with, .words = tried_settings()},
-                {"errno", &attempt.error, true}};
+                {"errno", &attempt.error, true},
+                {"file", &attempt.file},
+                {"text", &attempt.text}};
           },
           [](op::OpenNeighbour& neighbour) {
             return Arguments{

@@ -105,8 +105,10 @@ struct Try {
   /// Its results. A call is not tried if its 'paranoid' or 'as_nobody' cannot be met.
   static constexpr uint64_t kMade = 0, kNotPrepared = 1, kNotTried = 2;
   std::string call;
-  Settings with;      // fields of the copy's attr, and the call's arguments
-  std::string error;  // the errnos that are right, as in "EINVAL ENOENT", or "none"
+  Settings with;       // fields of the copy's attr, and the call's arguments
+  std::string error;   // the errnos that are right, as in "EINVAL ENOENT", or "none"
+  std::string file{};  // in the folder of the event's PMU in sysfs
+  std::string text{};  // what that file is to hold, as a glob, or what is written to it
   bool operator==(const Try&) const = default;
 };
 /// Opens a copy of the first event that nobody reads. It stays until op::CloseNeighbours.

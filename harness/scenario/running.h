@@ -15,12 +15,18 @@ inline bool ends_with_a_stop(const Run& run, size_t mark) {
          stops_an_event(run.marks[mark + 1].operation);
 }
 
+inline Attr attr_of(const op::OpenNeighbour& neighbour, const Run& run) {
+  Attr attr = run.events[0].attr;
+  apply_settings(attr, neighbour.with);
+  return attr;
+}
+
 /// The attr of each neighbour that the run opens.
 inline std::vector<Attr> neighbours_in(const Run& run) {
   std::vector<Attr> attrs;
   for (const Mark& mark : run.marks) {
     if (const auto* neighbour = std::get_if<op::OpenNeighbour>(&mark.operation))
-      apply_settings(attrs.emplace_back(run.events[0].attr), neighbour->with);
+      attrs.push_back(attr_of(*neighbour, run));
   }
   return attrs;
 }

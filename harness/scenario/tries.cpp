@@ -26,7 +26,12 @@ Strings tried_calls() {
       "open closes-on-exec map read refresh period set-output set-filter set-bpf pause-output "
       "modify-attributes unknown-ioctl join-member own-output fdinfo split-ring "
       "add-members fill-group mix-widths compare-members run-on-each-cpu "
-      "reschedule poll-evicted churn "
+      "reschedule poll-evicted churn cross-cores open-offline "
+      "count-loop count-beside count-against-plain count-against-leader "
+      "count-throttles change-throttled count-undrained count-exact count-interrupts "
+      "sample-edges sample-crossings time-edges keep-call-stack follow-frames "
+      "facility-period open-authorised read-file write-file "
+      "page-capabilities page-index page-width "
       "read-pmc read-idle-pmcs map-beside-counters "
       "open-listed open-unlisted pmu-files open-metrics open-most-precise "
       "open-over-threshold find-sw-incr "
@@ -44,7 +49,7 @@ Strings tried_settings() {
       split("pid cpu open_flags in_group size last_byte mapped_pages pages offset private value "
             "as_nobody paranoid last_cpu group_fd moved unmapped software_leader general_counters "
             "perfmon secure member_removed in_child pid_namespace distinct second policy racing "
-            "least most",
+            "members_disabled others other_config runs restart address least most",
             ' '));
 }
 
@@ -74,7 +79,9 @@ std::string description_of(const op::Try& attempt) {
   for (const auto& [name, value] : attempt.with)
     settings.push_back(value < 1000 ? fmt::format("{}={}", name, value)
                                     : fmt::format("{}={:#x}", name, value));
-  return attempt.call + (settings.empty() ? "" : " with " + join(settings, ", "));
+  if (!attempt.text.empty()) settings.push_back(fmt::format("'{}'", attempt.text));
+  return attempt.call + (attempt.file.empty() ? "" : " " + attempt.file) +
+         (settings.empty() ? "" : " with " + join(settings, ", "));
 }
 
 }  // namespace pmucheck

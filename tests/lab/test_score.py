@@ -9,7 +9,7 @@ from pmucheck.score import coverage
 from pmucheck.score.arguments import globs_and_options
 from pmucheck.score.catching import (CAUGHT, MISSED, NEVER_REACHED, STOPS_BOOT, Baseline, Outcome,
                                      explored, outcome, plan)
-from pmucheck.score.machines import DRIVER_AREAS, UPSTREAM_AREA, Machine, machine_for
+from pmucheck.score.machines import UPSTREAM_AREA, Machine, is_in_a_driver, machine_for
 from pmucheck.score.selection import matching, sample
 from pmucheck.score.sheet import Sheet, load, resumed, table
 from pmucheck.score.total import save_total
@@ -196,7 +196,8 @@ def test_bad_usage_is_refused_before_anything_is_built(lab, words, remedy):
 
 def test_each_driver_has_its_faults_and_each_is_scored_on_its_own_pmu():
     machines = {area: [machine_for(each).name for each in planted_faults() if each.area == area]
-                for area in DRIVER_AREAS}
+                for area in {each.area for each in planted_faults() if is_in_a_driver(each)}}
+    assert len(machines) >= 9
     assert all(len(each) >= 25 for each in machines.values())
     assert set(machines["amd"]) == {"x86_64-amd"}
     assert set(machines["pebs-lbr"]) == {"x86_64-intel"}

@@ -1,4 +1,4 @@
-// On AMD, the branch filter of the event that was added last applies to every event on the CPU.
+// On x86, the branch filter of the event that was added last applies to every event on the CPU.
 // Build with "cc -O2". Exits with 1 if the fault shows, 0 if not, and 125 if it cannot tell.
 #define _GNU_SOURCE
 #include <err.h>

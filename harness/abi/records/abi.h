@@ -62,6 +62,11 @@ constexpr uint64_t kKinds = kNoFlags - kAny;
 constexpr uint64_t kWrongPath = 1;  // a value of an entry's `spec`
 }  // namespace branch
 
+namespace branch_type {
+constexpr uint8_t kConditional = 1, kDirectJump = 2, kIndirect = 3, kDirectCall = 4,
+                  kIndirectCall = 5, kReturn = 6, kSyscall = 7, kSysret = 8, kEret = 11, kIrq = 12;
+}
+
 namespace record {
 constexpr uint32_t kMmap = 1, kLost = 2, kComm = 3, kExit = 4, kThrottle = 5, kUnthrottle = 6,
                    kFork = 7, kRead = 8, kSample = 9, kMmap2 = 10, kLostSamples = 13, kSwitch = 14,

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "live/executor/counters.h"
 #include "live/executor/executor.h"
 
 namespace pmucheck {
@@ -22,14 +23,8 @@ uint32_t pmu_type_of(const Attr& attr) {
 
 Attr counting_copy(const Attr& attr) {
   Attr counting = counting_copies({.attr = attr}, 1)[0].attr;
-  counting.read_format = abi::format::kTimeEnabled | abi::format::kTimeRunning;
+  counting.read_format = kCountAndTimes;
   return counting;
-}
-
-Reading reading_of(const Fd& counter) {
-  std::array<uint64_t, 3> words{};
-  if (read(counter.get(), words.data(), sizeof words) != sizeof words) return {};
-  return {words[0], words[1], words[2]};
 }
 
 /// The driver refuses a group that its counters cannot hold. If it refuses a single counter too,

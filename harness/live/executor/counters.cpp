@@ -171,4 +171,10 @@ std::vector<Reading> added_up(const std::vector<std::vector<Reading>>& read) {
   return readings;
 }
 
+Reading reading_of(const Fd& event) {
+  std::array<uint64_t, 3> words{};
+  if (event && read(event.get(), words.data(), sizeof words) < 0) throw_errno("read an event");
+  return {words[0], words[1], words[2]};
+}
+
 }  // namespace pmucheck

@@ -85,6 +85,11 @@ class Counters {
 /// One reading for each event: the plain sum over the targets.
 std::vector<Reading> added_up(const std::vector<std::vector<Reading>>& read);
 
+/// The read_format of an event that reading_of() reads.
+constexpr uint64_t kCountAndTimes = abi::format::kTimeEnabled | abi::format::kTimeRunning;
+/// It gives zeros for a pinned event that has found no counter, and for no event.
+Reading reading_of(const Fd& event);
+
 /// Reads the clock that an event's records are stamped with.
 class SampleClock {
  public:

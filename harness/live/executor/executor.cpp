@@ -220,7 +220,10 @@ class Executor {
     mark.result = worker_.was_killed_by_overflow() ? 1 : 0;
   }
   void perform(op::Enable /*enable*/, Mark& mark) { mark.error = counters_->enable(); }
-  void perform(op::Disable /*disable*/, Mark& mark) { mark.error = counters_->disable(); }
+  void perform(op::Disable /*disable*/, Mark& mark) {
+    mark.error = counters_->disable();
+    if (draft_.signal == Signal::kRearm) worker_.settled_signals();
+  }
   void perform(op::SetPeriod change, Mark& mark) {
     mark.error = counters_->control(0, PERF_EVENT_IOC_PERIOD, address_of(&change.period));
   }

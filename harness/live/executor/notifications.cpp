@@ -19,6 +19,7 @@ namespace {
 
 std::atomic<uint64_t>* overflow_count = nullptr;
 int event_to_rearm = -1;
+volatile bool may_rearm = true;
 
 bool is_from_perf(int number, const siginfo_t& info) {
   if (number != SIGTRAP) return info.si_code == POLL_IN || info.si_code == POLL_HUP;
@@ -30,7 +31,7 @@ void on_overflow(int number, siginfo_t* info, void* /*context*/) {
   const int saved = errno;
   const bool real = is_from_perf(number, *info);
   overflow_count->fetch_add(real ? 1 : 0);
-  ioctl(real ? event_to_rearm : -1, PERF_EVENT_IOC_REFRESH, 1);
+  ioctl(real && may_rearm ? event_to_rearm : -1, PERF_EVENT_IOC_REFRESH, 1);
   errno = saved;
 }
 
@@ -65,6 +66,8 @@ void count_overflows(std::atomic<uint64_t>& count, int rearm_fd) {
     static_cast<void>(raise(number));  // so that the handler's first page faults come now
   }
 }
+
+void allow_rearming(bool allowed) { may_rearm = allowed; }
 
 void hold_overflows(bool held) {
   sigset_t signals{};

@@ -91,6 +91,7 @@ int Worker::serve(int orders) {
     Envelope order;
     if (TEMP_FAILURE_RETRY(recvmsg(orders, &order.message, 0)) <= 0) return 0;
     if (order.number == kExit) return 0;
+    allow_rearming(order.number != kOnlyAnswer);
     hold_overflows(false);
     const int fd = order.enclosed();
     obey(order.number, fd);

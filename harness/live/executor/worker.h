@@ -44,6 +44,8 @@ void count_overflows(std::atomic<uint64_t>& count, int rearm_fd);
 /// In the workload: holds those signals back, or lets them in. Under a signal at each context
 /// switch, a task could otherwise never sleep between two steps.
 void hold_overflows(bool held);
+/// IOC_REFRESH would enable an event again that the runner has disabled.
+void allow_rearming(bool allowed);
 
 #if defined(__x86_64__) || defined(__aarch64__)
 constexpr bool kReadsCounters = true;

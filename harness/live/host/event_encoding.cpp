@@ -33,7 +33,7 @@ bool deposit(Attr& attr, const std::string& format, uint64_t value) {
 
 std::optional<std::string> find_in_folder(const Path& folder, const std::string& name) {
   for (const std::string& file : list_folder(folder)) {
-    if (lower(file) == lower(name)) return read_kernel_file(folder / file);
+    if (lower(file) == lower(name)) return read_pmu_file(folder / file);
   }
   return std::nullopt;
 }
@@ -90,8 +90,7 @@ Attr encode_by_sysfs(const EventText& text, const Host& host) {
       apply_term(attr, folder, name, value);
       continue;
     }
-    // On a hybrid CPU the file can go on after a NUL, for the length of the next PMU's encoding.
-    for (const std::string& term : split(alias->substr(0, alias->find('\0')), ',')) {
+    for (const std::string& term : split(*alias, ',')) {
       const Strings sides = split(term, '=');
       // "?" leaves the value to the user, and a period is the case's to set.
       if (sides.back() == "?" || sides[0] == "period") continue;

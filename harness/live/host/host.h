@@ -16,6 +16,13 @@ void confine_to(pid_t pid, const std::vector<uint32_t>& cpus);
 /// The same, but it gives false and sets errno where that would throw.
 bool try_confining(pid_t pid, const std::vector<uint32_t>& cpus);
 
+/// On a hybrid CPU an event's file can go on after a NUL, for the length of the next PMU's
+/// encoding.
+inline std::optional<std::string> read_pmu_file(const Path& path) {
+  const auto text = read_kernel_file(path);
+  return text ? std::optional(trim(text->substr(0, text->find('\0')))) : std::nullopt;
+}
+
 /// What procfs and sysfs say of the machine.
 class Host {
  public:

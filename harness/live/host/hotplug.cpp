@@ -24,7 +24,7 @@ void choose_basic_pebs_records(uint32_t cpu) {
 
 }  // namespace
 
-void replug_cpu(const Host& host, uint32_t cpu) {
+void replug_cpu(const Host& host, uint32_t cpu, const std::function<void()>& meanwhile) {
   if (kernel_text(host.root() / "proc/self/cgroup").find("cpuset") != std::string::npos) {
     throw Unsupported("the cpusets of cgroup v1 do not take back a CPU that was offline",
                       "run where cpuset is in the unified hierarchy");
@@ -39,6 +39,7 @@ void replug_cpu(const Host& host, uint32_t cpu) {
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, &before);
   const bool left = file && pwrite(file.get(), "0", 1, 0) == 1;
+  if (left && meanwhile) meanwhile();
   const bool returned = left && pwrite(file.get(), "1", 1, 0) == 1;
   const std::string cause = errno_text(file ? errno : open_error);
   sigprocmask(SIG_SETMASK, &before, nullptr);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "live/host/host.h"
 
 // What a run changes of the machine, which it may only under --tune-system.
@@ -54,7 +56,7 @@ class Cgroup {
 };
 
 /// Takes a CPU offline and brings it back, with no signal in between. Throws Unavailable if it
-/// cannot go, and HarnessError if it does not return.
-void replug_cpu(const Host& host, uint32_t cpu);
+/// cannot go, and HarnessError if it does not return. `meanwhile` must not throw.
+void replug_cpu(const Host& host, uint32_t cpu, const std::function<void()>& meanwhile = nullptr);
 
 }  // namespace pmucheck

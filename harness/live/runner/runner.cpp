@@ -73,7 +73,7 @@ void look_for_obstacles(const Runner& runner, const Planned& planned) {
   if (!runner.judge.strict) refuse_known_crash(runner.judge, planned);
   if (planned.of.recipe.draft.changes_system() && !runner.tune_system) {
     throw Unsupported(
-        "the case makes a cgroup, takes a CPU offline or changes who may read the counters",
+        "the case makes a cgroup, takes a CPU offline or changes a setting of the PMU",
         kAddTuneSystem);
   }
   // It has the words for a machine without cgroups.

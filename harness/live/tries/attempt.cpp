@@ -122,8 +122,10 @@ bool enter_new_pid_namespace() {
 
 /// Null for a call that is one system call.
 TriedProgram tried_program(const std::string& name) {
-  for (const auto table : {programs_on_cgroups, programs_on_counters, programs_on_lives,
-                           programs_on_records, programs_on_sysfs, programs_on_user_access}) {
+  for (const auto table :
+       {programs_on_branches, programs_on_cgroups, programs_on_counters, programs_on_counts,
+        programs_on_facilities, programs_on_interrupts, programs_on_lives, programs_on_records,
+        programs_on_sysfs, programs_on_user_access}) {
     if (const TriedPrograms programs = table(); programs.contains(name)) return programs.at(name);
   }
   return nullptr;
@@ -187,6 +189,15 @@ Attr Attempt::member() const {
           .config = attr.config,
           .flags = attr.flags & ~abi::flag::kDisabled,
           .config1 = attr.config1,
+          .clockid = attr.clockid};
+}
+
+Attr Attempt::plain(uint64_t config) const {
+  const Pmu* own = host.find_pmu(pmu);
+  const bool names_pmu = own != nullptr && own->core && host.machine().core_pmus().size() > 1;
+  return {.type = abi::type::kHardware,
+          .config = config | (names_pmu ? uint64_t{own->type} << 32 : 0),
+          .flags = abi::flag::kExcludeKernel | (attr.flags & abi::flag::kUseClockid),
           .clockid = attr.clockid};
 }
 

@@ -38,6 +38,8 @@ struct Attempt {
   [[nodiscard]] Fd open() const;
   /// An enabled event of the same source that can join the copy's group.
   [[nodiscard]] Attr member() const;
+  /// A generic hardware event that counts user mode on the copy's PMU.
+  [[nodiscard]] Attr plain(uint64_t config) const;
   /// Confines this task to one CPU on which the copy can count, and gives that CPU.
   [[nodiscard]] int settle_on_a_cpu() const;
   /// Does that too, and gives a target that reaches this task: its CPU if the case is CPU-wide.
@@ -50,8 +52,12 @@ using TriedProgram = Ending (*)(const Attempt& attempt);
 using TriedPrograms = std::map<std::string, TriedProgram>;
 
 // By the name of the call. Each table has a file of its own.
+TriedPrograms programs_on_branches();
 TriedPrograms programs_on_cgroups();
 TriedPrograms programs_on_counters();
+TriedPrograms programs_on_counts();
+TriedPrograms programs_on_facilities();
+TriedPrograms programs_on_interrupts();
 TriedPrograms programs_on_lives();
 TriedPrograms programs_on_records();
 TriedPrograms programs_on_sysfs();

@@ -2,6 +2,7 @@
 // That takes a driver through its failed transactions and its moves between counters, where it
 // warns or misreads a counter if it has lost track.
 
+#include <fmt/ranges.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
 
@@ -14,6 +15,32 @@
 
 namespace pmucheck {
 namespace {
+
+constexpr uint64_t kVariants = 4;
+
+/// With `distinct`, the variants of an event want different things of a register that all share.
+Attr variant_of(const Attempt& attempt, Attr attr, uint64_t number) {
+  using namespace abi::branch;
+  constexpr std::array<uint64_t, kVariants> kFilters = {kAnyCall, kAnyReturn, kCond, kIndCall};
+  if (attempt.setting("distinct") == 0) return attr;
+  if (attr.config1 != 0) attr.config1 += number % kVariants;
+  if (attr.samples(abi::sample::kBranchStack))
+    attr.branch_sample_type = kUser | kFilters.at(number % kVariants);
+  return attr;
+}
+
+/// For each variant, how many pinned events run side by side if it comes first.
+std::vector<uint64_t> room_for_variants(const Attempt& attempt) {
+  Attr attr = attempt.attr;
+  attr.flags = (attr.flags & ~abi::flag::kDisabled) | abi::flag::kPinned;
+  std::vector<uint64_t> room(kVariants);
+  for (uint64_t first = 0; first < kVariants; ++first) {
+    std::vector<OwnEvent> events;
+    while (events.size() < 3) events.emplace_back(variant_of(attempt, attr, first + events.size()));
+    for (const OwnEvent& event : events) room[first] += event.reading().enabled > 0 ? 1 : 0;
+  }
+  return room;
+}
 
 class Churn {
  public:
@@ -52,7 +79,7 @@ class Churn {
       attr.sample_period = 1000;
     }
     attr.flags = (attr.flags & ~kDisabled) | (one_in(6) ? kDisabled : 0);
-    return attr;
+    return variant_of(attempt_, attr, variant_);
   }
 
   /// Whatever the kernel refuses is left out. At most one event samples, since two that overflow
@@ -61,6 +88,7 @@ class Churn {
   void open_group() {
     const Target target = one_in(3) ? Target{-1, cpu_} : Target{};
     const uint64_t members = one_in(2) ? random_() % 6 : 0;
+    variant_ += members + 1;
     const uint64_t sampler = random_() % (members + 2);
     Attr leading = one_in(8) ? dummy_beside(attempt_.attr) : some_attr(sampler == 0);
     leading.flags |= (one_in(6) ? abi::flag::kPinned : 0) | (one_in(3) ? abi::flag::kInherit : 0);
@@ -113,15 +141,24 @@ class Churn {
   std::mt19937_64 random_;
   Groups groups_;
   uint64_t largest_count_ = 0;
+  uint64_t variant_ = 0;  // of the group that is being opened
 };
 
 }  // namespace
 
 Ending churn_events(const Attempt& attempt) {
   constexpr int kTurns = 600;
-  Churn churn(attempt);
-  for (int turn = 0; turn < kTurns; ++turn) churn.turn();
-  return Ending::found(churn.largest_count(), "the largest count that was read");
+  std::optional<Churn> churn(std::in_place, attempt);
+  const std::vector<uint64_t> before = room_for_variants(attempt);
+  for (int turn = 0; turn < kTurns; ++turn) churn->turn();
+  const uint64_t largest = churn->largest_count();
+  churn.reset();
+  if (const std::vector<uint64_t> after = room_for_variants(attempt); after != before)
+    return Ending::wrong(
+        fmt::format("of four sets of three pinned events, {} ran at first, and {} "
+                    "run when all others have been closed",
+                    fmt::join(before, ", "), fmt::join(after, ", ")));
+  return Ending::found(largest, "the largest count that was read");
 }
 
 }  // namespace pmucheck

@@ -14,21 +14,24 @@ struct RecordList final : Sink {
     records.push_back({abi::record::kSample, sample.misc, sample.pid, sample.tid, sample.period,
                        sample.user_registers.abi != 0,
                        std::ranges::count(sample.callchain, abi::kContextUserDeferred) > 0,
-                       sample.branches.empty() ? 0 : sample.branches.back().from,
-                       IbsOpData(sample).physical_address()});
+                       IbsOpData(sample).physical_address(), sample.ip});
+    for (const uint64_t frame : sample.callchain)
+      records.back().frames += frame < abi::kContextMax ? 1 : 0;
+    std::ranges::remove_copy_if(sample.branches, std::back_inserter(records.back().branches),
+                                &Branch::wrong_path);
   }
   void on_raw(const RawRecord& record) override {
     records.push_back({record.type, record.misc, record.pid, record.tid});
   }
 
-  std::vector<OwnEvent::Record> records;
+  OwnEvent::Records records;
 };
 
 }  // namespace
 
 OwnEvent::OwnEvent(Attr attr, Target target, int leader) : event_{.attr = std::move(attr)} {
   constexpr size_t kRingBytes = 128 << 10;
-  event_.attr.read_format = abi::format::kTimeEnabled | abi::format::kTimeRunning;
+  event_.attr.read_format = kCountAndTimes;
   event_.attr.sample_type &= ~abi::sample::kRead;
   fd_ = try_open(event_.attr, target, leader);
   if (!fd_ || event_.attr.sample_type == 0) return;
@@ -44,13 +47,7 @@ void OwnEvent::enable() const { ioctl(fd(), PERF_EVENT_IOC_ENABLE, 0); }
 
 void OwnEvent::disable() const { ioctl(fd(), PERF_EVENT_IOC_DISABLE, 0); }
 
-Reading OwnEvent::reading() const {
-  std::array<uint64_t, 3> words{};
-  if (read(fd(), words.data(), sizeof words) < 0) throw_errno("read an event");
-  return {words[0], words[1], words[2]};
-}
-
-std::vector<OwnEvent::Record> OwnEvent::take_records() {
+OwnEvent::Records OwnEvent::take_records() {
   std::string bytes;
   if (ring_) ring_->drain(bytes);
   RecordList list;
@@ -58,10 +55,21 @@ std::vector<OwnEvent::Record> OwnEvent::take_records() {
   return std::move(list.records);
 }
 
-std::vector<OwnEvent::Record> OwnEvent::take_samples() {
-  std::vector<Record> records = take_records();
+OwnEvent::Records OwnEvent::take_samples() {
+  Records records = take_records();
   std::erase_if(records, [](const Record& each) { return each.type != abi::record::kSample; });
   return records;
+}
+
+OwnEvent::Records OwnEvent::samples_over(const std::function<void()>& work) {
+  enable();
+  work();
+  disable();
+  return take_samples();
+}
+
+OwnEvent::Records OwnEvent::samples_over(const Workload& workload) {
+  return samples_over([&] { work_here(workload); });
 }
 
 const WorkLog& work_here(const Workload& workload) {
@@ -74,6 +82,7 @@ const WorkLog& work_here(const Workload& workload) {
 bool pmu_is_free(const Attempt& attempt, int cpu) {
   Attr alone = attempt.member();
   alone.config1 = 0;  // Arm lets no task read a CPU's event.
+  alone.flags &= ~abi::flag::kPreciseMask;
   alone.flags |= abi::flag::kPinned | abi::flag::kExclusive;
   const OwnEvent event(alone, {-1, cpu});
   return event && event.reading().running > 0;

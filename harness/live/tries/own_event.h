@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "abi/records/record.h"
 #include "live/executor/counters.h"
 #include "live/tries/attempt.h"
 
@@ -20,9 +21,12 @@ class OwnEvent {
     uint64_t period = 0;
     bool has_user_registers = false;
     bool defers_its_chain = false;
-    uint64_t oldest_branch = 0;     // its source
     uint64_t physical_address = 0;  // in the raw data of an IBS op
+    uint64_t ip = 0;
+    uint64_t frames = 0;             // of its call chain, without the markers of context
+    std::vector<Branch> branches{};  // but for those of a wrong path
   };
+  using Records = std::vector<Record>;
 
   /// An event with a sample_type gets a ring.
   explicit OwnEvent(Attr attr, Target target = {}, int leader = -1);
@@ -31,17 +35,32 @@ class OwnEvent {
   [[nodiscard]] int fd() const { return fd_.get(); }
   void enable() const;
   void disable() const;
-  /// Zeros for a pinned event that has found no counter.
-  [[nodiscard]] Reading reading() const;
+  [[nodiscard]] Reading reading() const { return reading_of(fd_); }
   /// These two take all that the ring holds.
-  std::vector<Record> take_records();
-  std::vector<Record> take_samples();
+  Records take_records();
+  Records take_samples();
+  /// The samples that it takes while it is enabled for `work`.
+  Records samples_over(const std::function<void()>& work);
+  Records samples_over(const Workload& workload);
 
  private:
   Event event_;
   Fd fd_;
   std::optional<Ring> ring_;
 };
+
+inline bool has_waited(const OwnEvent& event) {
+  const Reading reading = event.reading();
+  return reading.running < reading.enabled;
+}
+
+template <typename Test>
+uint64_t records_that(const OwnEvent::Records& records, Test test) {
+  return static_cast<uint64_t>(std::ranges::count_if(records, test));
+}
+inline uint64_t records_of(uint32_t type, const OwnEvent::Records& records) {
+  return records_that(records, [&](const auto& each) { return each.type == type; });
+}
 
 /// Runs a workload in this task. The log holds until the next.
 const WorkLog& work_here(const Workload& workload);

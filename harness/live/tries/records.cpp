@@ -1,7 +1,6 @@
 // Programs that look at the records of a copy on themselves.
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/socket.h>
 
 #include "live/tries/own_event.h"
@@ -12,28 +11,24 @@
 namespace pmucheck {
 namespace {
 
-using OwnRecords = std::vector<OwnEvent::Record>;
-
 const Workload kOwnBranches{"brstack", {{"ms", 20}}};
-
-OwnRecords samples_over(OwnEvent& event, const Workload& workload) {
-  event.enable();
-  work_here(workload);
-  event.disable();
-  return event.take_samples();
-}
-
-template <typename Test>
-uint64_t records_that(const OwnRecords& records, Test test) {
-  return static_cast<uint64_t>(std::ranges::count_if(records, test));
-}
 
 Ending count_own_samples(const Attempt& attempt) {
   OwnEvent event(attempt.attr, attempt.own_target());
   if (!event) return Ending::unprepared();
-  const uint64_t samples = samples_over(event, kOwnBranches).size();
+  const uint64_t samples = event.samples_over(kOwnBranches).size();
   if (event.reading().running == 0) return Ending::untried();
   return Ending::found(samples, "the number of samples");
+}
+
+Ending count_exact_samples(const Attempt& attempt) {
+  OwnEvent event(attempt.attr, attempt.own_target());
+  if (!event) return Ending::unprepared();
+  const OwnEvent::Records samples = event.samples_over(Workload{"brstack", {{"ms", 3}}});
+  const uint64_t exact = records_that(
+      samples, [](const auto& each) { return (each.misc & abi::misc::kExactIp) != 0; });
+  if (samples.empty()) return Ending::untried();
+  return Ending::found(100 * exact / samples.size(), "the percentage of samples with EXACT_IP");
 }
 
 Ending find_first_period(const Attempt& attempt) {
@@ -41,7 +36,7 @@ Ending find_first_period(const Attempt& attempt) {
   attr.sample_type |= abi::sample::kPeriod;
   OwnEvent event(attr, attempt.own_target());
   if (!event) return Ending::unprepared();
-  const OwnRecords samples = samples_over(event, kOwnBranches);
+  const OwnEvent::Records samples = event.samples_over(kOwnBranches);
   return samples.empty() ? Ending::untried()
                          : Ending::found(samples[0].period, "the PERIOD of the first sample");
 }
@@ -50,7 +45,7 @@ Ending sample_own_pid(const Attempt& attempt) {
   std::ignore = attempt.settle_on_a_cpu();
   OwnEvent event(attempt.attr);
   if (!event) return Ending::unprepared();
-  const OwnRecords samples = samples_over(event, kOwnBranches);
+  const OwnEvent::Records samples = event.samples_over(kOwnBranches);
   const auto own = static_cast<uint32_t>(getpid());
   if (samples.empty()) return Ending::untried();
   return Ending::found(
@@ -61,7 +56,7 @@ Ending sample_own_pid(const Attempt& attempt) {
 Ending sample_physical(const Attempt& attempt) {
   OwnEvent event(attempt.attr, attempt.own_target());
   if (!event) return Ending::unprepared();
-  const OwnRecords samples = samples_over(event, {"accesses", {{"ms", 10}}});
+  const OwnEvent::Records samples = event.samples_over(Workload{"accesses", {{"ms", 10}}});
   if (samples.empty()) return Ending::untried();
   return Ending::found(
       records_that(samples, [](const auto& each) { return each.physical_address != 0; }),
@@ -76,16 +71,16 @@ Ending sample_after_another(const Attempt& attempt) {
   if (!*event) return Ending::unprepared();
   const WorkLog& earlier = work_here({"brstack", {{"count", 1}}});
   const std::vector functions(earlier.ranges.begin(), earlier.ranges.begin() + earlier.range_count);
-  samples_over(*event, {"brstack", {{"count", 100}}});
+  // The driver keeps a copy of the last sample's stack, which can show too.
+  if (event->samples_over(Workload{"brstack", {{"ms", 2}}}).empty()) return Ending::untried();
   if (!event.emplace(attempt.attr, target)) return Ending::unprepared();
-  event->enable();
-  run_loop(1'000'000);
-  event->disable();
-  const OwnRecords samples = event->take_samples();
+  const OwnEvent::Records samples = event->samples_over([] { run_loop(1'000'000); });
   if (samples.empty()) return Ending::untried();
   const auto has_old_call = [&](const auto& sample) {
     return std::ranges::any_of(functions, [&](const WorkLog::Range& function) {
-      return sample.oldest_branch >= function.begin && sample.oldest_branch < function.end;
+      return std::ranges::any_of(sample.branches, [&](const Branch& call) {
+        return call.from >= function.begin && call.from < function.end;
+      });
     });
   };
   return Ending::found(records_that(samples, has_old_call),
@@ -114,32 +109,6 @@ Ending sample_in_turns(const Attempt& attempt) {
   return Ending::found(
       static_cast<uint64_t>(100 * std::ranges::min(rates) / std::ranges::max(rates)),
       "the rate of samples of one of two like events, in percent of the other's,");
-}
-
-/// The period is so short that interrupts come more than a period late.
-Ending sample_after_flood(const Attempt& attempt) {
-  OwnEvent event(attempt.attr, attempt.own_target());
-  if (!event) return Ending::unprepared();
-  const Workload calls{"syscalls", {{"ms", 10}, {"ticks", 5}}};
-  event.enable();
-  work_here(calls);
-  if (event.take_samples().empty()) return Ending::untried();
-  return Ending::found(samples_over(event, calls).size(), "the number of samples after a flood");
-}
-
-/// The task polls while the event runs, so no context switch has drained what the PMU holds.
-Ending poll_running(const Attempt& attempt) {
-  OwnEvent event(attempt.attr, attempt.own_target());
-  if (!event) return Ending::unprepared();
-  event.enable();
-  work_here({"loop", {{"count", 500'000}}});
-  pollfd watched{event.fd(), POLLIN, 0};
-  const bool woke = poll(&watched, 1, 0) > 0;
-  event.disable();
-  const uint64_t samples = event.take_samples().size();
-  if (samples < 3 * uint64_t{attempt.attr.wakeup}) return Ending::untried();
-  return woke ? Ending{}
-              : Ending::wrong(fmt::format("poll(2) does not wake after {} samples", samples));
 }
 
 /// The event fires when an exiting task has given up its address space.
@@ -171,14 +140,13 @@ Ending defer_chains(const Attempt& attempt) {
   event.enable();
   work_here({"zeroes", {{"ms", 10}}});
   event.disable();
-  const OwnRecords records = event.take_records();
+  const OwnEvent::Records records = event.take_records();
   const uint64_t deferred = records_that(records, [](const auto& each) {
     return each.defers_its_chain && std::cmp_equal(each.pid, getpid());
   });
   if (deferred == 0) return Ending::untried();
   return Ending::found(
-      records_that(records,
-                   [](const auto& each) { return each.type == abi::record::kCallchainDeferred; }),
+      records_of(abi::record::kCallchainDeferred, records),
       fmt::format("the number of CALLCHAIN_DEFERRED records for {} deferred chains", deferred));
 }
 
@@ -237,17 +205,11 @@ Ending read_uprobe_page(const Attempt& attempt) {
 }  // namespace
 
 TriedPrograms programs_on_records() {
-  return {{"count-samples", count_own_samples},
-          {"first-period", find_first_period},
-          {"sample-own-pid", sample_own_pid},
-          {"sample-physical", sample_physical},
-          {"sample-after-another", sample_after_another},
-          {"sample-in-turns", sample_in_turns},
-          {"sample-after-flood", sample_after_flood},
-          {"poll-running", poll_running},
-          {"sample-exit", sample_exit},
-          {"defer-chains", defer_chains},
-          {"map-for-two", map_for_two},
+  return {{"count-samples", count_own_samples},  {"count-exact", count_exact_samples},
+          {"first-period", find_first_period},   {"sample-own-pid", sample_own_pid},
+          {"sample-physical", sample_physical},  {"sample-after-another", sample_after_another},
+          {"sample-in-turns", sample_in_turns},  {"sample-exit", sample_exit},
+          {"defer-chains", defer_chains},        {"map-for-two", map_for_two},
           {"read-uprobe-page", read_uprobe_page}};
 }
 

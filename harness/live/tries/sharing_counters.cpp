@@ -1,11 +1,14 @@
 // Programs on how a driver hands out its counters.
 
+#include <linux/perf_event.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
 #endif
 
+#include "live/executor/worker.h"
 #include "live/tries/own_event.h"
 #include "oracle/numbers.h"
 
@@ -15,8 +18,15 @@ namespace {
 constexpr size_t kMostCounters = 64;
 
 /// The general counters that this CPU itself reports; 0 if it does not.
-uint64_t general_counters() {
-#if defined(__x86_64__)
+uint64_t general_counters([[maybe_unused]] const Attempt& attempt) {
+#if defined(__aarch64__)
+  // While an event with the format bit rdpmc runs, only a counter that does not exist traps.
+  constexpr uint32_t kCycleCounter = 31;
+  const OwnEvent readable(attempt.member());
+  for (uint32_t counter = 0; counter < kCycleCounter; ++counter) {
+    if (!read_pmc(counter)) return counter;
+  }
+#elif defined(__x86_64__)
   constexpr unsigned kIntelLeaf = 0xa, kAmdLeaf = 0x8000'0022;
   std::array<unsigned, 4> words{};
   const auto has = [&](unsigned leaf) {
@@ -28,12 +38,21 @@ uint64_t general_counters() {
   return 0;
 }
 
-/// With `distinct`, each member has a config1 of its own.
+/// A group that fits an empty PMU runs on one.
+Ending run_group(const Attempt& attempt, const Fd& leader) {
+  if (!pmu_is_free(attempt, attempt.settle_on_a_cpu())) return Ending::untried();
+  ioctl(leader.get(), PERF_EVENT_IOC_ENABLE, 0);
+  return reading_of(leader).running > 0 ? Ending{}
+                                        : Ending::wrong("the group opens, and does not run");
+}
+
+/// With `distinct`, each member has a config1 of its own. The last `others` of them have the raw
+/// code `other_config`.
 Ending add_members(const Attempt& attempt) {
   uint64_t wanted = attempt.setting("value");
   if (attempt.setting("general_counters") != 0) {
     std::ignore = attempt.settle_on_a_cpu();
-    const uint64_t counters = general_counters();
+    const uint64_t counters = general_counters(attempt);
     if (counters == 0) return Ending::untried();
     wanted += counters - 1;
   }
@@ -41,16 +60,23 @@ Ending add_members(const Attempt& attempt) {
   const bool software_leads = attempt.setting("software_leader") != 0;
   Attr dummy = dummy_beside(member);
   dummy.flags |= abi::flag::kDisabled;
-  if (software_leads) member.sample_period = attempt.attr.sample_period;
-  const Fd leader = software_leads ? try_open(dummy, attempt.target) : attempt.open();
+  if (software_leads || member.has(abi::flag::kPreciseMask))
+    member.sample_period = attempt.attr.sample_period;
+  if (attempt.setting("members_disabled") != 0) member.flags |= abi::flag::kDisabled;
+  Attr leading = software_leads ? dummy : attempt.attr;
+  leading.read_format = kCountAndTimes;
+  leading.sample_type &= ~abi::sample::kRead;
+  const Fd leader = try_open(leading, attempt.target);
   if (!leader) return Ending::unprepared();
   std::vector<Fd> members;
   while (members.size() < wanted) {
     member.config1 += attempt.setting("distinct");
+    if (members.size() + attempt.setting("others") >= wanted)
+      member.config = attempt.setting("other_config");
     if (!members.emplace_back(try_open(member, attempt.target, leader.get())))
       return Ending::of(false);
   }
-  return {};
+  return attempt.setting("runs") != 0 ? run_group(attempt, leader) : Ending{};
 }
 
 /// Opens pinned copies on this task until one finds no counter, and leaves that one last.
@@ -83,9 +109,7 @@ Ending fill_group(const Attempt& attempt) {
 Ending mix_widths(const Attempt& attempt) {
   if (!pmu_is_free(attempt, attempt.settle_on_a_cpu())) return Ending::untried();
   Attempt narrow = attempt;
-  narrow.attr = {.type = abi::type::kHardware,
-                 .config = abi::hardware::kInstructions,
-                 .flags = abi::flag::kExcludeKernel};
+  narrow.attr = attempt.plain(abi::hardware::kInstructions);
   const uint64_t before = pin_until_full(narrow).size();
   for (size_t first = 1; first <= 3; ++first) {
     std::vector<OwnEvent> events;
@@ -131,6 +155,30 @@ Ending run_on_each_cpu(const Attempt& attempt) {
   return {};
 }
 
+/// On a hybrid CPU an event has no place on another kind of core, or in a group of that kind.
+Ending cross_cores(const Attempt& attempt) {
+  const Attr own = attempt.plain(abi::hardware::kInstructions);
+  Ending ending = Ending::untried();
+  for (const Pmu& other : attempt.host.machine().core_pmus()) {
+    if (other.name == attempt.pmu || other.cpus.empty()) continue;
+    Attr foreign = own;
+    foreign.config = uint64_t{other.type} << 32 | abi::hardware::kInstructions;
+    const OwnEvent event(own);
+    if (!event) return Ending::unprepared();
+    if (try_open(own, {-1, static_cast<int>(other.cpus[0])}))
+      return Ending::wrong(fmt::format("the event opens on a CPU of {}", other.name));
+    if (try_open(foreign, {}, event.fd()))
+      return Ending::wrong(fmt::format("an event of {} joins its group", other.name));
+    if (!try_confining(0, other.cpus)) continue;
+    const uint64_t before = event.reading().value;
+    work_here({"loop", {{"count", 100'000}}});
+    if (event.reading().value != before)
+      return Ending::wrong(fmt::format("the event counts on a CPU of {}", other.name));
+    ending = {};
+  }
+  return ending;
+}
+
 /// A driver that keeps a counter each time that the event leaves the PMU soon has none left.
 Ending reschedule(const Attempt& attempt) {
   constexpr int kTurns = 40;
@@ -167,7 +215,8 @@ TriedPrograms programs_on_counters() {
   return {{"add-members", add_members},         {"fill-group", fill_group},
           {"mix-widths", mix_widths},           {"compare-members", compare_members},
           {"run-on-each-cpu", run_on_each_cpu}, {"reschedule", reschedule},
-          {"poll-evicted", poll_evicted},       {"churn", churn_events}};
+          {"poll-evicted", poll_evicted},       {"churn", churn_events},
+          {"cross-cores", cross_cores}};
 }
 
 }  // namespace pmucheck

@@ -1,5 +1,7 @@
 // Programs that hold what a PMU says in sysfs against what it does.
 
+#include <fcntl.h>
+
 #include "abi/events/event_syntax.h"
 #include "live/tries/own_event.h"
 #include "oracle/numbers.h"
@@ -38,10 +40,18 @@ Strings listed_generic_events(const Attempt& attempt) {
 }
 
 Ending open_listed(const Attempt& attempt) {
-  for (const std::string& name : listed_generic_events(attempt)) {
-    if (!name.empty() && !try_open(listed_event(attempt, name), attempt.target))
-      return Ending::wrong(fmt::format("sysfs lists {}/{}/, and the kernel refuses it: {}",
-                                       attempt.pmu, name, errno_text(errno)));
+  const Strings listed = listed_generic_events(attempt);
+  for (size_t config = 0; config < listed.size(); ++config) {
+    const std::string& name = listed[config];
+    if (name.empty()) continue;
+    // Arm's driver has taken these two for its generic events only in some releases.
+    const bool is_generic = !contains({"br_mis_pred_retired", "br_retired"}, name);
+    for (const Attr& attr : {listed_event(attempt, name), attempt.plain(is_generic ? config : 0)}) {
+      if (!try_open(attr, attempt.target))
+        return Ending::wrong(fmt::format(
+            "sysfs lists {}/{}/, and the kernel refuses it as type {}, config {:#x}: {}",
+            attempt.pmu, name, attr.type, attr.config, errno_text(errno)));
+    }
   }
   return {};
 }
@@ -61,6 +71,32 @@ Ending open_unlisted(const Attempt& attempt) {
     if (errno != ENOENT) return Ending::of(false);
   }
   return {ENOENT};
+}
+
+Ending compare_pmu_file(const Attempt& attempt) {
+  const auto held = read_pmu_file(attempt.host.pmu_folder(attempt.pmu) / attempt.call.file);
+  if (!held) return {ENOENT};
+  return attempt.call.text.empty() || glob_matches(attempt.call.text, *held)
+             ? Ending{}
+             : Ending::wrong(fmt::format("the file holds '{}'", *held));
+}
+
+/// The file is to hold the text if it takes it, and else what it held. That is then put back.
+Ending change_pmu_file(const Attempt& attempt) {
+  const Path path = attempt.host.pmu_folder(attempt.pmu) / attempt.call.file;
+  const auto before = read_pmu_file(path);
+  const Fd file(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW));
+  if (!before || !file) return Ending::untried();
+  const auto put = [&](const std::string& text) {
+    return Ending::of(pwrite(file.get(), text.data(), text.size(), 0) > 0);
+  };
+  const Ending ending = put(attempt.call.text);
+  const std::string after = read_pmu_file(path).value_or("");
+  put(*before);
+  return after == (ending.error == 0 ? attempt.call.text : *before)
+             ? ending
+             : Ending::wrong(
+                   fmt::format("the file held '{}', and then holds '{}'", *before, after));
 }
 
 Ending find_pmu_files(const Attempt& attempt) {
@@ -129,6 +165,8 @@ TriedPrograms programs_on_sysfs() {
   return {{"open-listed", open_listed},
           {"open-unlisted", open_unlisted},
           {"pmu-files", find_pmu_files},
+          {"read-file", compare_pmu_file},
+          {"write-file", change_pmu_file},
           {"open-metrics", open_metrics},
           {"open-most-precise", open_most_precise},
           {"open-over-threshold", open_over_threshold},

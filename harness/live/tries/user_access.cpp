@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <sys/ioctl.h>
 
 #include "live/executor/worker.h"
 #include "live/host/tuning.h"
@@ -42,7 +43,8 @@ void race_for_policy(const Attempt& attempt) {
 }
 
 /// Gives EPERM if the CPU refuses. `pages` are mapped first, which may fail. With `second` they are
-/// mapped twice, so that one mapping outlives `unmapped`. `policy` is in force for the read alone.
+/// mapped twice, so that one mapping outlives `unmapped`. `policy` is in force for the read,
+/// and for the `restart` of the event before it.
 Ending try_reading_pmc(const Attempt& attempt) {
   if (!has_usual_policy(attempt)) return Ending::untried();
   const bool has_own_policy = attempt.call.with.contains("policy");
@@ -55,13 +57,36 @@ Ending try_reading_pmc(const Attempt& attempt) {
     rings.emplace_back(attempt.setting("pages") * page_size(), MAP_SHARED, copy.get());
   if (attempt.setting("unmapped") != 0) rings.pop_back();
   if (has_own_policy && !set_policy(attempt, attempt.setting("policy"))) return Ending::untried();
+  if (attempt.setting("restart") != 0) {
+    ioctl(copy.get(), PERF_EVENT_IOC_DISABLE, 0);
+    ioctl(copy.get(), PERF_EVENT_IOC_ENABLE, 0);
+  }
   const bool was_read = read_pmc(0).has_value();
   if (has_own_policy) set_policy(attempt, 1);
   return {was_read ? 0 : EPERM};
 }
 
+/// Gives one field of the page of a running copy. Of its capabilities, `value` has the bits.
+Ending find_page_field(const Attempt& attempt) {
+  if (!has_usual_policy(attempt)) return Ending::untried();
+  std::ignore = attempt.settle_on_a_cpu();
+  Attr attr = attempt.attr;
+  attr.flags |= abi::flag::kPinned;
+  attr.read_format = kCountAndTimes;
+  const Fd copy = try_open(attr, {});
+  const Mapping mapping(page_size(), MAP_SHARED, copy.get());
+  if (!copy || !mapping) return Ending::unprepared();
+  ioctl(copy.get(), PERF_EVENT_IOC_ENABLE, 0);
+  const perf_event_mmap_page page = *mapping.data<perf_event_mmap_page>();
+  if (reading_of(copy).running == 0) return Ending::untried();
+  if (attempt.call.call == "page-index") return Ending::found(page.index, "the page's index");
+  if (attempt.call.call == "page-width") return Ending::found(page.pmc_width, "its pmc_width");
+  return Ending::found(page.capabilities & attempt.setting("value"),
+                       "that part of the page's capabilities");
+}
+
 /// The first general counters, Arm's cycle counter and x86's fixed ones. Some may not exist.
-constexpr std::array<uint32_t, 7> kPmcs = {0, 1, 2, 3, 31, 1U << 30, (1U << 30) + 1};
+constexpr std::array<uint32_t, 11> kPmcs = {0, 1, 2, 3, 4, 5, 6, 7, 31, 1U << 30, (1U << 30) + 1};
 
 /// `value` is the config of cycles, unless the event is a generic one.
 Ending read_idle_pmcs(const Attempt& attempt) {
@@ -73,7 +98,8 @@ Ending read_idle_pmcs(const Attempt& attempt) {
     Attr cycles = other;
     cycles.config = attempt.setting("value", other.config >> 32 << 32);
     std::vector<OwnEvent> earlier;
-    for (const Attr& attr : {cycles, cycles, cycles, other, other})
+    for (const Attr& attr :
+         {cycles, cycles, cycles, other, other, other, other, other, other, other})
       earlier.emplace_back(attr, Target{-1, cpu});
     work_here({"loop", {{"count", 100'000}}});
   }
@@ -108,9 +134,9 @@ Ending map_beside_counters(const Attempt& attempt) {
 }  // namespace
 
 TriedPrograms programs_on_user_access() {
-  return {{"read-pmc", try_reading_pmc},
-          {"read-idle-pmcs", read_idle_pmcs},
-          {"map-beside-counters", map_beside_counters}};
+  return {{"read-pmc", try_reading_pmc},          {"read-idle-pmcs", read_idle_pmcs},
+          {"page-capabilities", find_page_field}, {"page-index", find_page_field},
+          {"page-width", find_page_field},        {"map-beside-counters", map_beside_counters}};
 }
 
 }  // namespace pmucheck

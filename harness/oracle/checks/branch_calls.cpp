@@ -28,6 +28,9 @@ class BranchCalls final : public Check {
     const JsonValue metrics = {{"stacks", stacks_}, {"wrong", found_.total()}};
     if (real(stacks_) < subject_.limits["least_samples"])
       return too_few(stacks_, "branch stacks", metrics);
+    if (is_call_stack_ && was_multiplexed(subject_, subject_.final_reading().value_or(Reading{})))
+      return undecided("the PMU is busy: the LBR missed the calls made while the event was off it",
+                       kFreeThePmu, metrics);
     // Skid moves a sample out of its function, and never into another task.
     const uint64_t allowed =
         is_call_stack_ ? whole(subject_.limits["skid_share"] * real(stacks_)) : 0;

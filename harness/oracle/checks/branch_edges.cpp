@@ -1,5 +1,6 @@
 // Branch stacks hold the edges that the workload really takes, of the kinds that the filter names.
 
+#include "oracle/checks/edges.h"
 #include "oracle/examine/synthetic.h"
 #include "oracle/examine/views.h"
 
@@ -11,7 +12,8 @@ struct EdgeKind {
   uint64_t filters;  // that let it through
 };
 
-// Addresses cannot tell a conditional jump from another, so both count as jumps.
+// In the order of Edge. Addresses cannot tell a conditional jump from another, so both count as
+// jumps.
 constexpr std::array<EdgeKind, 4> kEdgeKinds = {{
     {"jump", abi::branch::kAny | abi::branch::kCond | abi::branch::kIndJump},
     {"direct call", abi::branch::kAny | abi::branch::kAnyCall | abi::branch::kCall},
@@ -22,10 +24,10 @@ constexpr std::array<EdgeKind, 4> kEdgeKinds = {{
 /// The index in kEdgeKinds; nothing if the workload has no such edge.
 std::optional<size_t> kind_of_edge(const AddressRange& from, const AddressRange& to,
                                    uint64_t target, uint64_t entry_size) {
-  if (&from == &to) return 0;
-  if (to.caller == from.name && target - to.begin < entry_size) return to.indirect ? 2 : 1;
-  if (from.caller == to.name) return 3;
-  return std::nullopt;
+  const auto edge = edge_between(from, to);
+  const bool is_call = edge == Edge::kDirectCall || edge == Edge::kIndirectCall;
+  if (!edge || (is_call && target - to.begin >= entry_size)) return std::nullopt;
+  return static_cast<size_t>(*edge);
 }
 
 class BranchEdges final : public Check {

@@ -24,6 +24,7 @@ class BranchEmpty final : public Check {
         ramps_(subject.attr(), subject.run().system_wide) {}
 
   void on_sample(const Sample& sample) override {
+    if (is_of_unrecorded_mode(sample)) return;
     // Any task can call itself "swapper"; only the idle task has pid 0.
     Stacks& stacks = knows_tasks_ && sample.pid == 0 ? idle_ : busy_;
     ++stacks.all;
@@ -94,6 +95,17 @@ class BranchEmpty final : public Check {
     uint64_t empty = 0;
     bool over = false;
   };
+
+  /// After a context switch, a stack stays empty for as long as the task runs in a mode whose
+  /// branches are left out. The event asks for such samples, unlike those that skid there.
+  [[nodiscard]] bool is_of_unrecorded_mode(const Sample& sample) const {
+    using namespace abi::branch;
+    const Attr& attr = subject_.attr();
+    const bool in_kernel = (sample.misc & abi::misc::kModeMask) == abi::misc::kKernel;
+    return (attr.branch_sample_type & (kUser | kKernel)) == (in_kernel ? kUser : kKernel) &&
+           !attr.has(in_kernel ? abi::flag::kExcludeKernel : abi::flag::kExcludeUser) &&
+           subject_.run().is_of_a_case() && is_empty(sample);
+  }
 
   /// An ordinary interrupt waits until a context switch has ended, which wipes the frozen stack.
   [[nodiscard]] uint64_t wiped_before_the_interrupt(uint64_t stacks) const {

@@ -1,5 +1,6 @@
 // Each entry of a branch stack has the fields that were asked for, and a stack has all its entries.
 
+#include "oracle/checks/edges.h"
 #include "oracle/examine/synthetic.h"
 #include "oracle/examine/views.h"
 
@@ -66,18 +67,6 @@ class BranchEntries final : public Check {
  private:
   [[nodiscard]] bool has(uint64_t bits) const { return (filter_ & bits) != 0; }
 
-  enum : uint8_t {
-    kConditional = 1,
-    kIndirect = 3,
-    kDirectCall,
-    kIndirectCall,
-    kReturn,
-    kSyscall,
-    kSysret,
-    kEret = 11,
-    kIrq
-  };
-
   /// The workloads' branches follow a short pattern, which any predictor learns in the main.
   void judge_shares() {
     using namespace abi::branch;
@@ -97,6 +86,7 @@ class BranchEntries final : public Check {
   /// A change of mode is a call on its way into the kernel, and a return on its way out.
   void judge_crossing(const Branch& branch) {
     using namespace abi::branch;
+    using namespace abi::branch_type;
     const bool enters = is_in_kernel_half(branch.to);
     ++(enters ? into_kernel_ : out_of_kernel_);
     require(branch, has(kAny | kCallStack | (enters ? kAnyCall : kAnyReturn)), "filter-leaks",
@@ -104,10 +94,12 @@ class BranchEntries final : public Check {
     require(branch,
             !has(kTypeSave) || (enters ? branch.type == kSyscall || branch.type == kIrq
                                        : branch.type == kSysret || branch.type == kEret),
-            "wrong-type", "changes the mode, and has the type of another kind of branch");
+            {"wrong-type", sign_if(branch.type == 0, "crossing-without-type")},
+            "changes the mode, and has the type of another kind of branch");
   }
 
-  void require(const Branch& branch, bool sound, const char* shape, const char* what) {
+  void require(const Branch& branch, bool sound, const Mismatches::Symptom& shape,
+               const char* what) {
     found_.unless(sound, shape, "a branch from {:#x} to {:#x} {}", branch.from, branch.to, what);
   }
 
@@ -145,12 +137,14 @@ class BranchEntries final : public Check {
   /// An edge that the workload never takes is for branch-edges to judge.
   [[nodiscard]] bool is_type_of(uint8_t type, const AddressRange& from,
                                 const AddressRange& to) const {
+    using namespace abi::branch_type;
     const uint64_t kinds = filter_ & abi::branch::kKinds;
     if (kinds == abi::branch::kCond) return type == kConditional;
     if (kinds == abi::branch::kIndJump) return type == kIndirect;
-    if (&from == &to) return type >= kConditional && type <= kIndirect;
-    if (to.caller == from.name) return type == (to.indirect ? kIndirectCall : kDirectCall);
-    return from.caller != to.name || type == kReturn;
+    const auto edge = edge_between(from, to);
+    if (edge == Edge::kJump) return type >= kConditional && type <= kIndirect;
+    if (edge == Edge::kReturn) return type == kReturn;
+    return !edge || type == (edge == Edge::kIndirectCall ? kIndirectCall : kDirectCall);
   }
 
   const Model& model_;

@@ -31,9 +31,12 @@ class Continuity final : public Check {
     const uint64_t period = step.in_force.period;
     std::optional<Last>& last = last_.of(sample);
     reads_behind_ = reads_behind_ || (!last && sample.counts[0].value < period);
+    uint64_t gap = 0;
     if (last && last->period_changes == step.in_force.period_changes &&
         !was_paused_between(last->step, step.index)) {
-      uint64_t gap = above(sample.counts[0].value, last->value);
+      gap = above(sample.counts[0].value, last->value);
+      // A count that lags gives back in one gap what it has added to the gap before.
+      reads_behind_ |= last->gap > widest_gap(period) && last->gap + gap <= 2 * period;
       // Taking an event off the PMU drops an overflow whose interrupt is still on its way.
       if (subject_.kind() == Kind::kHardware && sample.waited > last->waited && gap > period)
         gap = std::max(gap - period, period);
@@ -43,7 +46,7 @@ class Continuity final : public Check {
       uint64_t& largest = lacks_one ? tally.largest_single_miss : tally.largest_gap;
       largest = std::max(largest, gap);
     }
-    last = {sample.counts[0].value, step.in_force.period_changes, sample.waited, step.index};
+    last = {sample.counts[0].value, step.in_force.period_changes, sample.waited, step.index, gap};
   }
   void on_comm(const Comm& comm) override {
     tallies_[model_.step_at(comm.time).index].renamed = true;
@@ -104,6 +107,7 @@ class Continuity final : public Check {
     uint64_t period_changes;
     uint64_t waited;
     size_t step;
+    uint64_t gap;  // before it; 0 if there is none to judge
   };
 
   /// The first sample after IOC_PERIOD may close the old period, and a batch that the next one
@@ -225,7 +229,6 @@ class Continuity final : public Check {
   }
 
   void judge_gap(const Step& step, uint64_t period, uint64_t lost) {
-    constexpr double kUnderTwoPeriods = 1.99;
     const uint64_t largest = largest_gap_in(step, period);
     if (largest == 0) return;
     Row gap{{period, widest_gap(period)},
@@ -247,7 +250,7 @@ class Continuity final : public Check {
     }
     largest_gap_ = std::max(largest_gap_, share(gap.seen, period));
     // A count that lags by up to a period leaves less of a gap than a sample that is missing.
-    const bool by_lag = reads_behind_ && share(largest, period) < kUnderTwoPeriods;
+    const bool by_lag = reads_behind_ && largest < 2 * period;
     found_.add(settle(gap), {"gap", sign_if(by_lag, "one-period-behind")},
                fmt::format("{} has a gap of {:.2f} periods; {:.2f} allowed", step.description,
                            share(gap.seen, period), share(gap.bounds().most, period)));
@@ -261,7 +264,7 @@ class Continuity final : public Check {
   std::vector<uint32_t> silent_cpus_;
   std::string too_few_;
   size_t first_throttled_ = SIZE_MAX;  // the step
-  bool reads_behind_ = false;          // A first sample has a count of under its period.
+  bool reads_behind_ = false;          // A sample's count is seen to lag.
   bool was_limit_passed_ = false;      // that of an IOC_REFRESH, in the steps so far
   double largest_gap_ = 0;
   uint64_t unseen_before_ = 0;
@@ -305,14 +308,11 @@ CheckType continuity_check() {
            threshold("longest_stalled_gap", kCount,
                      "a run in which stalls explain a gap of more periods is not judged"),
            least_records()}),
-      .understands = {any_program_and_period().kinds |
-                      operations<op::Toggle, op::ToggleOwned, op::Reset, op::Refresh,
-                                 op::PauseOutput, op::Replug>()},
+      .understands = {.kinds = any_program_and_period().kinds,
+                      .why_no_others = "it knows that operation on hardware events at most",
+                      .on_hardware = operations<op::Toggle, op::ToggleOwned, op::Reset, op::Refresh,
+                                                op::PauseOutput, op::Replug>()},
       .lacks = [](const Model& model) -> std::string {
-        if (kind_of(model.attr()) != Kind::kHardware &&
-            model.first_step_outside(any_program_and_period().kinds) != nullptr)
-          return fmt::format("a hardware event for the step {}; for others, use known-work",
-                             model.first_step_outside(any_program_and_period().kinds)->name);
         // A CPU's event can hold samples back across steps, unless each step ends by stopping it.
         const auto is_closed = [&](const Step& step) {
           return workload_of(model.run().marks[step.index].operation) == nullptr ||

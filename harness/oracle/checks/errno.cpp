@@ -25,10 +25,8 @@ Finding judge_errno(const Subject& subject, const Check::Seen& /*seen*/) {
     }
     ++judged;
     if (measured) {
-      constexpr uint64_t kCounterRange = 1ULL << 48;
-      const bool has_wrapped = *measured >= kCounterRange && *measured % kCounterRange <= most;
       found.unless(*measured >= least && *measured <= most,
-                   {"wrong-outcome", sign_if(has_wrapped, "off-by-48-bits")},
+                   {"wrong-outcome", sign_if(has_false_wrap(*measured, most), "off-by-48-bits")},
                    "in step {} ({}), {} is {}, and must be at {} {}", step.index + 1, text, remark,
                    grouped(*measured), *measured < least ? "least" : "most",
                    grouped(*measured < least ? least : most));

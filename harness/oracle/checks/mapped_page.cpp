@@ -96,7 +96,7 @@ class MappedPage final : public Check {
       for (size_t event = 1; event < subject_.run().events.size(); ++event)
         is_anothers = is_anothers || is_of(event);
       Strings signs = sign_if(is_anothers, "another-events-values");
-      if (Range{before.*read, step.reading.*read}.holds(value + (1ULL << 48)))
+      if (Range{before.*read, step.reading.*read}.holds(value + kCounterRange))
         signs = {"off-by-48-bits"};
       found_.unless(is_of(0), {shape, signs},
                     "in {}, the page's {} is {}; read(2) gives {} before and {} after",

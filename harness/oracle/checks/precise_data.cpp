@@ -23,6 +23,7 @@ class PreciseData final : public Check {
     const std::vector<AddressRange>& ranges = subject_.model.step_at(sample.time).work->ranges;
     const uint64_t number = (sample.ip - code->begin) / accesses::kInstructionBytes;
     ++judged_;
+    judge_hit(sample);
     judge(sample, ranges.back().begin + (number * accesses::kWordBytes), number % 2 == 0);
   }
 
@@ -33,6 +34,9 @@ class PreciseData final : public Check {
     const uint64_t allowed = whole(std::ceil(subject_.limits["wrong_share"] * real(judged_)));
     if (found_.total() > allowed)
       return violated(found_.beyond(allowed, judged_, "samples"), metrics);
+    // A few accesses miss the cache, or wait for something else.
+    if (unlike_hits_.total() > judged_ / 2)
+      return violated(unlike_hits_.beyond(judged_ / 2, judged_, "samples"), metrics);
     return holds(
         fmt::format("{} of {} samples have data that is not their instruction's; {} allowed",
                     found_.total(), grouped(judged_), allowed),
@@ -40,6 +44,33 @@ class PreciseData final : public Check {
   }
 
  private:
+  /// The words fit the first cache and its TLB, and no access is locked or shares its line.
+  void judge_hit(const Sample& sample) {
+    using namespace abi::sample;
+    constexpr uint64_t kHit = 2, kFirstLevel = 8, kHitOrMiss = 6, kLocked = 1 << 25;
+    constexpr uint64_t kSnooped = 0x1c << 19, kUnknownLevel = 15, kSlowestHit = 1000;
+    const std::string& detail = subject_.limits.word("data_source");
+    if (subject_.attr().samples(kDataSrc) && detail != "kind") {
+      const uint64_t source = sample.word(kDataSrc);
+      const uint64_t number = source >> 33 & 15;
+      const uint64_t tlb = source >> 26 & (kHitOrMiss | kFirstLevel);
+      const bool sound = (source >> 5 & 0x3fff) == (kFirstLevel | kHit) &&
+                         (number <= 1 || number == kUnknownLevel) &&
+                         (source & (kLocked | kSnooped)) == 0 &&
+                         (detail == "cache" || tlb == (kFirstLevel | kHit));
+      unlike_hits_.unless(sound, "wrong-source",
+                          "the DATA_SRC {:#x} is not that of a plain hit in the first cache",
+                          source);
+      if (!sound) return;
+    }
+    if (!subject_.attr().samples(kWeight | kWeightStruct)) return;
+    const uint64_t weight = subject_.attr().samples(kWeight)
+                                ? sample.word(kWeight)
+                                : static_cast<uint32_t>(sample.word(kWeightStruct));
+    unlike_hits_.unless(weight <= kSlowestHit, "wrong-weight",
+                        "a hit in the first cache has a latency of {} cycles", grouped(weight));
+  }
+
   /// It notes no more than one fault.
   void judge(const Sample& sample, uint64_t address, bool loads) {
     using namespace abi::sample;
@@ -77,6 +108,7 @@ class PreciseData final : public Check {
 
   uint64_t judged_ = 0;
   Mismatches found_;
+  Mismatches unlike_hits_;
 };
 
 /// Samples of the first load, of which `size` name the word after its own.
@@ -108,14 +140,20 @@ CheckType precise_data_check() {
           "precise_ip.",
       .shapes = {"wrong-data-address", "wrong-physical-address", "wrong-source", "wrong-weight"},
       .limits = {{"wrong_share", kShare, "share of the samples that may be wrong"},
+                 {"data_source",
+                  kWord,
+                  "what DATA_SRC tells of an access beside its kind",
+                  {"kind", "cache", "cache-and-tlb"}},
                  least_records()},
       .lacks =
           [](const Model& model) {
-            return unless(
-                kind_of(model.attr()) == Kind::kHardware &&
-                    model.attr().samples(abi::sample::kAddr | abi::sample::kPhysAddr) &&
-                    model.runs(&WorkloadType::marks_data),
-                "a precise event with 'sample: addr' or 'phys_addr', over the workload accesses");
+            using namespace abi::sample;
+            return unless(kind_of(model.attr()) == Kind::kHardware &&
+                              model.attr().samples(kAddr | kPhysAddr | kDataSrc | kDataPageSize |
+                                                   kWeight | kWeightStruct) &&
+                              model.runs(&WorkloadType::marks_data),
+                          "a precise event with 'sample: addr' or another field of an access, over "
+                          "the workload accesses");
           },
       .make = make_check<PreciseData>,
       .faults = {

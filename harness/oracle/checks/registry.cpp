@@ -90,12 +90,7 @@ namespace {
 /// The first that understands every step.
 std::string best_check_for(const Model& model) {
   for (const char* name : {"continuity", "known-work", "mapped-page", "errno"}) {
-    // Of continuity's steps, the others are for hardware events alone.
-    const bool is_narrowed =
-        name == std::string_view("continuity") && kind_of(model.attr()) != Kind::kHardware;
-    if (model.first_step_outside(
-            (is_narrowed ? any_program_and_period() : find_check(name)->understands).kinds) ==
-        nullptr)
+    if (model.first_step_outside(find_check(name)->understands.on(model.attr())) == nullptr)
       return name;
   }
   return "two cases";
@@ -105,7 +100,7 @@ std::string best_check_for(const Model& model) {
 
 void require_fit(const CheckType& check, const Run& run) {
   const Model model(run, 0);
-  if (const Step* step = model.first_step_outside(check.understands.kinds)) {
+  if (const Step* step = model.first_step_outside(check.understands.on(model.attr()))) {
     throw InputError(fmt::format(
         "the check {} cannot judge a run with the step '{}', since {}; remove it, or use {}",
         check.name, step->name, check.understands.why_no_others, best_check_for(model)));

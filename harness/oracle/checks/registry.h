@@ -26,6 +26,7 @@ inline const Strings& sign_names() {
                                 "counted-asleep",
                                 "counted-without-running",
                                 "counts-all-work",
+                                "crossing-without-type",
                                 "earlier-period",
                                 "first-overflow-thrice",
                                 "fork-invalid",

@@ -1,4 +1,5 @@
 #include "oracle/examine/examiner.h"
+#include "oracle/examine/views.h"
 #include "scenario/running.h"
 
 namespace pmucheck {
@@ -40,7 +41,8 @@ void judge_silence(const Subject& subject, const Reading& reading, Finding& find
   const Settlement settled = settle(Ledger(subject, Against::kOwnCount).written());
   if (settled.is_violated() || is_dead(subject)) {
     is_only_absence(finding);
-    put_first({"silent", reason}, finding);
+    const bool has_new_period = subject.model.in_force_at(UINT64_MAX).period_changes > 0;
+    put_first({"silent", reason, sign_if(has_new_period, "after-new-period")}, finding);
     if (reading.value == 0)
       finding.remedy = "if the case is yours, check that its workload causes the event";
   } else if (settled.outcome == Outcome::kUndecided && is_only_absence(finding)) {
@@ -54,7 +56,8 @@ bool never_had_a_counter(const Subject& subject, const Reading& reading) {
          subject.records().samples == 0 && waits_for_a_counter(subject);
 }
 
-/// Whether another event of the run, or a neighbour, asks for other branches than this one.
+/// Whether another event of the run, or a neighbour while this one samples, asks for other
+/// branches.
 bool has_other_filter_beside(const Subject& subject) {
   const auto differs = [&](const Attr& other) {
     return other.samples(abi::sample::kBranchStack) &&
@@ -63,8 +66,15 @@ bool has_other_filter_beside(const Subject& subject) {
              other.has(abi::flag::kExcludeKernel) !=
                  subject.attr().has(abi::flag::kExcludeKernel)));
   };
-  return std::ranges::any_of(subject.run().events, differs, &Event::attr) ||
-         std::ranges::any_of(neighbours_in(subject.run()), differs);
+  bool is_open = false;
+  for (const Step& step : subject.model.steps()) {
+    const Operation& operation = subject.run().marks[step.index].operation;
+    if (const auto* neighbour = std::get_if<op::OpenNeighbour>(&operation))
+      is_open = is_open || differs(attr_of(*neighbour, subject.run()));
+    is_open = is_open && !std::holds_alternative<op::CloseNeighbours>(operation);
+    if (is_open && step.is_sampled()) return true;
+  }
+  return std::ranges::any_of(subject.run().events, differs, &Event::attr);
 }
 
 /// These signs are of the whole run, and not of one violation.
@@ -73,7 +83,7 @@ void add_signs_of_run(const Subject& subject, Finding& finding) {
   const auto is_zero = [](const Reading& reading) { return reading.value == 0; };
   const bool has_zero = std::ranges::any_of(run.marks.back().readings, is_zero) ||
                         (run.reference && is_zero(*run.reference));
-  constexpr uint64_t kRange = 1ULL << 48, kMostOfARun = 1ULL << 40;
+  constexpr uint64_t kMostOfARun = 1ULL << 40;
   const uint64_t count = subject.final_reading().value_or(Reading{}).value;
   // The task also sleeps between the steps, and around each.
   const uint64_t sleeps = subject.model.total(&Work::blocks) + subject.model.sampled_steps();
@@ -89,12 +99,12 @@ void add_signs_of_run(const Subject& subject, Finding& finding) {
   const bool is_on_fixed_counter =
       instructions_per_event(attr) == 1 &&
       (attr.flags & abi::flag::kPreciseMask) == abi::flag::kPreciseMask;
+  const bool shares_lbr = has_other_filter_beside(subject);
   for (Violation& violation : finding.violations) {
     if (is_on_fixed_counter) violation.signs.emplace_back("most-precise-instructions");
-    if (has_other_filter_beside(subject)) violation.signs.emplace_back("other-filter-beside");
+    if (shares_lbr) violation.signs.emplace_back("other-filter-beside");
     if (stopped_together) violation.signs.emplace_back("throttled-with-sibling");
-    if (count >= kRange && count % kRange < kMostOfARun)
-      violation.signs.emplace_back("off-by-48-bits");
+    if (has_false_wrap(count, kMostOfARun)) violation.signs.emplace_back("off-by-48-bits");
     if (was_asleep) violation.signs.emplace_back("counted-asleep");
     if (has_zero) violation.signs.emplace_back("nothing-counted");
     if (run.signal == Signal::kRearm && subject.model.signals() == 1)

@@ -119,6 +119,12 @@ struct Understood {
   /// A read format of the case's own, and signals from children or across an exec.
   bool any_setup = false;
   bool overwritten_ring = false;
+  Operations on_hardware{};  // It understands these too, if the first event is a hardware one.
+
+  [[nodiscard]] Operations at_most() const { return kinds | on_hardware; }
+  [[nodiscard]] Operations on(const Attr& attr) const {
+    return kind_of(attr) == Kind::kHardware ? at_most() : kinds;
+  }
 };
 
 /// These leave the event as it is. A new operation is understood by no check until it is listed.

@@ -57,6 +57,12 @@ class Mismatches {
 /// On a 64-bit machine other than s390, whose kernel has an address space of its own.
 inline bool is_in_kernel_half(uint64_t address) { return address >= 0xc000'0000'0000'0000; }
 
+/// The range of x86's counters, which a driver adds to a count when it sees a wrap that was none.
+constexpr uint64_t kCounterRange = 1ULL << 48;
+inline bool has_false_wrap(uint64_t count, uint64_t most) {
+  return count >= kCounterRange && count % kCounterRange <= most;
+}
+
 /// By their numbers in the attr's `mask`. Those that the sample lacks are 0.
 inline std::array<uint64_t, 64> values_of(const Registers& registers, uint64_t mask,
                                           std::endian order) {

@@ -25,6 +25,22 @@ uint64_t Span::schedule_ins() const {
   return run().is_of_a_case() ? std::max(known, tally.rings(step).schedule_ins) : 0;
 }
 
+/// How many times the mean of all CPUs the busiest one has counted. It is that one which throttles.
+double Span::unevenness() const {
+  if (!run().system_wide || steps().empty()) return 1;
+  const size_t first = steps().front().index;
+  const std::vector<Reading> after = model.readings_by_target(&steps().back());
+  const std::vector<Reading> before =
+      model.readings_by_target(first > 0 ? &model.steps()[first - 1] : nullptr);
+  uint64_t most = 0;
+  uint64_t all = 0;
+  for (size_t i = 0; i < after.size(); ++i) {
+    most = std::max(most, above(after[i].value, before[i].value));
+    all += above(after[i].value, before[i].value);
+  }
+  return std::max(share(most, all) * real(after.size()), 1.0);
+}
+
 /// Sampling slows the workload down, so while the event is off it has the pace of an unsampled run.
 double Span::pace() const {
   if (kind() == Kind::kClock) return 1;
@@ -38,7 +54,9 @@ double Span::pace() const {
     const Reading count = other.run.reference.value_or(Reading{});
     fastest = std::max(fastest, share(count.value, count.running));
   }
-  return fastest;
+  if (step != nullptr && model.has_reference())
+    fastest = std::max(fastest, share(step->counted_by_reference, own().running));
+  return fastest * unevenness();
 }
 
 std::vector<LimitSpec> common_limits() {

@@ -29,6 +29,7 @@ struct Span : Subject {
   [[nodiscard]] uint64_t schedule_ins() const;
   /// The most events that a nanosecond can have held.
   [[nodiscard]] double pace() const;
+  [[nodiscard]] double unevenness() const;
   /// A check that counts no samples lacks most of the ledger's limits, and they allow nothing then.
   [[nodiscard]] double limit(const char* name) const { return limits.or_zero(name); }
   /// The bound of a cause that can take any number of samples. It never explains the last one.

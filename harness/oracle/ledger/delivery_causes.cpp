@@ -41,8 +41,11 @@ Allowance cause::hidden_losses(const Span& span) {
 /// A sample that was lost unseen has still sent its signal, but the event must have counted for it.
 Allowance cause::signals_of_hidden_losses(const Span& span) {
   Allowance allowance = hidden_losses(span);
+  // IOC_RESET takes away the count, and not the overflows that it has caused.
+  uint64_t counted = 0;
+  for (const Step& step : span.steps()) counted += step.counted;
   if (std::exchange(allowance.fewer, 0) > 0)
-    allowance.more = above(span.own().value / span.period(), span.row.due.most);
+    allowance.more = above(std::max(counted, span.own().value) / span.period(), span.row.due.most);
   return allowance;
 }
 

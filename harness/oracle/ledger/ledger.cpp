@@ -123,6 +123,10 @@ Range Ledger::events(const Step* step) const {
   }
   if (against_ != Against::kKnownWork) {
     if (!step->in_force.enabled && !step->toggled_by_exec) return exactly(0);
+    // s390's sampling facility also counts the entries of the mode that it does not sample.
+    if (by_reference && !step->in_force.reference_on && subject_.run().least_period > 0 &&
+        subject_.attr().has(abi::flag::kExcludeUser | abi::flag::kExcludeKernel))
+      return {0, step->counted};
     if (!by_reference || step->toggled_by_exec || !step->in_force.reference_on)
       return exactly(step->counted);
     // A reference that was off the PMU at times gives only the least that occurred.

@@ -11,7 +11,7 @@ constexpr int kNextAddress = 0;
 constexpr uint64_t kInstructionBytes = 7;
 
 /// Each of these holds its number times kFactor. An XMM register has one number for each half.
-constexpr uint64_t kConstants = 0xc000'0003'00ff'003e, kFactor = 0x01010101;
+constexpr uint64_t kConstants = 0xc000'0003'00ff'007e, kFactor = 0x01010101;
 
 constexpr int kStackPointer = 7, kInstructionPointer = 8, kFlags = 9, kStackSegment = 11;
 constexpr uint64_t kCarry = 1, kUserStackSegment = 0x2b;

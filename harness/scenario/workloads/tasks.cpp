@@ -42,6 +42,8 @@ void start_idle_child(const Workload& workload, WorkLog& work_log) {
     alarm(kLongestLife);
     sleep_for_good();
   }
+  // Its start would else run on into the next steps, and add to the times of an inherited event.
+  await_sleep(static_cast<uint32_t>(child));
   work_log.add_task(static_cast<uint32_t>(child));
 }
 

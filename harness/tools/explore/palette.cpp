@@ -157,7 +157,7 @@ bool Palette::causes_samples(const Draft& draft, const Run& outline) const {
 std::optional<Planned> Palette::planned(Draft draft, const CheckType& check,
                                         const std::string& core) const {
   for (const Operation& operation : draft.operations) {
-    if (!check.understands.kinds[operation.index()]) return std::nullopt;
+    if (!check.understands.at_most()[operation.index()]) return std::nullopt;
   }
   if (!tune_system_ && (draft.changes_system() || draft.expects_throttling)) return std::nullopt;
   draft.reference = check.needs_reference;

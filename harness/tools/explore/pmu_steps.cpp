@@ -56,7 +56,7 @@ StepAndBack draw_move(const Draft& draft, const CheckType& check, const Palette&
   const uint64_t group = dice.below(2);
   std::vector<StepAndBack> moves;
   const auto offer = [&](size_t weight, const StepAndBack& move) {
-    if (check.understands.kinds[move.step.index()]) moves.insert(moves.end(), weight, move);
+    if (check.understands.at_most()[move.step.index()]) moves.insert(moves.end(), weight, move);
   };
   const bool samples = draft.period + draft.frequency > 0;
   const bool may_move = !draft.raw_attr.contains("use_clockid");
@@ -82,11 +82,11 @@ Draft with_pmu_operations(Draft draft, const PmuCheck& check, const Palette& pal
   if (can_have_lives(draft, type) && dice.one_in(2)) return with_lives(draft, work, dice);
   std::vector<Operation> steps;
   const auto add = [&](const Operation& step) {
-    if (type.understands.kinds[step.index()]) steps.push_back(step);
+    if (type.understands.at_most()[step.index()]) steps.push_back(step);
   };
   if (draft.raw_attr.contains("use_clockid") || dice.one_in(2)) add(op::Migrate{});
   const bool may_refresh = draft.period > 0 && draft.scope == Scope::kTask &&
-                           type.understands.kinds[Operation(op::Refresh{}).index()];
+                           type.understands.at_most()[Operation(op::Refresh{}).index()];
   for (uint64_t left = draft.rivals > 0 ? 1 + dice.below(2) : 2 + dice.below(3); left > 0; --left) {
     std::vector<Operation> after_work;
     for (uint64_t moves = dice.below(3); moves > 0; --moves) {

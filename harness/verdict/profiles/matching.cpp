@@ -6,13 +6,10 @@ namespace pmucheck {
 namespace {
 
 std::map<std::string, std::string> match_fields(const Machine& machine) {
-  return {{"arch", machine.arch},
-          {"vendor", machine.cpu_vendor},
-          {"cpu", machine.cpu_model},
-          {"cpus", std::to_string(machine.cpus)},
-          {"hypervisor", machine.hypervisor},
-          {"modelled", machine.modelled},
-          {"kernel", machine.kernel}};
+  return {{"arch", machine.arch},           {"vendor", machine.cpu_vendor},
+          {"cpu", machine.cpu_model},       {"cpus", std::to_string(machine.cpus)},
+          {"microcode", machine.microcode}, {"hypervisor", machine.hypervisor},
+          {"modelled", machine.modelled},   {"kernel", machine.kernel}};
 }
 
 Strings truth(bool value) { return {value ? "true" : "false"}; }

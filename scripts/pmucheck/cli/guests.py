@@ -9,7 +9,7 @@ from ..base.errors import UsageError
 from ..images.kernels import TEST_KERNEL
 from ..models.catalogue import MODELS, model_for
 from ..targets.guest import Guest, GuestOptions
-from ..targets.nested import NestedGuest, check_nesting
+from ..targets.nested import NestedGuest
 from ..testkernel.guest import GuestOnTestKernel, KernelOptions
 from ..testkernel.image import Variant
 
@@ -31,9 +31,7 @@ def guest_of(
     arch: Architecture, kernel: str, options: GuestOptions = GuestOptions(), hz: int | None = None,
     debug: bool = False, nested: bool = False,
 ) -> Guest:
-    if nested:
-        check_nesting(arch, kernel, options.pmu)
-    if kernel == TEST_KERNEL:
+    if kernel == TEST_KERNEL and not nested:
         return GuestOnTestKernel(arch, KernelOptions(hz, Variant(debug=debug)), options)
     if hz or debug:
         raise UsageError(f"--{'hz' if hz else 'debug'} is built into the kernel; add --kernel test")

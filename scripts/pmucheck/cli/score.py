@@ -20,7 +20,7 @@ from ..score.arguments import globs_and_options
 from ..score.campaign import fill_sheet
 from ..score.caught_by import caught_by_path, last_catches, likely_catches, remember_catches
 from ..score.guests import Booter
-from ..score.machines import DRIVER_AREAS, UPSTREAM_AREA, Machine, machine_for
+from ..score.machines import UPSTREAM_AREA, Machine, is_in_a_driver, machine_for
 from ..score.selection import drawn_mutations, matching, sample
 from ..score.sheet import EARLIER_SCORE, SCORE, Sheet, caught_line, load, resumed, table
 from ..score.total import save_total
@@ -80,7 +80,7 @@ def _placed(options: argparse.Namespace, patches: Sequence[Patch]) -> dict[Fault
     if options.upstream or options.drivers:
         faults = {fault.name: fault for fault in planted_faults()}
         placed = {fault: machine_for(fault, debug=options.debug) for fault in faults.values()
-                  if options.drivers and fault.area in DRIVER_AREAS}
+                  if options.drivers and is_in_a_driver(fault)}
         for patch in (each for each in patches if each.fault):
             fault = faults[patch.fault]
             placed[fault] = machine_for(fault, patch.pmu, options.debug or bool(patch.debug))

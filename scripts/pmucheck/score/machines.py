@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from ..models.catalogue import USUAL_MODELS
 from ..models.switches import AMD, INTEL
@@ -10,8 +11,7 @@ from ..testkernel.faults import Fault
 
 # The models whose driver a folder holds. Any other code runs on every model of its architecture.
 VENDORS = {"arch/x86/events/intel/": INTEL, "arch/x86/events/amd/": AMD}
-DRIVER_AREAS = ("amd", "arm-pmuv3", "cpumf", "intel", "pebs-lbr",
-                "second-draw", "third-draw", "fourth-draw")
+DRIVER_AREAS = ("amd", "arm-pmuv3", "cpumf", "intel", "pebs-lbr", "*-draw")
 UPSTREAM_AREA = "upstream"
 
 
@@ -28,6 +28,10 @@ class Machine:
     def can_show(self, fault: Fault) -> bool:
         pmu = self.pmu or USUAL_MODELS.get(self.arch, "")
         return self.arch in fault.architectures and all(pmu in each for each in _vendors(fault))
+
+
+def is_in_a_driver(fault: Fault) -> bool:
+    return any(fnmatchcase(fault.area, glob) for glob in DRIVER_AREAS)
 
 
 def _vendors(fault: Fault) -> list[tuple[str, ...]]:

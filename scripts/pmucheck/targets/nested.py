@@ -60,7 +60,7 @@ def module_parameters(module: str, append: str) -> list[str]:
             if setting and owner.replace("_", "-") == module.replace("_", "-")]
 
 
-def check_nesting(arch: Architecture, kernel: str, pmu: str) -> Nesting:
+def _nesting_for(arch: Architecture, kernel: str, pmu: str) -> Nesting:
     if arch.name not in NESTINGS:
         raise UsageError(f"--nested has no KVM with a PMU for {arch.name}; "
                          "use --arch aarch64 or --pmu amd")
@@ -78,7 +78,7 @@ class NestedGuest(Guest):
     """Both levels boot one kernel, with the same parameters and as many CPUs."""
 
     def __init__(self, arch: Architecture, kernel: str, options: GuestOptions) -> None:
-        self._nesting = check_nesting(arch, kernel, options.pmu)
+        self._nesting = _nesting_for(arch, kernel, options.pmu)
         super().__init__(arch, kernel, options)
         self.label += "-nested"
 
