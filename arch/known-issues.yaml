@@ -192,6 +192,23 @@
   match: {vendor: GenuineIntel}
   about: A PEBS event that is scheduled out with a record in its buffer counts 2^48 too many.
   source: docs/results/findings.md, "The count of a PEBS event jumps"
+- case: "*"
+  occasional: true
+  when: {precise: true}
+  shape: [count-jumps, wrong-outcome]
+  sign: under-48-bits
+  match: {vendor: GenuineIntel}
+  about: A fixed counter keeps the PEBS reload value of an earlier event, so each sample adds almost 2^48 to the count.
+  source: 'fixed by "perf/x86/intel: Fix PEBS-via-PT reload base value for Extended PEBS"'
+  fixed_in: "5.14"
+- case: "*"
+  occasional: true
+  shape: count-jumps
+  sign: throttled-beside-neighbour
+  match: {arch: x86_64}
+  about: A throttled event that is moved to another counter goes on from the value that it finds there.
+  source: docs/results/findings.md, "A throttled event that is moved"
+  fixed_in: "7.3"  # 6.12.117 has the fault and 7.3.8 has not
 - check: [group-agreement, continuity, period-weight]
   when: {precise: true}
   shape: [samples-differ, gap, periods-differ, period-is-next]
@@ -227,6 +244,11 @@
   shape: wrong-type
   sign: crossing-without-type
   about: An interrupt, and the return from one, have no type in a branch stack.
+  source: 'fixed by "perf: Add irq and exception return branch types"'
+  fixed_in: "5.18"
+- case: branch.crossings.x86
+  shape: wrong-outcome
+  about: A page fault, and the return from one, have no type in a branch stack.
   source: 'fixed by "perf: Add irq and exception return branch types"'
   fixed_in: "5.18"
 - check: [continuity, sample-count, sample-spacing, period-weight]
@@ -399,7 +421,7 @@
    about: The counting facility refuses the problem-state counters by number.}
 - {<<: *from-changelog, case: errno.s390.raw-sampling, shape: wrong-errno, fixed_in: ["7.3", "6.12.48"],
    about: The counting facility refuses a sampling event with EOPNOTSUPP and not with ENOENT.}
-- {<<: *from-changelog, case: precise.x86.content.flags, shape: wrong-flags, match: {vendor: GenuineIntel},
+- {<<: *from-changelog, case: [precise.x86.content.flags, precise.x86.content.intel-large-flags], shape: wrong-flags, match: {vendor: GenuineIntel},
    fixed_in: ["7.3", "7.2.7", "6.12.111"], about: The flags register of a PEBS sample is not the record's.}
 - {<<: *from-changelog, case: precise.x86.content.intel-large-user, shape: [wrong-registers, wrong-address],
    sign: user-registers-alone, fixed_in: "6.15",
@@ -416,7 +438,7 @@
    about: A clock that reaches its IOC_REFRESH limit waits for its own timer.}
 - {<<: *from-changelog, case: precise.x86.content, shape: mixed-registers, fixed_in: "7.3.7",
    about: An IBS sample has the tagged op's address among the registers of the later interrupt.}
-- {<<: *from-changelog, case: frequency.start.intel, shape: wrong-outcome, fixed_in: ["7.3", "6.12.20"],
+- {<<: *from-changelog, case: [frequency.start.intel, frequency.start.intel-other], shape: wrong-outcome, fixed_in: ["7.3", "6.12.20"],
    about: Frequency mode begins with a period of 1.}
 - {<<: *from-changelog, case: truth.amd.physical, shape: wrong-outcome, fixed_in: "7.3",
    about: IBS gives physical addresses to an ordinary user.}

@@ -49,3 +49,19 @@ rules:
     match: {features: [-amd_lbr_v2]}
     when: {case: errno.amd.branch-filter}
     skip: this CPU has no LbrExtV2
+  - check: errno
+    match: {kernel: ["[45].*", "6.[01].*"]}
+    when: {case: offers.zen4.ibs-task}
+    skip: IBS follows a task since Linux 6.2
+  - check: errno
+    match: {kernel: ["[45].*", "6.[0-8].*"]}
+    when: {case: offers.zen4.ref-cycles}
+    skip: Zen 4 has this generic event since Linux 6.9
+  - check: errno
+    match: {kernel: ["[45].*", "6.[0-9].*", "6.1[0-3].*"]}
+    when: {case: offers.zen4.ibs-filter}
+    skip: IBS has its filter since Linux 6.14
+  - check: errno
+    match: {kernel: ["[45].*", "6.0.*"]}
+    when: {case: [offers.zen4, sysfs.zen4.core]}
+    skip: the driver knows Zen 4's LBR since Linux 6.1

@@ -43,7 +43,8 @@
       - {name: raw.s390.instructions, events: "instructions,cpum_cf/event=1/"}
       - {name: raw.s390.user-cycles, events: "cycles:u,cpum_cf/event=32/u,cpum_cf/event=0/u"}
       - {name: raw.s390.user-instructions, events: "instructions:u,cpum_cf/event=33/u,cpum_cf/event=1/u"}
-      - {name: cache.x86.branches, events: "branches:u,branch-loads:u"}
+      - {name: cache.icelake.branches, events: &branches "branches:u,branch-loads:u"}
+      - {name: cache.zen4.branches, events: *branches}
       - {name: cache.icelake.loads, events: "r81d0:u,L1-dcache-loads:u,dTLB-loads:u", steps: [{name: accesses, ms: 5}]}
       - {name: cache.icelake.stores, events: "r82d0:u,L1-dcache-stores:u,dTLB-stores:u", steps: [{name: accesses, ms: 5}]}
       - {name: modes.arm.chained, events: "default_core/inst_retired,long/k,default_core/inst_retired,long/u,instructions"}

@@ -47,13 +47,11 @@
 
 - id: branch.crossings.x86
   about: A system call and a page fault each have their own type, on the way in and on the way out.
+  for_each: {filter: [any_call, any_ret]}
   events: cycles
   period: 200_003
-  branch_filter: [any, u, k]
-  steps:
-    - *work
-    - {name: try, call: sample-crossings, with: {branch_sample_type: 0x10013}, errno: none}
-    - {name: try, call: sample-crossings, with: {branch_sample_type: 0x10023}, errno: none}
+  branch_filter: [$filter, u, k, save_type]
+  steps: [*work, {name: try, call: sample-crossings, errno: none}]
   check: errno
 
 - id: branch.kept.intel-running

@@ -104,13 +104,20 @@
   about: Frequency mode begins with a period that is near the right one, and not with a burst of samples.
   events: "cycles:u"
   frequency: 1000
-  steps:
-    - *work
-    - {name: try, call: first-period, with: {least: 10_000, most: 10_000_000}, errno: none}
-    - {name: try, call: first-period, with: {type: 0, config: 1, least: 10_000, most: 10_000_000}, errno: none}
-    - {name: try, call: first-period, with: {type: 0, config: 4, least: 10_000, most: 10_000_000}, errno: none}
-    - {name: try, call: first-period, with: {type: 3, config: 0, least: 1000, most: 10_000_000}, errno: none}
-    - {name: try, call: first-period, with: {type: 4, config: 0xc0, least: 16, most: 10_000_000}, errno: none}
+  steps: &start [*work, {name: try, call: first-period, with: {least: 10_000, most: 10_000_000}, errno: none}]
+  check: errno
+
+- id: frequency.start.intel-other
+  about: An event that is rarer than cycles, or that the driver does not know, begins with a period above 1 too.
+  for_each:
+    event:
+      - instructions
+      - branches
+      - {name: cache, events: "L1-dcache-loads:u"}
+      - {name: raw, events: "rc0:u", steps: [*work, {name: try, call: first-period, with: {least: 16, most: 10_000_000}, errno: none}]}
+  events: "$event:u"
+  frequency: 1000
+  steps: *start
   check: errno
 
 - id: motion.bystander

@@ -138,7 +138,8 @@ def test_a_plateau_is_explained_as_throttling(lab, tmp_path):
     ("pebs-left-on", "6.12", 0), ("pebs-left-on", "7.3", 1),
     ("large-pebs-refresh", "7.3", 1), ("lbr-filter-ppp", "7.3", 1), ("lbr-stack-grows", "7.3", 1),
     ("period-after-fork", "7.3", 1), ("rdpmc-after-read", "7.3", 1),
-    ("lbr-filter-shared", "7.3", 1), ("lbr-stack-foreign", "7.3", 1)])
+    ("lbr-filter-shared", "7.3", 1), ("lbr-stack-foreign", "7.3", 1),
+    ("throttled-moved", "6.12", 1), ("throttled-moved", "7.3", 0)])
 def test_a_findings_program_shows_its_fault(tmp_path, finding, kernel, status):
     pmu = {"lbr-stack-grows": "intel-hybrid", "lbr-filter-shared": "amd"}.get(finding, "intel")
     machine = Guest(ARCHITECTURES["x86_64"], kernel, GuestOptions(cpus=2, pmu=pmu))

@@ -26,7 +26,7 @@ Finding judge_errno(const Subject& subject, const Check::Seen& /*seen*/) {
     ++judged;
     if (measured) {
       found.unless(*measured >= least && *measured <= most,
-                   {"wrong-outcome", sign_if(has_false_wrap(*measured, most), "off-by-48-bits")},
+                   {"wrong-outcome", signs_of_false_wraps(*measured, most)},
                    "in step {} ({}), {} is {}, and must be at {} {}", step.index + 1, text, remark,
                    grouped(*measured), *measured < least ? "least" : "most",
                    grouped(*measured < least ? least : most));

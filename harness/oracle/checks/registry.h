@@ -50,8 +50,10 @@ inline const Strings& sign_names() {
                                 "stack-empty",
                                 "stack-repeats",
                                 "stopped-at-limit",
+                                "throttled-beside-neighbour",
                                 "throttled-with-sibling",
                                 "twice-for-a-child",
+                                "under-48-bits",
                                 "user-registers-alone",
                                 "zero-beside-a-child"};
   return names;

@@ -99,12 +99,14 @@ void add_signs_of_run(const Subject& subject, Finding& finding) {
   const bool is_on_fixed_counter =
       instructions_per_event(attr) == 1 &&
       (attr.flags & abi::flag::kPreciseMask) == abi::flag::kPreciseMask;
+  const bool may_have_moved = throttles_in(subject).count > 0 && !neighbours_in(run).empty();
   const bool shares_lbr = has_other_filter_beside(subject);
   for (Violation& violation : finding.violations) {
     if (is_on_fixed_counter) violation.signs.emplace_back("most-precise-instructions");
     if (shares_lbr) violation.signs.emplace_back("other-filter-beside");
     if (stopped_together) violation.signs.emplace_back("throttled-with-sibling");
-    if (has_false_wrap(count, kMostOfARun)) violation.signs.emplace_back("off-by-48-bits");
+    if (may_have_moved) violation.signs.emplace_back("throttled-beside-neighbour");
+    violation.signs = concatenated(violation.signs, signs_of_false_wraps(count, kMostOfARun));
     if (was_asleep) violation.signs.emplace_back("counted-asleep");
     if (has_zero) violation.signs.emplace_back("nothing-counted");
     if (run.signal == Signal::kRearm && subject.model.signals() == 1)

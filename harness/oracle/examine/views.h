@@ -59,8 +59,11 @@ inline bool is_in_kernel_half(uint64_t address) { return address >= 0xc000'0000'
 
 /// The range of x86's counters, which a driver adds to a count when it sees a wrap that was none.
 constexpr uint64_t kCounterRange = 1ULL << 48;
-inline bool has_false_wrap(uint64_t count, uint64_t most) {
-  return count >= kCounterRange && count % kCounterRange <= most;
+/// The signs of a count that should be at most `most`, and lies that near a multiple of the range.
+inline Strings signs_of_false_wraps(uint64_t count, uint64_t most) {
+  if (count < kCounterRange / 2) return {};
+  if (count % kCounterRange <= most) return {"off-by-48-bits"};
+  return sign_if(kCounterRange - (count % kCounterRange) <= most, "under-48-bits");
 }
 
 /// By their numbers in the attr's `mask`. Those that the sample lacks are 0.
