@@ -129,7 +129,7 @@
     - {name: try, call: page-index, with: {type: 4, config: 0x81d0, least: 1, most: 4}, errno: none}
   check: errno
 
-- id: offers.modelled.timer
+- id: offers.modelled.x86-timer
   about: The page tells how to turn the CPU's timer into the times of the records.
   events: "cycles:u"
   steps:

@@ -48,3 +48,19 @@ def test_a_case_that_can_crash_runs_only_on_a_disposable_machine(result_of, writ
     known = ["--disposable", "--add-known-issues", issues]
     assert "--strict" in result_of(case, *known)["remedy"]
     assert result_of(case, *known, "--strict")["status"] == "pass"
+
+
+def test_a_signal_that_was_held_back_does_not_rearm_an_event_that_has_ended(result_of):
+    # The task's own sleep between two steps is an overflow.
+    result = result_of({"id": "mine", "check": "signal-count", "events": "context-switches",
+                        "period": 1, "signal": "rearm",
+                        "steps": [{"name": "sleep", "count": 1, "us": 300}]})
+    assert result["status"] != "fail", result["reason"]
+    assert result["status"] == "skip" or result["metrics"]["signals"] == result["metrics"]["samples"]
+
+
+def test_the_signals_of_lost_samples_outlast_a_reset(result_of):
+    result = result_of({"id": "mine", "check": "known-work", "events": "page-faults:u", "period": 1,
+                        "sample": "stack_user", "signal": "sigtrap", "scope": "inherit",
+                        "ring_pages": 1, "drain": False, "steps": [WORK, "reset", WORK]})
+    assert result["status"] in ("pass", "skip"), result["reason"]

@@ -99,6 +99,32 @@ TEST(PreciseData, TheFieldsOfASoundLoadHold) {
     EXPECT_EQ(found("precise-data", with_data(field, value)).outcome, Outcome::kHolds) << field;
 }
 
+TEST(PreciseData, WhereThePmuTellsTheSourceItIsAPlainHit) {
+  using namespace abi::sample;
+  constexpr uint64_t kLoadInL1 = 0x142, kTlbHit = 0xa << 26, kLocked = 1 << 25, kInL2 = 0x442;
+  const auto shape = [](uint64_t field, uint64_t value, const char* detail) {
+    return found("precise-data", with_data(field, value), {}, {{"data_source", detail}}).shape;
+  };
+  EXPECT_EQ(shape(kDataSrc, kInL2, "kind"), "");
+  EXPECT_EQ(shape(kDataSrc, kInL2, "cache"), "wrong-source");
+  EXPECT_EQ(shape(kDataSrc, kLoadInL1, "cache"), "");
+  EXPECT_EQ(shape(kDataSrc, kLoadInL1 | kLocked, "cache"), "wrong-source");
+  EXPECT_EQ(shape(kDataSrc, kLoadInL1, "cache-and-tlb"), "wrong-source");
+  EXPECT_EQ(shape(kDataSrc, kLoadInL1 | kTlbHit, "cache-and-tlb"), "");
+  EXPECT_EQ(shape(kWeight, (5ULL << 32) | 5, "kind"), "wrong-weight");
+}
+
+TEST(BranchEntries, OnlyAChangeOfModeWithNoTypeAtAllHasThatSign) {
+  using namespace abi::branch;
+  const auto signs = [](uint8_t type) {
+    const Synthetic made =
+        with_stacks(kAny | kTypeSave, {{0xffff'ffff'8100'0000, 0x2000, false, true, type}});
+    return found("branch-entries", made).violations.at(0).signs;
+  };
+  EXPECT_EQ(signs(0), Strings{"crossing-without-type"});
+  EXPECT_EQ(signs(abi::branch_type::kReturn), Strings{});
+}
+
 TEST(Errno, WhatATryMeasuresIsHeldAgainstTheBoundsOfItsCase) {
   const auto outcome = [](uint64_t measured) {
     Synthetic made(synthetic_event(Kind::kHardware), 0);
@@ -126,6 +152,8 @@ TEST(Errno, OnlyACountThatIsOneRangeOfTheCounterTooHighHasThatSign) {
   EXPECT_EQ(signs((1ULL << 48) + 1000), Strings{"off-by-48-bits"});
   EXPECT_EQ(signs((1ULL << 48) + 1001), Strings{});
   EXPECT_EQ(signs(1ULL << 47), Strings{});
+  EXPECT_EQ(signs((5ULL << 48) - 1000), Strings{"under-48-bits"});
+  EXPECT_EQ(signs((5ULL << 48) - 1001), Strings{});
 }
 
 TEST(SampleOrigin, AThreadsSampleHasThePidOfItsProcess) {

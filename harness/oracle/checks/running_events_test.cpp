@@ -145,6 +145,68 @@ TEST(RunningEvents, OnlyANeighbourWithAnotherFilterIsASign) {
   EXPECT_EQ(judge(abi::branch::kAny), "mostly-empty");
 }
 
+TEST(RunningEvents, ANeighbourThatHasGoneIsNoSign) {
+  Synthetic made(synthetic_event(Kind::kHardware), kRunningPeriod, 0, abi::sample::kBranchStack);
+  made.run().events[0].attr.branch_sample_type = abi::branch::kAny;
+  made.act(op::OpenNeighbour{{{"branch_sample_type", abi::branch::kCond}}});
+  made.act(op::CloseNeighbours{});
+  step_with(made, 0);
+  EXPECT_EQ(shape_with("other-filter-beside", found("branch-empty", made)), "mostly-empty");
+}
+
+TEST(RunningEvents, OnlyAStackOfAModeThatIsSampledAndNotRecordedMayBeEmpty) {
+  using namespace abi::branch;
+  const auto shape = [](uint64_t filter, uint64_t flags, uint16_t mode) {
+    Event event = synthetic_event(Kind::kHardware);
+    event.attr.flags = flags;
+    event.attr.branch_sample_type = filter;
+    Synthetic made(event, kRunningPeriod, 0, abi::sample::kBranchStack);
+    made.steady(1000, kRunningPeriod, [&](uint64_t i, uint64_t time) {
+      Synthetic::Made& sample = made.sample(time);
+      if (i < 200) sample.sample.misc = mode;
+      sample.branches.resize(i < 200 ? 0 : 16, {1, 2});
+    });
+    return found("branch-empty", made).shape;
+  };
+  EXPECT_EQ(shape(kAny | kUser, 0, abi::misc::kKernel), "");
+  EXPECT_EQ(shape(kAny | kUser, 0, abi::misc::kUser), "some-empty");
+  EXPECT_EQ(shape(kAny | kUser | kKernel, 0, abi::misc::kKernel), "some-empty");
+  EXPECT_EQ(shape(kAny | kUser, abi::flag::kExcludeKernel, abi::misc::kKernel), "some-empty");
+}
+
+// The busy CPU counts one event a nanosecond, and is throttled for 400 of its 1,000 periods.
+TEST(RunningEvents, AThrottleOfOneBusyCpuCostsThatCpusPaceAndNoMore) {
+  const auto shape = [](uint64_t missing) {
+    Synthetic made = of_cycles(0);
+    made.run().system_wide = true;
+    made.run().cpus = {0, 1};
+    made.throttled(1, 400 * kRunningPeriod);
+    Mark& mark = step_with(made, missing);
+    const uint64_t time = 1000 * kRunningPeriod;
+    const uint64_t count = time - (missing * kRunningPeriod);
+    mark.readings = {{count, 2 * time, 2 * time}};
+    mark.readings_by_target = {{{count, time, time}}, {{0, time, time}}};
+    made.run().reference = mark.reference = Reading{time, 2 * time, 2 * time};
+    return found("sample-count", made).shape;
+  };
+  EXPECT_EQ(shape(400), "");
+  EXPECT_EQ(shape(600), "unexplained-shortfall");
+}
+
+TEST(RunningEvents, AGapThatTheNextGivesBackShowsALagAndAMissingSampleDoesNot) {
+  const auto judge = [](bool drops) {
+    Synthetic made = of_cycles();
+    made.add_member();
+    made.steady(1000, kRunningPeriod, [&](uint64_t i, uint64_t time) {
+      const uint64_t count = (i + 1) * kRunningPeriod;
+      if (i != 500 || !drops) made.sample(time).counts = {{count + (i == 700 ? 8000 : 0)}, {count}};
+    });
+    return shape_with("one-period-behind", found("continuity", made));
+  };
+  EXPECT_EQ(judge(false), "gap one-period-behind");
+  EXPECT_EQ(judge(true), "gap");
+}
+
 TEST(RunningEvents, ACountThatLagsIsToldFromASampleThatIsMissing) {
   const auto judge = [](const char* check, uint64_t lag, bool drops) {
     Synthetic made = of_cycles();
