@@ -488,6 +488,10 @@
    about: A read on an E-core uses a slots counter that the core lacks.}
 - {<<: *from-changelog, case: [life.churn.s390, life.survives.s390], shape: crash, fixed_in: ["7.3", "6.12.81"],
    about: The sampling facility's driver warns at a restart or lengthens its interval beyond the greatest.}
+- {<<: *from-changelog, case: life.opened-offline, shape: crash, match: {arch: s390x}, since: "6.5", fixed_in: ["7.3", "7.2.13", "6.12.109"],
+   about: A CPU that was offline when a counter was opened gets no data for the counting facility.}
+- {<<: *from-changelog, case: [errno.arm.chain, errno.arm.chain-masked], fixed_in: "6.3",
+   about: The event that joins two counters opens and is never scheduled.}
 - {<<: *from-changelog, case: errno.s390.other-sets, shape: crash, fixed_in: ["7.3", "6.12.24"],
    about: An open that is refused releases the counting facility twice.}
 

@@ -284,6 +284,7 @@
   for_each:
     what:
       - {name: chain, steps: [*work, {name: try, call: open, with: {config: 0x1e}, errno: EINVAL}]}
+      - {name: chain-masked, steps: [*work, {name: try, call: open, with: {config: 0x1001e}, errno: EINVAL}]}
       - name: user-access
         events: "default_core/inst_retired,rdpmc/u"
         steps: [*work, {name: try, call: open, with: {pid: 0xffffffff, cpu: 0}, errno: [EINVAL, ENOENT]}]

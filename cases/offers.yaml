@@ -304,7 +304,6 @@
     - {name: try, call: open, with: {type: 4, config: 0}, errno: none}
     - {name: try, call: open, with: {type: 4, config: 3}, errno: none}
     - {name: try, call: open, with: {type: 4, config: 0x4008}, errno: none}
-    - {name: try, call: open, with: {type: 4, config: 0x1001e}, errno: EINVAL}  # CHAIN
     - {name: try, call: count-loop, with: {type: 4, config: 0x40010008, least: 99}, errno: none}  # Bit 30 of the register would exclude user mode.
   check: errno
 
