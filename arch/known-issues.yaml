@@ -278,6 +278,13 @@
   about: perf_swevent_event() counts a tracepoint for a task that is asleep, and takes no sample because its event is not active.
   source: docs/results/findings.md, "Wake-ups are counted and not sampled"
   occasional: true  # stable series have taken the change that causes it
+- case: target.woken
+  shape: time-outside-run
+  sign: before-enabling
+  about: A task's tracepoint samples its wake-ups before the event has ever been enabled.
+  source: docs/results/findings.md, "Wake-ups are counted and not sampled"
+  fixed_in: "7.3"  # by the change that causes the fault above
+  occasional: true
 - check: mapped-page
   shape: wrong-count
   sign: off-by-48-bits

@@ -19,3 +19,6 @@ rules:
     set: {extra_frames: 1}
     basis: upstream
     why: The link register follows the address, in case the function has not saved it.
+  - check: errno
+    when: {case: truth.guest}
+    skip: POWER's driver does not tell a guest from its host

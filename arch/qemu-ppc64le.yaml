@@ -24,3 +24,4 @@ known_issues:
     about: QEMU's counters go on counting in a mode that is excluded.
   - {<<: *every-mode, case: [refresh.rearm.cycles, refresh.rearm.instructions], shape: overflows-missing}
   - {<<: *every-mode, case: [target.*.instructions, control.*.instructions], shape: count-excess}
+  - {<<: *every-mode, case: [counts.modes, counts.user], shape: [modes-differ, counts-excluded]}

@@ -17,6 +17,11 @@ rules:
     set: {dead_time: 10_000}
     basis: provisional
     why: IBS stands still until its handler re-arms it, while the reference counts on.
+  - check: *counting
+    when: {kind: hardware, precise: true, user_only: true}
+    set: {filter_sigmas: 5}
+    basis: provisional
+    why: IBS samples every mode and the driver drops the excluded one, so the number that is left is binomial.
   - check: branch-order
     match: {features: [amd_lbr_v2, -amd_lbr_pmc_freeze]}
     when: {case: branch.order.both-modes}
@@ -39,6 +44,14 @@ rules:
     set: {raw_data: ibs-op}
     basis: upstream
     why: The raw data of an IBS op is its registers, with the addresses of its data and of its branch target.
+  - &frozen
+    check: same-count
+    match: {features: [perfmon_v2], hypervisor: "-?*"}
+    when: {kind: hardware}
+    set: {read_skew: 32}
+    basis: provisional
+    why: With PerfMonV2 the handler stops and starts all counters with one write, and two reads take longer than this.
+  - {<<: *frozen, match: {features: [perfmon_v2], modelled: ["?*", "-*(KVM)*"]}}
   - &guest-bits
     check: same-count
     match: {hypervisor: "?*", modelled: "-?*"}

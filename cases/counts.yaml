@@ -14,6 +14,13 @@
   steps: *modes
   check: same-count
 
+- id: counts.hypervisor
+  about: Where the PMU has no mode for a hypervisor, exclude_hv changes nothing.
+  for_each: {on: [x86, s390], event: [cycles, instructions]}
+  events: "$event,$event:uk,$event:u,$event:uh"
+  steps: *modes
+  check: same-count
+
 - id: counts.guest
   about: Where no guest runs, exclude_guest leaves out nothing, and exclude_host everything.
   # The second order shows whether a counter that counted for guests alone has kept that.

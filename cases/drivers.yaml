@@ -144,8 +144,14 @@
     - {name: try, call: open, with: {type: 3, config: 7}, errno: *unknown}
     - {name: try, call: open, with: {type: 3, config: 0x300}, errno: *unknown}
     - {name: try, call: open, with: {type: 3, config: 0x20000}, errno: *unknown}
-    - {name: try, call: open, with: {type: 3, config: 0x101}, errno: *unknown}  # a write to the instruction cache
     - {name: try, call: open, with: {type: 3, config: 0}, errno: [none, ENOENT]}
+  check: errno
+
+- id: errno.unknown-cache
+  about: A write to the instruction cache is refused where the PMU has no such event.
+  for_each: {on: [x86, arm]}
+  events: "cycles:u"
+  steps: [*work, {name: try, call: open, with: {type: 3, config: 0x101}, errno: *unknown}]
   check: errno
 
 - id: errno.x86.precise

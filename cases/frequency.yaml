@@ -159,3 +159,11 @@
   frequency: 4000
   workload: {name: brstack, ms: 10_000}
   check: period-outlier
+
+- id: frequency.weight.amd-ibs
+  about: IBS's periods add up to its own count.
+  events: "cycles:Sp"
+  frequency: 1000
+  workload: {name: brstack, ms: 200}
+  fit_to_machine: true
+  check: period-weight

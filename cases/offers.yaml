@@ -76,6 +76,11 @@
     - *work
     - {name: try, call: add-members, with: {pid: 0, value: 7, others: 4, other_config: 0x81d0, runs: 1}, errno: none}
     - {name: try, call: add-members, with: {pid: 0, config: 0x81d0, value: 7, others: 4, other_config: 0xc4, runs: 1}, errno: none}
+    # A fixed counter makes room for a ninth event.
+    - {name: try, call: add-members, with: {pid: 0, value: 8, others: 1, other_config: 0xc0, runs: 1}, errno: none}
+    - {name: try, call: add-members, with: {pid: 0, value: 8, others: 1, other_config: 0x3c, runs: 1}, errno: none}
+    - {name: try, call: add-members, with: {pid: 0, value: 8, others: 1, other_config: 0x300, runs: 1}, errno: none}
+    - {name: try, call: add-members, with: {value: 8}, errno: EINVAL}
     - {name: try, call: add-members, with: {value: 5, others: 5, other_config: 0x81d0}, errno: EINVAL}
     - {name: try, call: add-members, with: {config: 0x82d0, value: 4}, errno: EINVAL}
     - {name: try, call: add-members, with: {config: 0x81d0, precise_ip: 2, sample_period: 1_000_000, value: 3}, errno: none}
@@ -308,12 +313,23 @@
   check: errno
 
 - id: offers.arm.emulated
-  about: Event 0x4008 is not event 8, and the page has the timer.
+  about: The CPU has seven counters and no event 0x4008, and the page has the timer.
   events: "cycles:u"
   steps:
     - *work
     - {name: try, call: count-loop, with: {type: 4, config: 0x4008, most: 0}, errno: none}
+    - {name: try, call: open, with: {type: 3, config: 0x10206}, errno: ENOENT}
+    - {name: try, call: add-members, with: {value: 7}, errno: none}  # Their leader is disabled, and takes no counter.
+    - {name: try, call: add-members, with: {value: 8}, errno: EINVAL}
     - {name: try, call: page-capabilities, with: {use_clockid: 0, clockid: 0, value: 0x38, least: 0x38}, errno: none}  # cap_user_time, cap_user_time_zero, cap_user_time_short
+  check: errno
+
+- id: offers.arm.emulated.long
+  about: A task cannot read a pair of chained counters, so such an event is refused.
+  events: "default_core/inst_retired,rdpmc/u"
+  steps:
+    - *work
+    - {name: try, call: open, with: {config1: 3}, errno: EOPNOTSUPP}
   check: errno
 
 - id: offers.arm.groups
@@ -340,7 +356,7 @@
     - {name: try, call: page-width, with: {config: 0x11, config1: 3, least: 64, most: 64}, errno: none}
     - {name: try, call: count-loop, with: {config1: 3, least: 99, most: 1000}, errno: [none, EOPNOTSUPP]}
     - {name: try, call: add-members, with: {config: 0x11, value: 2}, errno: none}
-    - {name: try, call: add-members, with: {general_counters: 1}, errno: none}
+    - {name: try, call: add-members, with: {general_counters: 1, value: 1}, errno: none}
   check: errno
 
 - id: offers.s390.events

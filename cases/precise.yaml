@@ -106,6 +106,7 @@
       - {name: intel-everything, sample: [regs_intr, addr, weight, transaction], branch_filter: [any, u], raw_attr: {sample_regs_intr: 0xffffffff00ff01ff}}
       - {name: intel-user-segments, sample: regs_user, raw_attr: {<<: *large, sample_regs_user: 0xff0dff}}
       - {name: intel-large-flags, raw_attr: {<<: *large, sample_regs_intr: 0xff03ff}}
+      - {name: amd-no-access, events: "cycles:pp", sample: [regs_intr, addr, data_src]}
       - {name: amd-user, events: "cycles:pp", sample: regs_user}
       - {name: amd-stack, events: "cycles:pp", sample: [regs_intr, stack_user]}
       - {name: intel-segments, raw_attr: {<<: *large, sample_regs_intr: 0xff0dff}}

@@ -189,6 +189,10 @@
     - {name: try, call: count-undrained, with: {value: 500_000, least: 80}, errno: none}
     - {name: try, call: count-undrained, with: {value: 500_000, use_clockid: 0, clockid: 0, sample_type: 7, most: 50}, errno: none}
     - {name: try, call: count-undrained, with: {value: 50_000, use_clockid: 0, clockid: 0, sample_type: 0x807, branch_sample_type: 9, most: 50}, errno: none}
+    # A record lacks the user's registers in the kernel, a call chain and a stack.
+    - {name: try, call: count-undrained, with: {<<: &unbatched {value: 200_000, use_clockid: 0, clockid: 0, least: 80}, sample_type: 0x1003, sample_regs_user: 1, exclude_kernel: 0}, errno: none}
+    - {name: try, call: count-undrained, with: {<<: *unbatched, sample_type: 0x23}, errno: none}
+    - {name: try, call: count-undrained, with: {<<: *unbatched, sample_type: 0x2003, sample_stack_user: 8}, errno: none}
   check: errno
 
 - id: precise.icelake.exact
@@ -222,4 +226,71 @@
     - {name: try, call: open, with: {sample_period: 0}, errno: none}
     - *woken
   needs: {whole_blocks: true}
+  check: errno
+
+- id: motion.shuffle
+  about: Each of several unlike events keeps its count, its samples and its page, whatever is done to the others.
+  for_each:
+    beside:
+      - {name: counters, period: []}
+      - x86
+      - {name: x86-precise, events: "cycles:pu"}
+      - {name: intel-large, events: "cycles:ppu", raw_attr: {use_clockid: 0, clockid: 0}}
+      - {name: x86-branches, branch_filter: [any, u]}
+      - name: arm
+        period: 100_000
+        needs: {user_access: true}
+        steps:  # with the format bits long and rdpmc
+          - *work
+          - {name: try, call: shuffle, with: {value: 1, format_bits: 3, most: 0x10000000000}, errno: none}
+          - {name: try, call: shuffle, with: {value: 2, most: 0x10000000000}, errno: none}
+  events: "cycles:u"
+  period: 400_000
+  steps:
+    - *work
+    - {name: try, call: shuffle, with: {value: 1, most: 0x10000000000}, errno: none}
+    - {name: try, call: shuffle, with: {value: 2, most: 0x10000000000}, errno: none}
+  check: errno
+
+- id: throttle.resumes
+  about: The tick starts a throttled event again, with no context switch in between.
+  for_each: {event: [{name: x86, period: 48_000}, {name: arm, period: 48_000}, {name: x86-precise, events: "cycles:p", period: 48_000}, s390]}
+  events: cycles
+  period: 3_000_000
+  steps: [*work, {name: try, call: outlast-throttle, errno: none}]
+  needs: {max_sample_rate: 2000}
+  check: errno
+
+- id: ring.page-sampling
+  about: The page of an event that no task can read in the PMU follows its samples, and has its count at the stop.
+  for_each:
+    pmu:
+      - {name: amd-ibs, events: "cycles:p", period: 400_000}
+      - {name: s390, needs: {whole_blocks: true}}
+  events: cycles
+  period: 600_000
+  steps: [*work, {name: try, call: page-offset, with: {value: 40, least: 50, most: 100}, errno: none}]
+  check: errno
+
+- id: precise.intel.times
+  about: Each sample of large PEBS has the time of its own record, and not that of the drain.
+  events: "cycles:ppu"
+  period: 100_000
+  raw_attr: {use_clockid: 0, clockid: 0}
+  steps: [*work, {name: try, call: time-samples, with: {value: 1_000_000, least: 70, most: 130}, errno: none}]
+  check: errno
+
+- id: motion.each-counter
+  about: Each counter that a pinned event can have samples what it counts.
+  for_each:
+    on:
+      - x86
+      - {name: x86-instructions, events: "instructions:u", period: 100_000}
+      - {name: intel-precise, events: "instructions:ppu", period: 100_000}
+      - {name: intel-large, events: "cycles:ppu", raw_attr: {use_clockid: 0, clockid: 0}}
+      - {name: intel-reference, events: "ref-cycles:u", period: 400_000}
+      - {name: arm, period: 400_000}
+  events: "cycles:u"
+  period: 1_000_000
+  steps: [*work, {name: try, call: sample-on-each, with: {most: 25}, errno: none}]
   check: errno

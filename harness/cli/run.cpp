@@ -42,6 +42,7 @@ class RunCommand {
     require_started_directly();
     const std::string recovered = Tuning::recover(Host());
     const Host host;
+    KernelLog log;
     const std::vector<Planned> plan = selection_.plan(host, with_long_);
     require_matches(plan, judging_.required, "case of this run");
     report_ = new_report(line);
@@ -55,7 +56,8 @@ class RunCommand {
                   .trials = trials,
                   .tune_system = tune_system_,
                   .disposable = disposable_,
-                  .rerun = rerun(line[0])};
+                  .rerun = rerun(line[0]),
+                  .log = std::move(log)};
 
     if (!baseline_path_.empty()) baseline_.emplace(read_report(baseline_path_));
     const Journal journal(outputs_.journal_path());

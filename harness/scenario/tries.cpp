@@ -26,12 +26,13 @@ Strings tried_calls() {
       "open closes-on-exec map read refresh period set-output set-filter set-bpf pause-output "
       "modify-attributes unknown-ioctl join-member own-output fdinfo split-ring "
       "add-members fill-group mix-widths compare-members run-on-each-cpu "
-      "reschedule poll-evicted churn cross-cores open-offline "
+      "sample-on-each reschedule poll-evicted churn cross-cores open-offline "
       "count-loop count-beside count-against-plain count-against-leader "
-      "count-throttles change-throttled count-undrained count-exact count-interrupts "
+      "count-throttles outlast-throttle change-throttled time-samples shuffle count-undrained "
+      "count-exact count-interrupts "
       "sample-edges sample-crossings time-edges keep-call-stack follow-frames "
       "facility-period open-authorised read-file write-file "
-      "page-capabilities page-index page-width "
+      "page-capabilities page-index page-width page-offset "
       "read-pmc read-idle-pmcs map-beside-counters "
       "open-listed open-unlisted pmu-files open-metrics open-most-precise "
       "open-over-threshold find-sw-incr "
@@ -49,7 +50,7 @@ Strings tried_settings() {
       split("pid cpu open_flags in_group size last_byte mapped_pages pages offset private value "
             "as_nobody paranoid last_cpu group_fd moved unmapped software_leader general_counters "
             "perfmon secure member_removed in_child pid_namespace distinct second policy racing "
-            "members_disabled others other_config runs restart address least most",
+            "members_disabled others other_config runs restart address format_bits least most",
             ' '));
 }
 

@@ -195,7 +195,9 @@ PmuCoverage Runner::foreseen_coverage(const std::vector<Planned>& plan) const {
 ExaminedCase Runner::run(const Planned& planned) {
   throw_if_interrupted();
   const uint64_t began = now();
-  log.take();
+  // Most warnings come only once, and the opens that plan a run can have been the first.
+  Strings earlier = log.take();
+  if (!trouble_in_perf(earlier)) earlier.clear();
   Draft ran = planned.of.recipe.draft;
   const Case& each = planned.of;
   ExaminedCase examined{
@@ -204,7 +206,7 @@ ExaminedCase Runner::run(const Planned& planned) {
       .traits = traits_of(outline_of(planned), each.id)};
   run_trials(*this, planned, examined, ran);
   Result& result = examined.facts;
-  result.kernel_log = log.take();
+  result.kernel_log = concatenated(earlier, log.take());
   result.taint = kernel_taint();
   Strings words = rerun;
   words.push_back(planned.of.id);

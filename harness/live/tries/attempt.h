@@ -64,6 +64,8 @@ TriedPrograms programs_on_sysfs();
 TriedPrograms programs_on_user_access();
 /// Opens, changes and closes events in a seeded random order.
 Ending churn_events(const Attempt& attempt);
+/// Does so with a few events, and holds each against a known loop after every change.
+Ending shuffle_events(const Attempt& attempt);
 
 /// Does an op::Try with a copy of `first`, which is open on `target` as `first_fd`.
 void attempt(const op::Try& call, const Event& first, Target target, int first_fd, const Host& host,

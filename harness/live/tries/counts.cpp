@@ -158,7 +158,8 @@ TriedPrograms programs_on_counts() {
           {"count-beside", count_beside},
           {"count-against-plain", count_against_plain},
           {"count-against-leader", count_against_leader},
-          {"open-offline", open_offline}};
+          {"open-offline", open_offline},
+          {"shuffle", shuffle_events}};
 }
 
 }  // namespace pmucheck

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "live/tries/own_event.h"
+#include "oracle/numbers.h"
 #include "scenario/workloads/cpu.h"
 #include "scenario/workloads/repeat.h"
 
@@ -46,17 +47,15 @@ Ending count_undrained(const Attempt& attempt) {
   for (int turn = 0; turn < 4; ++turn) {
     OwnEvent event(attempt.attr, attempt.own_target());
     if (!event) return Ending::unprepared();
-    uint64_t early = 0;
-    const uint64_t late = event
-                              .samples_over([&] {
-                                run_loop(attempt.setting("value"));
-                                early = event.take_samples().size();
-                              })
-                              .size();
-    if (early + late >= kLeastSamples)
+    event.enable();
+    run_loop(attempt.setting("value"));
+    const uint64_t early = event.take_bytes().size();
+    event.disable();
+    const uint64_t late = event.take_bytes().size();
+    if (event.reading().value >= kLeastSamples * attempt.attr.sample_period && early + late > 0)
       least = std::min(least.value_or(UINT64_MAX), 100 * early / (early + late));
   }
-  return least ? Ending::found(*least, "the percentage of samples that come before the stop")
+  return least ? Ending::found(*least, "the percentage of the records that come before the stop")
                : Ending::untried();
 }
 
@@ -93,20 +92,35 @@ Ending count_throttles(const Attempt& attempt) {
                        "the number of THROTTLE records");
 }
 
-/// IOC_PERIOD has to start an event that the core has stopped, and that the next tick would start.
-Ending change_throttled(const Attempt& attempt) {
+/// Spins until the ring has a record of this type. With `is_last`, no UNTHROTTLE may follow it.
+bool await_record(OwnEvent& event, uint32_t type, bool is_last = false) {
   constexpr uint64_t kPatience = 300'000'000;
+  for (const uint64_t deadline = now() + kPatience; now() < deadline; run_loop(5000)) {
+    const OwnEvent::Records records = event.take_records();
+    if (records_of(type, records) > (is_last ? records_of(abi::record::kUnthrottle, records) : 0))
+      return true;
+  }
+  return false;
+}
+
+/// The task keeps its CPU, so it is the tick that has to start the event again.
+Ending outlast_throttle(const Attempt& attempt) {
   OwnEvent event(attempt.attr, attempt.own_target());
   if (!event) return Ending::unprepared();
   event.enable();
-  const uint64_t deadline = now() + kPatience;
-  for (bool is_throttled = false; !is_throttled;) {
-    if (now() > deadline) return Ending::untried();
-    run_loop(5000);
-    const OwnEvent::Records records = event.take_records();
-    is_throttled =
-        records_of(abi::record::kThrottle, records) > records_of(abi::record::kUnthrottle, records);
-  }
+  if (!await_record(event, abi::record::kThrottle, true)) return Ending::untried();
+  event.take_records();
+  return await_record(event, abi::record::kSample) || has_waited(event)
+             ? Ending{}
+             : Ending::wrong("no sample comes within 300 ms of a throttle");
+}
+
+/// IOC_PERIOD has to start an event that the core has stopped, and that the next tick would start.
+Ending change_throttled(const Attempt& attempt) {
+  OwnEvent event(attempt.attr, attempt.own_target());
+  if (!event) return Ending::unprepared();
+  event.enable();
+  if (!await_record(event, abi::record::kThrottle, true)) return Ending::untried();
   if (ioctl(event.fd(), PERF_EVENT_IOC_PERIOD, &attempt.attr.sample_period) != 0)
     return Ending::of(false);
   nap();
@@ -115,12 +129,37 @@ Ending change_throttled(const Attempt& attempt) {
                        "the number of samples after IOC_PERIOD on a throttled event");
 }
 
+/// Samples that one drain delivers each have their own time. A preemption can lengthen a try.
+Ending time_samples(const Attempt& attempt) {
+  constexpr uint64_t kLeastSamples = 8;
+  std::optional<uint64_t> most;
+  for (int turn = 0; turn < 3; ++turn) {
+    OwnEvent event(attempt.attr, attempt.own_target());
+    if (!event) return Ending::unprepared();
+    uint64_t elapsed = 0;
+    const OwnEvent::Records samples = event.samples_over([&] {
+      const uint64_t began = now();
+      run_loop(attempt.setting("value"));
+      elapsed = now() - began;
+    });
+    if (samples.size() < kLeastSamples) continue;
+    std::vector<uint64_t> gaps;
+    for (size_t i = 1; i < samples.size(); ++i)
+      gaps.push_back(above(samples[i].time, samples[i - 1].time));
+    std::ranges::sort(gaps);
+    most = std::max(most.value_or(0), 100 * gaps[gaps.size() / 2] * samples.size() / elapsed);
+  }
+  return most ? Ending::found(*most, "the median time between two samples, in percent of the mean,")
+              : Ending::untried();
+}
+
 }  // namespace
 
 TriedPrograms programs_on_interrupts() {
   return {{"sample-after-flood", sample_after_flood}, {"poll-running", poll_running},
           {"count-undrained", count_undrained},       {"count-interrupts", count_interrupts},
-          {"count-throttles", count_throttles},       {"change-throttled", change_throttled}};
+          {"count-throttles", count_throttles},       {"change-throttled", change_throttled},
+          {"outlast-throttle", outlast_throttle},     {"time-samples", time_samples}};
 }
 
 }  // namespace pmucheck

@@ -15,6 +15,7 @@ struct RecordList final : Sink {
                        sample.user_registers.abi != 0,
                        std::ranges::count(sample.callchain, abi::kContextUserDeferred) > 0,
                        IbsOpData(sample).physical_address(), sample.ip});
+    records.back().time = sample.time;
     for (const uint64_t frame : sample.callchain)
       records.back().frames += frame < abi::kContextMax ? 1 : 0;
     std::ranges::remove_copy_if(sample.branches, std::back_inserter(records.back().branches),
@@ -47,9 +48,14 @@ void OwnEvent::enable() const { ioctl(fd(), PERF_EVENT_IOC_ENABLE, 0); }
 
 void OwnEvent::disable() const { ioctl(fd(), PERF_EVENT_IOC_DISABLE, 0); }
 
-OwnEvent::Records OwnEvent::take_records() {
+std::string OwnEvent::take_bytes() {
   std::string bytes;
   if (ring_) ring_->drain(bytes);
+  return bytes;
+}
+
+OwnEvent::Records OwnEvent::take_records() {
+  const std::string bytes = take_bytes();
   RecordList list;
   Decoder({event_}, std::endian::native, Writer::kKernel).decode_all(bytes, list);
   return std::move(list.records);

@@ -23,7 +23,8 @@ class OwnEvent {
     bool defers_its_chain = false;
     uint64_t physical_address = 0;  // in the raw data of an IBS op
     uint64_t ip = 0;
-    uint64_t frames = 0;             // of its call chain, without the markers of context
+    uint64_t frames = 0;  // of its call chain, without the markers of context
+    uint64_t time = 0;
     std::vector<Branch> branches{};  // but for those of a wrong path
   };
   using Records = std::vector<Record>;
@@ -36,7 +37,8 @@ class OwnEvent {
   void enable() const;
   void disable() const;
   [[nodiscard]] Reading reading() const { return reading_of(fd_); }
-  /// These two take all that the ring holds.
+  /// These take all that the ring holds.
+  std::string take_bytes();
   Records take_records();
   Records take_samples();
   /// The samples that it takes while it is enabled for `work`.

@@ -64,8 +64,7 @@ Ending add_members(const Attempt& attempt) {
     member.sample_period = attempt.attr.sample_period;
   if (attempt.setting("members_disabled") != 0) member.flags |= abi::flag::kDisabled;
   Attr leading = software_leads ? dummy : attempt.attr;
-  leading.read_format = kCountAndTimes;
-  leading.sample_type &= ~abi::sample::kRead;
+  if (attempt.setting("runs") != 0) leading.read_format = kCountAndTimes;
   const Fd leader = try_open(leading, attempt.target);
   if (!leader) return Ending::unprepared();
   std::vector<Fd> members;
@@ -103,6 +102,31 @@ Ending fill_group(const Attempt& attempt) {
                        fmt::format("the difference between the largest group ({}) and the most "
                                    "events that run at once ({})",
                                    taken, fitting));
+}
+
+/// Pinned copies take every counter that they can, and each is to sample what it counts.
+Ending sample_on_each(const Attempt& attempt) {
+  constexpr uint64_t kLeastPeriods = 8, kMostSamplers = 12;
+  std::ignore = attempt.settle_on_a_cpu();
+  Attr attr = attempt.attr;
+  attr.flags = (attr.flags & ~abi::flag::kDisabled) | abi::flag::kPinned;
+  std::vector<OwnEvent> events;
+  while (events.size() < kMostSamplers && events.emplace_back(attr) &&
+         events.back().reading().enabled > 0)
+    continue;
+  work_here({"brstack", {{"ms", 10}}});
+  for (const OwnEvent& event : events) event.disable();
+  std::optional<uint64_t> worst;
+  for (OwnEvent& event : events) {
+    const uint64_t due = event.reading().value / attr.sample_period;
+    const OwnEvent::Records records = event.take_records();
+    if (due >= kLeastPeriods && records_of(abi::record::kThrottle, records) == 0)
+      worst = std::max(worst.value_or(0),
+                       100 * distance(records_of(abi::record::kSample, records), due) / due);
+  }
+  return worst ? Ending::found(*worst,
+                               "the most by which one event's samples miss its count, in percent,")
+               : Ending::untried();
 }
 
 /// The copy takes two counters. It comes after one, two and three events that take one.
@@ -216,7 +240,7 @@ TriedPrograms programs_on_counters() {
           {"mix-widths", mix_widths},           {"compare-members", compare_members},
           {"run-on-each-cpu", run_on_each_cpu}, {"reschedule", reschedule},
           {"poll-evicted", poll_evicted},       {"churn", churn_events},
-          {"cross-cores", cross_cores}};
+          {"sample-on-each", sample_on_each},   {"cross-cores", cross_cores}};
 }
 
 }  // namespace pmucheck

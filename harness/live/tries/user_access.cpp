@@ -85,6 +85,28 @@ Ending find_page_field(const Attempt& attempt) {
                        "that part of the page's capabilities");
 }
 
+/// The copy samples, and has no ring. Its page is to have the count of its last overflow while it
+/// runs, and its whole count when it has stopped.
+Ending find_page_offset(const Attempt& attempt) {
+  Attr attr = attempt.attr;
+  attr.sample_type = 0;
+  const OwnEvent event(attr, attempt.own_target());
+  const Mapping mapping(page_size(), MAP_SHARED, event.fd());
+  if (!event || !mapping) return Ending::unprepared();
+  const volatile perf_event_mmap_page& page = *mapping.data<perf_event_mmap_page>();
+  event.enable();
+  work_here({"brstack", {{"ms", attempt.setting("value")}}});
+  const auto running = static_cast<uint64_t>(page.offset);
+  event.disable();
+  if (has_waited(event)) return Ending::untried();
+  const uint64_t count = event.reading().value;
+  if (std::cmp_not_equal(+page.offset, count))
+    return Ending::wrong(fmt::format("the page of a stopped event has {}, and read(2) gives {}",
+                                     +page.offset, count));
+  return Ending::found(100 * running / std::max<uint64_t>(count, 1),
+                       "the page's offset just before the stop, in percent of the count,");
+}
+
 /// The first general counters, Arm's cycle counter and x86's fixed ones. Some may not exist.
 constexpr std::array<uint32_t, 11> kPmcs = {0, 1, 2, 3, 4, 5, 6, 7, 31, 1U << 30, (1U << 30) + 1};
 
@@ -134,9 +156,13 @@ Ending map_beside_counters(const Attempt& attempt) {
 }  // namespace
 
 TriedPrograms programs_on_user_access() {
-  return {{"read-pmc", try_reading_pmc},          {"read-idle-pmcs", read_idle_pmcs},
-          {"page-capabilities", find_page_field}, {"page-index", find_page_field},
-          {"page-width", find_page_field},        {"map-beside-counters", map_beside_counters}};
+  return {{"read-pmc", try_reading_pmc},
+          {"read-idle-pmcs", read_idle_pmcs},
+          {"page-capabilities", find_page_field},
+          {"page-index", find_page_field},
+          {"page-width", find_page_field},
+          {"page-offset", find_page_offset},
+          {"map-beside-counters", map_beside_counters}};
 }
 
 }  // namespace pmucheck

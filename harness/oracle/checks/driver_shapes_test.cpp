@@ -92,6 +92,13 @@ Synthetic throttled_group(uint64_t member) {
   return made;
 }
 
+TEST(SameCount, AThrottleExcusesOnlyAnEventOutsideTheGroup) {
+  Synthetic made = throttled_group(200);
+  EXPECT_EQ(found("same-count", made).outcome, Outcome::kViolated);
+  made.run().events[1].leader = 1;
+  EXPECT_EQ(found("same-count", made).outcome, Outcome::kUndecided);
+}
+
 TEST(PreciseData, TheFieldsOfASoundLoadHold) {
   using namespace abi::sample;
   for (const auto& [field, value] :

@@ -24,8 +24,10 @@ class MappedPage final : public Check {
       found_.unless(step.in_force.enabled || step.page->index == 0, "wrong-index",
                     "in {}, the page of a disabled event has the index {}", step.description,
                     step.page->index);
-      const bool has_its_counter =
-          step.in_force.enabled && step.reading.running == step.reading.enabled;
+      // perf_event_index() gives 0 for an event that a throttle has stopped.
+      const bool has_its_counter = step.in_force.enabled &&
+                                   step.reading.running == step.reading.enabled &&
+                                   throttles_in(subject_).count == 0;
       found_.unless(step.page->index != 0 || !has_its_counter ||
                         (step.page->capabilities & kMayReadPmc) == 0 ||
                         subject_.limits.word("index") == "optional",

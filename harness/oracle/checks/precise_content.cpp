@@ -33,6 +33,8 @@ class PreciseContent final : public Check {
     if (attr.samples(abi::sample::kRaw) && subject_.limits.word("raw_data") == "ibs-op" &&
         found_.total() == wrong_before)
       judge_ibs_data(sample);
+    if (subject_.limits.word("raw_data") == "ibs-op" && found_.total() == wrong_before)
+      judge_ibs_access(sample);
   }
 
   Finding finish(const Seen& /*seen*/) override {
@@ -90,9 +92,20 @@ class PreciseContent final : public Check {
     if (sound && !of_record_) holds_value(kInstructionPointer, next, "mixed-registers");
   }
 
+  /// No marker loads or stores, and IBS tells that.
+  void judge_ibs_access(const Sample& sample) {
+    using namespace abi::sample;
+    constexpr uint64_t kLoadStoreOrHit = 0x46;
+    if ((sample.misc & abi::misc::kExactIp) == 0) return;
+    const uint64_t source = subject_.attr().samples(kDataSrc) ? sample.word(kDataSrc) : 0;
+    found_.unless(sample.addr == 0 && (source & kLoadStoreOrHit) == 0, "wrong-raw",
+                  "the op at {:#x} is no access, and has the ADDR {:#x} and the DATA_SRC {:#x}",
+                  sample.ip, sample.addr, source);
+  }
+
   void judge_ibs_data(const Sample& sample) {
     const IbsOpData data(sample);
-    if (sample.raw.size() < data.size_due()) {
+    if (sample.raw.size() < data.size_due() || data.capabilities() == 0) {
       found_.unless(false, "wrong-raw",
                     "the raw data has {} bytes, and its capabilities {:#x} call for {}",
                     sample.raw.size(), data.capabilities(), data.size_due());

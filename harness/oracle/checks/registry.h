@@ -20,6 +20,7 @@ inline const Strings& sign_names() {
                                 "after-refresh",
                                 "after-skid",
                                 "another-events-values",
+                                "before-enabling",
                                 "before-neighbour",
                                 "behind-when-throttled",
                                 "counted-again",

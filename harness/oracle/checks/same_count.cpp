@@ -36,6 +36,9 @@ class SameCount final : public Check {
     if (was_multiplexed_)
       return undecided("the PMU is busy: an event was multiplexed, so it missed a part of the work",
                        kFreeThePmu, metrics);
+    if (was_throttled_apart_)
+      return undecided("the first event was throttled, while one outside its group counted on",
+                       "use a longer period, or raise kernel.perf_event_max_sample_rate", metrics);
     if (comparisons_ == 0)
       return undecided("no step counted enough to compare",
                        "use a longer workload that causes the event", metrics);
@@ -64,6 +67,12 @@ class SameCount final : public Check {
       if (!own.in_force.enabled) continue;
       if (was_multiplexed({model, subject_.limits, subject_.tally}, own.reading)) {
         was_multiplexed_ = true;
+        continue;
+      }
+      // A throttle stops the first event's group, and no other.
+      if (run_.events[model.event()].leader != subject_.event().leader &&
+          throttles_in(subject_, &step).count > 0) {
+        was_throttled_apart_ = true;
         continue;
       }
       // s390's sampling facility also counts the entries of the mode that it does not sample.
@@ -133,6 +142,7 @@ class SameCount final : public Check {
   Mismatches found_;
   uint64_t comparisons_ = 0;
   bool was_multiplexed_ = false;
+  bool was_throttled_apart_ = false;
   std::optional<uint64_t> least_skew_;
 };
 

@@ -41,9 +41,10 @@ class SampleOrigin final : public Check {
                       [&] { return fmt::format("time {} after {}", sample.time, before); });
     } else if (is_timed_ &&
                (sample.time + time_slack_ < run_.started || sample.time > end + time_slack_)) {
-      mismatches_.add("time-outside-run", [&] {
-        return fmt::format("time {} in a run from {} to {}", sample.time, run_.started, end);
-      });
+      mismatches_.add(
+          {"time-outside-run", sign_if(sample.time < run_.started, "before-enabling")}, [&] {
+            return fmt::format("time {} in a run from {} to {}", sample.time, run_.started, end);
+          });
     } else if (is_timed_ && is_placed && std::ranges::count(possible, sample.cpu) == 0) {
       mismatches_.add("wrong-cpu", [&] {
         return fmt::format("CPU {}, though the workload was confined to {}", sample.cpu,

@@ -12,8 +12,8 @@ bool mentions(const std::string& line, const Strings& words) {
 /// Perf's code shows in the trouble's own line, or as a frame that the unwinder is sure of.
 bool is_perf_code(const std::string& line, bool is_first) {
   const bool is_frame = mentions(line, {"+0x"}) && !mentions(line, {"? "});
-  return (is_first || is_frame) &&
-         mentions(line, {"/events/", "/perf/", "perf_", "_pmu_", "hw_breakpoint"});
+  return (is_first || is_frame) && mentions(line, {"/events/", "/perf/", "perf_", "pmu_", "cpum_",
+                                                   "cpumsf_", "hw_breakpoint"});
 }
 
 /// These come as plain errors, without a call trace.

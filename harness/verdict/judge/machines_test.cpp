@@ -23,6 +23,7 @@ TEST(KernelLog, ADriversOwnAlarmIsTrouble) {
   EXPECT_FALSE(trouble_in_perf({"perf: interrupt took too long (2502 > 2500)"}));
   const std::string refused = "unchecked MSR access error: WRMSR to 0x38f";
   EXPECT_EQ(trouble_in_perf({refused, " __intel_pmu_enable_all+0x4a/0xb0"}), refused);
+  EXPECT_TRUE(trouble_in_perf({"WARNING: at armpmu_add+0x70/0x114, CPU#0: pmucheck/66"}));
   EXPECT_FALSE(trouble_in_perf({refused, " init_amd+0x4a/0xb0"}));
 }
 

@@ -38,9 +38,12 @@ bool judge_landmark_chain(const Subject& subject, const Sample& sample, const La
     return false;
 
   const std::vector<AddressRange>& code = subject.run().code;
+  // An extra frame is the link register, which rightly holds the trampoline that it has led to.
+  const size_t extra = whole(subject.limits["extra_frames"]);
+  const auto of_the_stack = frames.subspan(extra > 0 ? std::min(1 + extra, frames.size()) : 0);
   if (const auto slots = std::ranges::find(code, "[uprobes]", &AddressRange::name);
       slots != code.end())
-    require(std::ranges::none_of(frames, [&](uint64_t frame) { return slots->holds(frame); }),
+    require(std::ranges::none_of(of_the_stack, [&](uint64_t frame) { return slots->holds(frame); }),
             "trampoline-shown", "has a uretprobe's trampoline in place of a return address");
   const Source source = source_of(subject.run().events[subject.model.event()]);
   if (source == Source::kFault && !require(!frames.empty() && frames[0] == landmark.ip,
