@@ -69,6 +69,9 @@
           - {name: try, call: read-pmc, with: {pid: 0, disabled: 0, pages: 1, unmapped: 1, policy: 2}, errno: none}
           - {name: try, call: read-pmc, with: {pid: 0, disabled: 0, pages: 1, unmapped: 1}, errno: EPERM}
           - {name: try, call: read-pmc, with: {pid: 0, disabled: 0, pages: 1}, errno: none}
+      - name: x86-forbidden-page
+        needs: {disposable: true}
+        steps: [*work, {name: try, call: page-capabilities, with: {policy: 0, value: 4, most: 0}, errno: none}]
       - name: x86-racing-writers
         needs: {disposable: true, cpus: 2}
         steps:
@@ -110,6 +113,12 @@
     - *work
     - {name: try, call: add-members, with: {general_counters: 1}, errno: none}
     - {name: try, call: add-members, with: {general_counters: 1, value: 3}, errno: EINVAL}
+  check: errno
+
+- id: errno.x86.disabled-members
+  about: A disabled member takes no counter when its group is checked.
+  events: "branches:u"
+  steps: [*work, {name: try, call: add-members, with: {value: 40, members_disabled: 1}, errno: none}]
   check: errno
 
 - id: errno.full-group

@@ -75,6 +75,18 @@
   needs: {cpus: 2, disposable: true}
   check: errno
 
+# Its own event is no hardware one, so that the copies are all that the driver knows of.
+- id: life.only-user.icelake
+  about: The PMU's only event samples after one with a branch stack, or a precise one, has been closed.
+  events: "page-faults:u"
+  steps:
+    - *work
+    - {name: try, call: open, with: {<<: &cycles {type: 0, config: 0, sample_period: 1_000_000}, sample_type: 0x800, branch_sample_type: 9}, errno: none}
+    - &sampled {name: try, call: count-samples, with: {<<: *cycles, sample_type: 1, least: 2}, errno: none}
+    - {name: try, call: open, with: {<<: *cycles, precise_ip: 2}, errno: none}
+    - *sampled
+  check: errno
+
 - id: life.unplugged
   about: A CPU goes offline under the events that sample it, and they are closed afterwards.
   for_each: {event: [cycles]}

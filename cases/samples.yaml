@@ -7,6 +7,14 @@
   steps: [&work {name: loop, count: 2}, {name: try, call: sample-own-pid, with: {pid_namespace: 1, most: 0}, errno: none}]
   check: errno
 
+- id: truth.inherited-pid
+  about: A task that was forked inside a PID namespace is sampled with the pid that the event's opener sees.
+  for_each: {event: [cycles, cpu-clock]}
+  events: "$event:u"
+  period: 2_000_000
+  steps: [*work, {name: try, call: sample-inner-task, with: {most: 0}, errno: none}]
+  check: errno
+
 - id: truth.guest
   about: Where no guest runs, an event samples with exclude_guest, and not with exclude_host.
   for_each: {event: [cycles]}
@@ -189,8 +197,8 @@
     - {name: try, call: count-undrained, with: {value: 500_000, least: 80}, errno: none}
     - {name: try, call: count-undrained, with: {value: 500_000, use_clockid: 0, clockid: 0, sample_type: 7, most: 50}, errno: none}
     - {name: try, call: count-undrained, with: {value: 50_000, use_clockid: 0, clockid: 0, sample_type: 0x807, branch_sample_type: 9, most: 50}, errno: none}
-    # A record lacks the user's registers in the kernel, a call chain and a stack.
-    - {name: try, call: count-undrained, with: {<<: &unbatched {value: 200_000, use_clockid: 0, clockid: 0, least: 80}, sample_type: 0x1003, sample_regs_user: 1, exclude_kernel: 0}, errno: none}
+    # A record lacks the user's registers in the kernel, a call chain and a stack. The stop is sampled too, so the loop is long.
+    - {name: try, call: count-undrained, with: {<<: &unbatched {value: 1_000_000, use_clockid: 0, clockid: 0, least: 80}, sample_type: 0x1003, sample_regs_user: 1, exclude_kernel: 0}, errno: none}
     - {name: try, call: count-undrained, with: {<<: *unbatched, sample_type: 0x23}, errno: none}
     - {name: try, call: count-undrained, with: {<<: *unbatched, sample_type: 0x2003, sample_stack_user: 8}, errno: none}
   check: errno

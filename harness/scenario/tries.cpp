@@ -38,7 +38,8 @@ Strings tried_calls() {
       "open-over-threshold find-sw-incr "
       "trap-data read-forked open-after-fork close-while-forking join-after-exec count-after-exec "
       "exec exit "
-      "count-samples first-period sample-own-pid sample-in-turns sample-after-flood poll-running "
+      "count-samples first-period sample-own-pid sample-inner-task sample-in-turns "
+      "sample-after-flood poll-running "
       "sample-after-another sample-physical sample-exit defer-chains map-for-two read-uprobe-page "
       "nest-cgroups leave-cgroup-at-limit remove-cgroup",
       ' ');

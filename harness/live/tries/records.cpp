@@ -1,7 +1,9 @@
 // Programs that look at the records of a copy on themselves.
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 #include "live/tries/own_event.h"
 #include "oracle/numbers.h"
@@ -51,6 +53,30 @@ Ending sample_own_pid(const Attempt& attempt) {
   return Ending::found(
       records_that(samples, [&](const auto& each) { return each.pid != own || each.tid != own; }),
       fmt::format("the number of samples, of {}, whose pid or tid is not {}", samples.size(), own));
+}
+
+/// The first task of a new namespace forks a second, and those two have the pids 1 and 2 in there.
+Ending sample_inner_task(const Attempt& attempt) {
+  Attr attr = attempt.attr;
+  attr.flags |= abi::flag::kInherit;
+  OwnEvent event(attr, {0, attempt.settle_on_a_cpu()});
+  if (!event) return Ending::unprepared();
+  if (unshare(CLONE_NEWPID) != 0) return Ending::untried();
+  const OwnEvent::Records samples = event.samples_over([] {
+    // Children::start() looks for its parent's pid, which a new namespace does not have.
+    for (int level = 0; level < 2; ++level) {
+      if (fork() == 0) continue;
+      wait(nullptr);
+      if (level == 0) return;
+      _exit(0);
+    }
+    work_here({"brstack", {{"ms", 8}}});
+    _exit(0);
+  });
+  if (samples.empty()) return Ending::untried();
+  return Ending::found(
+      records_that(samples, [](const auto& each) { return each.pid == 1 || each.pid == 2; }),
+      "the number of samples with a pid of the inner namespace");
 }
 
 Ending sample_physical(const Attempt& attempt) {
@@ -205,11 +231,17 @@ Ending read_uprobe_page(const Attempt& attempt) {
 }  // namespace
 
 TriedPrograms programs_on_records() {
-  return {{"count-samples", count_own_samples},  {"count-exact", count_exact_samples},
-          {"first-period", find_first_period},   {"sample-own-pid", sample_own_pid},
-          {"sample-physical", sample_physical},  {"sample-after-another", sample_after_another},
-          {"sample-in-turns", sample_in_turns},  {"sample-exit", sample_exit},
-          {"defer-chains", defer_chains},        {"map-for-two", map_for_two},
+  return {{"count-samples", count_own_samples},
+          {"count-exact", count_exact_samples},
+          {"first-period", find_first_period},
+          {"sample-own-pid", sample_own_pid},
+          {"sample-inner-task", sample_inner_task},
+          {"sample-physical", sample_physical},
+          {"sample-after-another", sample_after_another},
+          {"sample-in-turns", sample_in_turns},
+          {"sample-exit", sample_exit},
+          {"defer-chains", defer_chains},
+          {"map-for-two", map_for_two},
           {"read-uprobe-page", read_uprobe_page}};
 }
 

@@ -67,13 +67,17 @@ Ending try_reading_pmc(const Attempt& attempt) {
 }
 
 /// Gives one field of the page of a running copy. Of its capabilities, `value` has the bits.
+/// `policy` is in force for the open alone.
 Ending find_page_field(const Attempt& attempt) {
   if (!has_usual_policy(attempt)) return Ending::untried();
   std::ignore = attempt.settle_on_a_cpu();
   Attr attr = attempt.attr;
   attr.flags |= abi::flag::kPinned;
   attr.read_format = kCountAndTimes;
+  const bool has_own_policy = attempt.call.with.contains("policy");
+  if (has_own_policy && !set_policy(attempt, attempt.setting("policy"))) return Ending::untried();
   const Fd copy = try_open(attr, {});
+  if (has_own_policy) set_policy(attempt, 1);
   const Mapping mapping(page_size(), MAP_SHARED, copy.get());
   if (!copy || !mapping) return Ending::unprepared();
   ioctl(copy.get(), PERF_EVENT_IOC_ENABLE, 0);
