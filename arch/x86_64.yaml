@@ -29,3 +29,7 @@ rules:
     set: {masked_share: 5%}
     basis: provisional
     why: Interrupts are off from a tick to the end of its context switch, and a frequency can keep in step with the tick.
+  - check: errno
+    match: {features: [fred]}
+    when: {case: branch.crossings}
+    skip: under FRED, one instruction returns from both a system call and a fault

@@ -66,7 +66,6 @@
   steps:
     - *work
     - {name: try, call: open, with: {type: 4, config: 0x20003c, pid: 0, as_nobody: 1, paranoid: 1}, errno: [EACCES, EPERM]}
-    - {name: try, call: count-loop, with: {type: 4, config: 0x2000c0, least: 99}, errno: none}
   check: errno
 
 - id: offers.icelake.constraints

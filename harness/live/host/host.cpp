@@ -28,7 +28,7 @@ std::map<std::string, std::string> read_fields(const Path& file) {
 }
 
 bool is_pmu_feature(const std::string& flag) {
-  return std::ranges::any_of(Strings{"*perfmon*", "*lbr*", "*pebs", "ibs", "brs"},
+  return std::ranges::any_of(Strings{"*perfmon*", "*lbr*", "*pebs", "ibs", "brs", "fred"},
                              [&](const std::string& glob) { return glob_matches(glob, flag); });
 }
 

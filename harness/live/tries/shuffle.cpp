@@ -27,7 +27,16 @@ struct Shuffled {
   // Since its period last began afresh.
   uint64_t counted = 0;
   uint64_t samples = 0;
+  uint64_t last_count = 0;
   bool was_throttled = false;
+
+  void catch_up() {
+    const uint64_t count = event.reading().value;
+    counted += above(count, std::exchange(last_count, count));
+    const OwnEvent::Records records = event.take_records();
+    was_throttled |= records_of(abi::record::kThrottle, records) > 0;
+    samples += records_of(abi::record::kSample, records);
+  }
 
   [[nodiscard]] std::string name() const {
     const std::map<uint64_t, const char*> sources = {
@@ -61,7 +70,9 @@ class Shuffle {
               chosen->is_enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
         return chosen->is_enabled ? "IOC_ENABLE" : "IOC_DISABLE";
       case 4:
+        chosen->catch_up();
         ioctl(chosen->event.fd(), PERF_EVENT_IOC_RESET, 0);
+        chosen->last_count = 0;
         return "IOC_RESET";
       case 5:
         return chosen->attr.sample_period > 0 ? set_period(*chosen) : map(*chosen);
@@ -74,10 +85,7 @@ class Shuffle {
   /// What is wrong with an event over one loop; empty if nothing is.
   std::string judge_loop() {
     std::vector<Reading> before;
-    for (Shuffled& each : events_) {
-      before.push_back(each.event.reading());
-      take_records(each);
-    }
+    for (const Shuffled& each : events_) before.push_back(each.event.reading());
     const uint64_t instructions = run_loop(100'000);
     std::vector<Reading> after;
     for (const Shuffled& each : events_) after.push_back(each.event.reading());
@@ -87,8 +95,7 @@ class Shuffle {
                          after[index].enabled - before[index].enabled,
                          after[index].running - before[index].running};
       largest_count_ = std::max(largest_count_, after[index++].value);
-      each.counted += rise.value;
-      each.samples += take_records(each);
+      each.catch_up();
       for (const std::string& wrong :
            {judge_count(each, rise, instructions), judge_samples(each), judge_page(each)}) {
         if (!wrong.empty()) return each.name() + " " + wrong;
@@ -127,6 +134,7 @@ class Shuffle {
   const char* set_period(Shuffled& each) {
     each.attr.sample_period = some_period();
     ioctl(each.event.fd(), PERF_EVENT_IOC_PERIOD, &each.attr.sample_period);
+    each.catch_up();
     each.counted = each.samples = 0;
     return "IOC_PERIOD";
   }
@@ -134,13 +142,6 @@ class Shuffle {
   static const char* map(Shuffled& each) {
     if (!each.page) each.page.emplace(page_size(), MAP_SHARED, each.event.fd());
     return "an mmap";
-  }
-
-  /// Gives the number of samples.
-  static uint64_t take_records(Shuffled& each) {
-    const OwnEvent::Records records = each.event.take_records();
-    each.was_throttled |= records_of(abi::record::kThrottle, records) > 0;
-    return records_of(abi::record::kSample, records);
   }
 
   /// The loop has one branch in two instructions, and no CPU retires sixteen of those in a cycle.
@@ -159,12 +160,12 @@ class Shuffle {
                                grouped(instructions));
   }
 
-  /// Some periods end between two loops, and their samples are not counted.
+  /// A precise event does not count while its record is written, or its handler runs.
   static std::string judge_samples(const Shuffled& each) {
     constexpr uint64_t kUnfinished = 3;
     if (each.attr.sample_period == 0 || each.was_throttled) return "";
     const uint64_t due = each.counted / each.attr.sample_period;
-    if (distance(each.samples, due) <= kUnfinished + (due / 3)) return "";
+    if (distance(each.samples, due) <= kUnfinished + (due / 8)) return "";
     return fmt::format("has {} samples for {} periods of its count", each.samples, due);
   }
 
