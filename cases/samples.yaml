@@ -160,7 +160,7 @@
   needs: {max_sample_rate: 2000}
   check: errno
 
-- id: counts.own
+- id: counts.sampler
   about: A PMU that only samples gives a count that meets a plain counter's, also of the samples that it leaves out.
   for_each:
     pmu:

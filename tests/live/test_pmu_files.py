@@ -14,14 +14,15 @@ def case_with(**call):
     ("type", "1", "none", "pass", ""),
     ("type", "[0-9]", "none", "pass", ""),
     ("type", "2", "none", "fail", "the file holds '1'"),
-    ("format/none", "", "none", "fail", "gives ENOENT"),
-    ("format/none", "", "ENOENT", "pass", ""),
+    ("format/none", "*", "none", "fail", "gives ENOENT"),
+    ("format/none", "*", "ENOENT", "pass", ""),
 ])
 def test_a_file_is_held_against_its_text(pmucheck, write, file, text, errno, status, words):
     cases = write("mine.yaml", case_with(call="read-file", file=file, text=text, errno=errno))
-    live = pmucheck.report("run", "--cases", cases, "mine", "--evidence", "saved")["results"][0]
+    saved = cases.parent / "saved"
+    live = pmucheck.report("run", "--cases", cases, "mine", "--evidence", saved)["results"][0]
     assert live["status"] == status and words in live["reason"]
-    assert pmucheck.report("check", "saved")["results"][0]["reason"] == live["reason"]
+    assert pmucheck.report("check", saved)["results"][0]["reason"] == live["reason"]
 
 
 @pytest.mark.parametrize("call, cause", [

@@ -153,7 +153,11 @@ Ending churn_events(const Attempt& attempt) {
   for (int turn = 0; turn < kTurns; ++turn) churn->turn();
   const uint64_t largest = churn->largest_count();
   churn.reset();
-  if (const std::vector<uint64_t> after = room_for_variants(attempt); after != before)
+  const std::vector<uint64_t> after = room_for_variants(attempt);
+  // An earlier case can have left a register taken.
+  const bool is_taken = attempt.setting("distinct") != 0 && std::ranges::count(after, 0U) > 0 &&
+                        pmu_is_free(attempt, attempt.settle_on_a_cpu());
+  if (after != before || is_taken)
     return Ending::wrong(
         fmt::format("of four sets of three pinned events, {} ran at first, and {} "
                     "run when all others have been closed",

@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 
 #include <sstream>
 
@@ -40,23 +41,30 @@ Ending poll_running(const Attempt& attempt) {
               : Ending::wrong(fmt::format("poll(2) does not wake after {} samples", samples));
 }
 
-/// A context switch drains the PMU's buffer too, so this takes the least of several tries.
+long context_switches() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
+/// A context switch drains the PMU's buffer too, so this waits for a loop that has none.
 Ending count_undrained(const Attempt& attempt) {
   constexpr uint64_t kLeastSamples = 8;
-  std::optional<uint64_t> least;
-  for (int turn = 0; turn < 4; ++turn) {
+  for (int turn = 0; turn < 10; ++turn) {
     OwnEvent event(attempt.attr, attempt.own_target());
     if (!event) return Ending::unprepared();
+    const long switches = context_switches();
     event.enable();
     run_loop(attempt.setting("value"));
     const uint64_t early = event.take_bytes().size();
     event.disable();
-    const uint64_t late = event.take_bytes().size();
-    if (event.reading().value >= kLeastSamples * attempt.attr.sample_period && early + late > 0)
-      least = std::min(least.value_or(UINT64_MAX), 100 * early / (early + late));
+    const uint64_t all = early + event.take_bytes().size();
+    if (context_switches() == switches && all > 0 &&
+        event.reading().value >= kLeastSamples * attempt.attr.sample_period)
+      return Ending::found(100 * early / all,
+                           "the percentage of the records that come before the stop");
   }
-  return least ? Ending::found(*least, "the percentage of the records that come before the stop")
-               : Ending::untried();
+  return Ending::untried();
 }
 
 uint64_t interrupts_in_row(const std::string& name) {

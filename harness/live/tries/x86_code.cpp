@@ -82,12 +82,13 @@ pmucheck_store:
   dec %r8; jnz 1b
   ret
 
-.balign 8
-pmucheck_levels:
-  .rept 40
-  call 1f; ret
-  .balign 8
-1:
+.balign 16
+  .rept 20
+  lea 1f(%rip), %rax; call 1f; ret
+  .balign 16
+1: lea 2f(%rip), %rax; call *%rax; ret
+  .balign 16
+2:
   .endr
 pmucheck_bottom:
   mov %rdi, %r8; mov %rsi, %r9
@@ -129,7 +130,10 @@ void pmucheck_spin_with_frame(uint64_t turns, uint64_t frame_pointer);
 namespace pmucheck::x86_code {
 namespace {
 
+constexpr uint64_t kLevelBytes = 16, kLeaBytes = 7;
+
 uint64_t at(const char* label) { return reinterpret_cast<uintptr_t>(label); }
+uint64_t start_of(uint64_t level) { return at(pmucheck_bottom) - (kLevelBytes * (level + 1)); }
 
 }  // namespace
 
@@ -143,12 +147,12 @@ void cross_modes(uint64_t turns, void* page) { pmucheck_cross_modes(turns, page)
 
 Crossings crossings() { return {at(pmucheck_syscall), at(pmucheck_store)}; }
 
-uint64_t call_at(uint64_t level) { return at(pmucheck_bottom) - (8 * (level + 1)); }
+uint64_t call_at(uint64_t level) { return start_of(level) + kLeaBytes; }
 
 void descend(uint64_t levels, std::span<const SystemCall> calls) {
   using Level = void (*)(const SystemCall*, size_t);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): each level has eight bytes, and no name
-  reinterpret_cast<Level>(call_at(levels - 1))(calls.data(), calls.size());
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the levels have no names
+  reinterpret_cast<Level>(start_of(levels - 1))(calls.data(), calls.size());
 }
 
 Code bottom() { return {at(pmucheck_bottom), at(pmucheck_bottom_end)}; }

@@ -42,8 +42,8 @@ struct SystemCall {
   uint64_t second = 0;
 };
 constexpr uint64_t kLevels = 40;
-/// Goes down through so many functions. At the bottom it makes each call and spins, with no call of
-/// a function in between.
+/// Goes down through so many functions, by direct and indirect calls in turn. At the bottom it
+/// makes each call and spins, with no call of a function in between.
 void descend(uint64_t levels, std::span<const SystemCall> calls);
 /// The address of the call by the function that is so many levels above the bottom, from 0.
 uint64_t call_at(uint64_t level);
