@@ -293,6 +293,7 @@
   steps:
     - *work
     - {name: try, call: open, with: {config: 9}, errno: none}
+    - {name: try, call: read-file, file: events/ref-cycles, text: "event=0x120,umask=0x01", errno: none}
   check: errno
 
 - id: offers.arm.events

@@ -55,8 +55,7 @@ def test_a_signal_that_was_held_back_does_not_rearm_an_event_that_has_ended(resu
     result = result_of({"id": "mine", "check": "signal-count", "events": "context-switches",
                         "period": 1, "signal": "rearm",
                         "steps": [{"name": "sleep", "count": 1, "us": 300}]})
-    assert result["status"] != "fail", result["reason"]
-    assert result["status"] == "skip" or result["metrics"]["signals"] == result["metrics"]["samples"]
+    assert result["status"] in ("pass", "skip"), result["reason"]
 
 
 def test_the_signals_of_lost_samples_outlast_a_reset(result_of):

@@ -36,7 +36,8 @@ class Continuity final : public Check {
         !was_paused_between(last->step, step.index)) {
       gap = above(sample.counts[0].value, last->value);
       // A count that lags gives back in one gap what it has added to the gap before.
-      reads_behind_ |= last->gap > widest_gap(period) && last->gap + gap <= 2 * period;
+      reads_behind_ |=
+          last->gap > widest_gap(period) && last->gap + gap <= period + widest_gap(period);
       // Taking an event off the PMU drops an overflow whose interrupt is still on its way.
       if (subject_.kind() == Kind::kHardware && sample.waited > last->waited && gap > period)
         gap = std::max(gap - period, period);

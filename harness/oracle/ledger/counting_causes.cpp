@@ -71,7 +71,11 @@ Allowance cause::rearming(const Span& span) {
       source_of(span.event()) == Source::kFault
           ? std::min(above(span.events(), known), whole(span.limit("stray_faults")))
           : 0;
-  const double each = std::min(span.pace() * span.limit("rearm_time"), span.limit("rearm_events"));
+  // A context switch overflows as the task leaves, and it can be preempted before its handler runs.
+  const double in_time = span.attr().is_software(abi::software::kContextSwitches)
+                             ? span.limit("rearm_events")
+                             : span.pace() * span.limit("rearm_time");
+  const double each = std::min(in_time, span.limit("rearm_events"));
   const uint64_t missed = std::min(of_handler + (whole(each) * span.overflows()),
                                    above(span.events(), span.own().value));
   // A PMU that delivers batches is re-armed only after a drain, however late that comes.

@@ -154,6 +154,21 @@ std::vector<Excused> excused_runs() {
   };
 }
 
+TEST(Ledger, AnEventOfContextSwitchesMayMissOnlyWhatItsCountLacksBeforeItIsRearmed) {
+  const auto outcome = [](uint64_t uncounted, uint64_t unsampled) {
+    Event event = synthetic_event(Kind::kSoftware);
+    event.attr.config = abi::software::kContextSwitches;
+    Synthetic made(event, 1);
+    made.run().signal = Signal::kRearm;
+    for (uint64_t i = unsampled; i < 100; ++i) made.sample(1 + i);
+    Mark& mark = made.work(0, 1'000'000'000, 100 - uncounted);
+    mark.reference = made.run().reference = Reading{100, 1'000'000'000, 1'000'000'000};
+    return found("sample-count", made).outcome;
+  };
+  EXPECT_EQ(outcome(3, 3), kHolds);
+  EXPECT_EQ(outcome(3, 6), kViolated);
+}
+
 TEST(Ledger, EachCauseExcusesUpToItsBoundAndNoMore) {
   for (const Excused& run : excused_runs()) {
     uint64_t held = 0;
