@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "base/clock.h"
 #include "live/tries/own_event.h"
 #include "live/tries/x86_code.h"
 #include "scenario/workloads/children.h"
