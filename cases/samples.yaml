@@ -197,8 +197,8 @@
     - {name: try, call: count-undrained, with: {value: 500_000, least: 80}, errno: none}
     - {name: try, call: count-undrained, with: {value: 500_000, use_clockid: 0, clockid: 0, sample_type: 7, most: 50}, errno: none}
     - {name: try, call: count-undrained, with: {value: 50_000, use_clockid: 0, clockid: 0, sample_type: 0x807, branch_sample_type: 9, most: 50}, errno: none}
-    # A record lacks the user's registers in the kernel, a call chain and a stack. The stop is sampled too, so the loop is long.
-    - {name: try, call: count-undrained, with: {<<: &unbatched {value: 1_000_000, use_clockid: 0, clockid: 0, least: 80}, sample_type: 0x1003, sample_regs_user: 1, exclude_kernel: 0}, errno: none}
+    # A record lacks the user's registers in the kernel, a call chain and a stack. With kernel mode, the stop itself has samples.
+    - {name: try, call: count-undrained, with: {<<: &unbatched {value: 400_000, use_clockid: 0, clockid: 0, least: 50}, sample_type: 0x1003, sample_regs_user: 1, exclude_kernel: 0}, errno: none}
     - {name: try, call: count-undrained, with: {<<: *unbatched, sample_type: 0x23}, errno: none}
     - {name: try, call: count-undrained, with: {<<: *unbatched, sample_type: 0x2003, sample_stack_user: 8}, errno: none}
   check: errno

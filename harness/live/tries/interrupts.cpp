@@ -50,9 +50,10 @@ long context_switches() {
 /// A context switch drains the PMU's buffer too, so this waits for a loop that has none.
 Ending count_undrained(const Attempt& attempt) {
   constexpr uint64_t kLeastSamples = 8;
-  for (int turn = 0; turn < 10; ++turn) {
-    OwnEvent event(attempt.attr, attempt.own_target());
-    if (!event) return Ending::unprepared();
+  OwnEvent event(attempt.attr, attempt.own_target());
+  if (!event) return Ending::unprepared();
+  for (int turn = 0; turn < 20; ++turn) {
+    const uint64_t before = event.reading().value;
     const long switches = context_switches();
     event.enable();
     run_loop(attempt.setting("value"));
@@ -60,7 +61,7 @@ Ending count_undrained(const Attempt& attempt) {
     event.disable();
     const uint64_t all = early + event.take_bytes().size();
     if (context_switches() == switches && all > 0 &&
-        event.reading().value >= kLeastSamples * attempt.attr.sample_period)
+        event.reading().value - before >= kLeastSamples * attempt.attr.sample_period)
       return Ending::found(100 * early / all,
                            "the percentage of the records that come before the stop");
   }
@@ -116,7 +117,7 @@ Ending outlast_throttle(const Attempt& attempt) {
   OwnEvent event(attempt.attr, attempt.own_target());
   if (!event) return Ending::unprepared();
   event.enable();
-  if (!await_record(event, abi::record::kThrottle, true)) return Ending::untried();
+  if (!await_record(event, abi::record::kThrottle)) return Ending::untried();
   event.take_records();
   return await_record(event, abi::record::kSample) || has_waited(event)
              ? Ending{}
