@@ -29,3 +29,7 @@ rules:
     set: {read_skew: 32}
     basis: provisional
     why: QEMU stops and starts all counters together, as the hardware does.
+  - check: errno
+    match: {cpu: "0xd49"}  # the host of --nested, and so its guest
+    when: {case: [errno.user-access, motion.shuffle.arm]}
+    skip: QEMU does not trap a KVM guest's reads from user mode, which then reach the host's counters

@@ -25,3 +25,7 @@ known_issues:
   - {<<: *every-mode, case: [refresh.rearm.cycles, refresh.rearm.instructions], shape: overflows-missing}
   - {<<: *every-mode, case: [target.*.instructions, control.*.instructions], shape: count-excess}
   - {<<: *every-mode, case: [counts.modes, counts.user], shape: [modes-differ, counts-excluded]}
+rules:
+  - check: errno
+    when: {case: motion.shuffle.counters}
+    skip: QEMU's counters do not count branches
