@@ -246,6 +246,11 @@
   about: An interrupt, and the return from one, have no type in a branch stack.
   source: 'fixed by "perf: Add irq and exception return branch types"'
   fixed_in: "5.18"
+- case: precise.intel.times
+  shape: wrong-outcome
+  about: The time of a PEBS record is overwritten with that of the drain.
+  source: 'fixed by "perf/x86/intel/pebs: Fix PEBS timestamps overwritten"'
+  fixed_in: "6.1"
 - case: branch.crossings.x86
   shape: wrong-outcome
   about: A page fault, and the return from one, have no type in a branch stack.
