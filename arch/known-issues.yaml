@@ -246,6 +246,11 @@
   about: An interrupt, and the return from one, have no type in a branch stack.
   source: 'fixed by "perf: Add irq and exception return branch types"'
   fixed_in: "5.18"
+- case: offers.alderlake.cores
+  shape: wrong-outcome
+  about: validate_group() compares the PMUs of a group without its new member, so events of two kinds of core open as a group.
+  source: docs/results/findings.md, "Fixes in stable series"
+  fixed_in: "6.12"  # 6.1.176 has the fault and 6.12.117 has not
 - case: precise.intel.times
   shape: wrong-outcome
   about: The time of a PEBS record is overwritten with that of the drain.

@@ -158,6 +158,10 @@
       - name: moved
         events: "instructions:u,branches:u"
         steps: [*loop, {name: disable-event, event: 1}, open-neighbour, disable-all, enable-all, *loop]
+      # Event 1 must not get the counters that event 0 could have had, when the neighbour has it placed afresh.
+      - name: x86-after-removal
+        events: "instructions:uD,branches:uD"
+        steps: [*loop, disable-event, {name: open-neighbour, with: {pinned: 0}}, *loop]
       # The neighbour can have only the counter that the event is on.
       - name: intel-displaced
         events: "instructions:uD"

@@ -94,8 +94,10 @@ class Shuffle {
       const Reading rise{after[index].value - before[index].value,
                          after[index].enabled - before[index].enabled,
                          after[index].running - before[index].running};
-      largest_count_ = std::max(largest_count_, after[index++].value);
       each.catch_up();
+      // What a move does to a throttled event is for throttle.records.intel-moved to judge.
+      if (!each.was_throttled) largest_count_ = std::max(largest_count_, after[index].value);
+      ++index;
       for (const std::string& wrong :
            {judge_count(each, rise, instructions), judge_samples(each), judge_page(each)}) {
         if (!wrong.empty()) return each.name() + " " + wrong;
