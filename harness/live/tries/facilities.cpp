@@ -30,7 +30,7 @@ Ending find_facility_period(const Attempt& attempt) {
                                    grouped(samples[0].period), grouped(due)));
 }
 
-/// What the LPAR is not authorised for is refused, and the first two counter sets open if it is.
+/// What the LPAR is not authorised for is refused, and the basic counter set opens if it is.
 Ending open_authorised(const Attempt& attempt) {
   const std::string levels = kernel_text(attempt.host.root() / "proc/service_levels");
   const std::string key = "authorization=";

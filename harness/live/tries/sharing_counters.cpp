@@ -79,12 +79,10 @@ Ending add_members(const Attempt& attempt) {
 }
 
 /// Opens pinned copies on this task until one finds no counter, and leaves that one last.
-std::vector<OwnEvent> pin_until_full(const Attempt& attempt) {
-  Attr attr = attempt.member();
-  attr.flags |= abi::flag::kPinned;
+std::vector<OwnEvent> pin_until_full(Attr attr, size_t most = kMostCounters) {
+  attr.flags = (attr.flags & ~abi::flag::kDisabled) | abi::flag::kPinned;
   std::vector<OwnEvent> pinned;
-  while (pinned.size() < kMostCounters && pinned.emplace_back(attr) &&
-         pinned.back().reading().enabled > 0)
+  while (pinned.size() < most && pinned.emplace_back(attr) && pinned.back().reading().enabled > 0)
     continue;
   return pinned;
 }
@@ -92,7 +90,7 @@ std::vector<OwnEvent> pin_until_full(const Attempt& attempt) {
 /// The largest group that opens is held against the number of events that run side by side.
 Ending fill_group(const Attempt& attempt) {
   if (!pmu_is_free(attempt, attempt.settle_on_a_cpu())) return Ending::untried();
-  const uint64_t fitting = pin_until_full(attempt).size() - 1;
+  const uint64_t fitting = pin_until_full(attempt.member()).size() - 1;
   std::vector<OwnEvent> group;
   while (group.size() < kMostCounters &&
          group.emplace_back(attempt.member(), Target{}, group.empty() ? -1 : group[0].fd()))
@@ -108,17 +106,12 @@ Ending fill_group(const Attempt& attempt) {
 Ending sample_on_each(const Attempt& attempt) {
   constexpr uint64_t kLeastPeriods = 8, kMostSamplers = 12;
   std::ignore = attempt.settle_on_a_cpu();
-  Attr attr = attempt.attr;
-  attr.flags = (attr.flags & ~abi::flag::kDisabled) | abi::flag::kPinned;
-  std::vector<OwnEvent> events;
-  while (events.size() < kMostSamplers && events.emplace_back(attr) &&
-         events.back().reading().enabled > 0)
-    continue;
+  std::vector<OwnEvent> events = pin_until_full(attempt.attr, kMostSamplers);
   work_here({"brstack", {{"ms", 10}}});
   for (const OwnEvent& event : events) event.disable();
   std::optional<uint64_t> worst;
   for (OwnEvent& event : events) {
-    const uint64_t due = event.reading().value / attr.sample_period;
+    const uint64_t due = event.reading().value / attempt.attr.sample_period;
     const OwnEvent::Records records = event.take_records();
     if (due >= kLeastPeriods && records_of(abi::record::kThrottle, records) == 0)
       worst = std::max(worst.value_or(0),
@@ -132,12 +125,11 @@ Ending sample_on_each(const Attempt& attempt) {
 /// The copy takes two counters. It comes after one, two and three events that take one.
 Ending mix_widths(const Attempt& attempt) {
   if (!pmu_is_free(attempt, attempt.settle_on_a_cpu())) return Ending::untried();
-  Attempt narrow = attempt;
-  narrow.attr = attempt.plain(abi::hardware::kInstructions);
+  const Attr narrow = attempt.plain(abi::hardware::kInstructions);
   const uint64_t before = pin_until_full(narrow).size();
   for (size_t first = 1; first <= 3; ++first) {
     std::vector<OwnEvent> events;
-    while (events.size() < first) events.emplace_back(narrow.member());
+    while (events.size() < first) events.emplace_back(narrow);
     if (!events.emplace_back(attempt.member())) return Ending::unprepared();
   }
   return Ending::found(above(before, pin_until_full(narrow).size()),
@@ -222,7 +214,7 @@ Ending reschedule(const Attempt& attempt) {
 
 Ending poll_evicted(const Attempt& attempt) {
   std::ignore = attempt.settle_on_a_cpu();
-  const std::vector<OwnEvent> pinned = pin_until_full(attempt);
+  const std::vector<OwnEvent> pinned = pin_until_full(attempt.member());
   if (!pinned.back()) return Ending::unprepared();
   if (pinned.size() == kMostCounters) return Ending::untried();
   // An event without a ring always gives POLLHUP.
