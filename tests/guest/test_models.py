@@ -22,7 +22,9 @@ pytestmark = pytest.mark.guest
 TURNS = 25_000_000
 INSTRUCTIONS = 2 * TURNS
 CYCLES_EACH = {"s390x": 4 * 5.508, "x86_64": 4 * 3}
-PERIOD = 4_000_000
+# A tick of x86's guests lasts 12,000,000 cycles. A period that divides it puts every Nth sample
+# into the tick, or none. This one goes into it 3.382 times, which spreads the samples most evenly.
+PERIOD = 3_548_208
 # On a hybrid machine these stay on a P-core.
 WORK = f"taskset 1 known_work {TURNS}"
 RECORD = "taskset 1 perf record -q -N -B --no-bpf-event"
