@@ -534,6 +534,22 @@ rules:
     basis: upstream
     why: The times of an event are on the scheduler's clock, and adjtimex(2) can slow CLOCK_MONOTONIC by a tenth.
 
+  - check: known-work
+    set: {scaling_error: 25%}
+    basis: provisional
+    why: A CPU's clock can change while a multiplexed event waits for its turn.
+
+  # perf-readback
+  - check: perf-readback
+    set: {unwound_wrongly: 0}
+    basis: upstream
+    why: The compiler's unwind tables describe every instruction of the workload.
+  - check: perf-readback
+    when: {kind: hardware}
+    set: {unwound_wrongly: 5%}
+    basis: provisional
+    why: Some PMUs latch the address before the interrupt in which the registers and the stack are copied.
+
   # multiplexing
   - check: multiplexing
     set: {tolerance: 5%}

@@ -2,7 +2,8 @@
 
 if(PMUCHECK_STATIC)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
-  add_link_options(-static)
+  # perf finds the unwind tables by their header, which GCC leaves out of a static program.
+  add_link_options(-static LINKER:--eh-frame-hdr)
 endif()
 
 # Without LIBRARY, the dependency is headers alone.
@@ -26,6 +27,11 @@ pmucheck_dependency(pfm HEADER perfmon/pfmlib.h LIBRARY pfm PACKAGE libpfm4-dev)
 pmucheck_dependency(yaml HEADER yaml-cpp/yaml.h LIBRARY yaml-cpp PACKAGE libyaml-cpp-dev)
 pmucheck_dependency(zstd HEADER zstd.h LIBRARY zstd PACKAGE libzstd-dev)
 pmucheck_dependency(xml HEADER pugixml.hpp LIBRARY pugixml PACKAGE libpugixml-dev)
+pmucheck_dependency(bpf HEADER bpf/libbpf.h LIBRARY bpf PACKAGE libbpf-dev)
+pmucheck_dependency(elf HEADER gelf.h LIBRARY elf PACKAGE libelf-dev)
+pmucheck_dependency(zlib HEADER zlib.h LIBRARY z PACKAGE zlib1g-dev)
+target_link_libraries(dep::bpf INTERFACE dep::elf)
+target_link_libraries(dep::elf INTERFACE dep::zlib dep::zstd)
 if(PMUCHECK_STATIC)
   # Debian has no static archive of fmt.
   pmucheck_dependency(fmt HEADER fmt/core.h PACKAGE libfmt-dev)
@@ -40,4 +46,5 @@ if(BUILD_TESTING)
 endif()
 find_package(Threads REQUIRED)
 add_library(dep::all INTERFACE IMPORTED GLOBAL)
-target_link_libraries(dep::all INTERFACE dep::cli11 dep::json dep::pfm dep::yaml dep::zstd dep::xml dep::fmt)
+target_link_libraries(dep::all INTERFACE dep::cli11 dep::json dep::pfm dep::yaml dep::zstd dep::xml dep::fmt
+                                        dep::bpf)

@@ -32,7 +32,7 @@ pmucheck_module(oracle core USES scenario report TESTS_USE verdict
                     checks/offcpu_minimum.cpp checks/group_agreement/)
 pmucheck_module(cases core USES oracle)
 pmucheck_module(verdict core USES oracle TESTS_USE cases)
-pmucheck_module(live front USES cases verdict)
+pmucheck_module(live front USES cases verdict dep::bpf)
 pmucheck_module(files front USES live HOT recording/summary.cpp)
 pmucheck_module(tools front USES live)
 pmucheck_module(cli front USES files output tools dep::cli11)

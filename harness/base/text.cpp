@@ -21,6 +21,12 @@ Strings split(std::string_view text, char separator) {
   return parts;
 }
 
+Strings words_of(std::string_view text) {
+  Strings words = split(replace_all(std::string(text), "\t", " "), ' ');
+  std::erase(words, "");
+  return words;
+}
+
 std::string join(const Strings& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
 }

@@ -18,6 +18,8 @@ std::vector<T> concatenated(std::vector<T> first, const std::vector<T>& second) 
 }
 
 Strings split(std::string_view text, char separator);
+/// What lies between spaces and tabs.
+Strings words_of(std::string_view text);
 std::string join(const Strings& parts, std::string_view separator);
 /// As in "a, b and 3 more".
 std::string first_few(Strings items, size_t most);

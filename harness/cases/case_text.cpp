@@ -51,6 +51,19 @@ void emit_operations(YAML::Emitter& out, const std::vector<Operation>& operation
   out << YAML::EndSeq;
 }
 
+void emit_perf_use(YAML::Emitter& out, const PerfUse& use) {
+  out << YAML::BeginMap << "target" << PerfUse::kTargetNames.at(static_cast<size_t>(use.target))
+      << "until" << PerfUse::kUntilNames.at(static_cast<size_t>(use.until));
+  if (use.pipe) out << "pipe" << true;
+  if (use.defaults) out << "defaults" << true;
+  if (use.repeats) out << "repeat" << true;
+  if (use.delay > 0) out << "delay" << use.delay;
+  if (!use.call_graph.empty()) out << "call_graph" << use.call_graph;
+  if (!use.options.empty()) out << "options" << use.options;
+  if (!use.read.empty()) out << "read" << use.read;
+  out << YAML::EndMap;
+}
+
 }  // namespace
 
 std::string case_text(const std::string& id, const Case& each, const Draft& run) {
@@ -96,6 +109,7 @@ std::string case_text(const std::string& id, const Case& each, const Draft& run)
     put("disposable", run.may_hang, false);
     out << YAML::EndMap;
   }
+  if (run.perf) emit_perf_use(out << "perf", *run.perf);
   emit_operations(out << "steps", run.operations);
   out << YAML::EndMap << YAML::EndSeq << YAML::Newline;
   return out.c_str();

@@ -46,7 +46,7 @@ Workload parse_workload(const Node& node) {
   }
   if (const Node* each = node.find("each")) {
     workload.inner = {parse_workload(*each)};
-    if (find_workload(workload.inner[0].name)->starts_tasks)
+    if (starts_tasks(workload.inner[0]))
       each->reject("'each' must be a workload of one task, such as spin");
   }
   return workload;
@@ -135,14 +135,37 @@ std::vector<EventText> parse_event_list(const Node& events) {
   }
 }
 
+PerfUse parse_perf_use(const Node& node) {
+  if (!node.is_map()) node.reject("'perf' takes a map, as in {target: pid}; {} is the plain form");
+  node.allow_keys(
+      {"target", "until", "pipe", "defaults", "repeat", "delay", "call_graph", "options", "read"});
+  PerfUse use{.target = parse_choice<PerfUse::Target>(node.find("target"), PerfUse::kTargetNames),
+              .until = parse_choice<PerfUse::Until>(node.find("until"), PerfUse::kUntilNames),
+              .pipe = node.flag("pipe"),
+              .defaults = node.flag("defaults"),
+              .repeats = node.flag("repeat"),
+              .call_graph = node.text_or_empty("call_graph")};
+  if (const Node* delay = node.find("delay")) use.delay = delay->count(1, 60'000);
+  if (const Node* options = node.find("options")) use.options = options->texts();
+  for (const Node& line :
+       node.find("read") != nullptr ? node.at("read").list() : std::vector<Node>()) {
+    const Strings words = words_of(line.text());
+    if (words.empty() || !contains({"script", "report", "stat"}, words[0]))
+      line.reject("'read' takes commands that begin with script, report or 'stat report'");
+    use.read.push_back(line.text());
+  }
+  return use;
+}
+
 }  // namespace
 
 const Strings& recipe_keys() {
   static const Strings keys = {
-      "events",         "period",   "frequency",   "scope",     "attr",          "sample",
-      "branch_filter",  "switches", "ring_pages",  "drain",     "wakeup_events", "watermark",
-      "signal",         "rivals",   "on_each_cpu", "workload",  "steps",         "timeout",
-      "fit_to_machine", "raw_attr", "read_format", "overwrite", "pinned_rivals", "self_monitoring"};
+      "events",        "period",        "frequency",     "scope",           "attr",
+      "sample",        "branch_filter", "switches",      "ring_pages",      "drain",
+      "wakeup_events", "watermark",     "signal",        "rivals",          "on_each_cpu",
+      "workload",      "steps",         "timeout",       "fit_to_machine",  "raw_attr",
+      "read_format",   "overwrite",     "pinned_rivals", "self_monitoring", "perf"};
   return keys;
 }
 
@@ -184,6 +207,12 @@ Recipe parse_recipe(const Node& node) {
   draft.on_each_cpu = node.flag("on_each_cpu");
   draft.operations = parse_operations(node);
   draft.timeout = count("timeout", draft.timeout, 86'400);
+  if (const Node* perf = node.find("perf")) {
+    draft.perf = parse_perf_use(*perf);
+  } else if (lower(node.text_or_empty("id")).starts_with("perf.") && !draft.operations.empty() &&
+             what_perf_cannot_do(draft).empty()) {
+    draft.perf.emplace();
+  }
   try {
     require_consistent(draft);
   } catch (const Contradiction& error) {

@@ -44,7 +44,7 @@ std::string issues_text(const Planned& planned, const Judge& judge) {
     text += fmt::format(
         "    {}: {}\n      {}, {}{}\n", issue->shape, printable(issue->about),
         printable(issue->from), printable(issue->source),
-        issue->is_ruled_out_in(judge.machine.kernel) ? "; this release should not have it" : "");
+        issue->is_ruled_out_on(judge.machine) ? "; this release should not have it" : "");
   }
   return text.empty() ? "" : "\n  Known issues:\n" + text;
 }

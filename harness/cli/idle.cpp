@@ -8,7 +8,8 @@ namespace {
 /// The ids of recordings and of findings are not known beforehand.
 bool may_be_for_no_case(const KnownIssue& issue) {
   const auto is_of_files = [](const std::string& name) {
-    return find_check(name)->intake != Intake::kUsual;
+    const CheckType& check = *find_check(name);
+    return check.intake != Intake::kUsual || check.on_every_trace;
   };
   const auto is_made_later = [](const std::string& glob) {
     return glob.starts_with("file.") || glob.starts_with("explore.");

@@ -10,6 +10,7 @@
 
 #include "base/embedded.h"
 #include "cli/command.h"
+#include "live/executor/worker.h"
 #include "report/report.h"
 
 namespace pmucheck {
@@ -117,6 +118,7 @@ int main(int argc, char** argv) {
   }
   const Strings line(argv, argv + argc);
   try {
+    if (argc > 1 && line[1] == Worker::kCommandWord) return Worker::serve_as_command(line);
     const int status = parse_and_run(line);
     require_printed();
     return status;

@@ -24,8 +24,10 @@ class RunCommand {
          {"--trials", "N", "Run each case this often; one violated trial violates it", &trials_},
          {"--tune-system", "", "Set the sysctls that a case needs, and restore them",
           &tune_system_},
-         {"--disposable", "", "Run the cases that hang or crash some kernels too, last",
+         {"--disposable", "", "Also run the cases that hang some kernels, and all of perf's forms",
           &disposable_},
+         {"--perf", "FILE", "The perf that the cases perf.* run, in place of the one on PATH",
+          &perf_path_},
          {"--evidence", "DIR",
           "Save each trial as a perf.data with its facts, for 'pmucheck check'", &evidence_path_},
          {"--baseline", "REPORT", "Fail only for what got worse since this report",
@@ -46,13 +48,17 @@ class RunCommand {
     const std::vector<Planned> plan = selection_.plan(host, with_long_);
     require_matches(plan, judging_.required, "case of this run");
     report_ = new_report(line);
-    const Judge judge = judging_.begin_report(host.machine(), report_);
+    const PerfTool perf(perf_path_);
+    Machine machine = host.machine();
+    machine.perf = perf.version();
+    const Judge judge = judging_.begin_report(machine, report_);
     report_.label = label_;
     report_.warnings = idle_entries(judge, selection_, host);
     checkpoint_.emplace(outputs_.checkpoint_file());
     if (!recovered.empty()) report_.warnings.push_back(recovered);
     Runner runner{.host = host,
                   .judge = judge,
+                  .perf = perf,
                   .trials = trials,
                   .tune_system = tune_system_,
                   .disposable = disposable_,
@@ -85,6 +91,7 @@ class RunCommand {
     Strings words = judging_.repeated();
     words.insert(words.begin(), {program, "run"});
     for (const std::string& path : selection_.paths) words.insert(words.end(), {"--cases", path});
+    if (!perf_path_.empty()) words.insert(words.end(), {"--perf", perf_path_});
     if (trials_ != "1") words.insert(words.end(), {"--trials", trials_});
     return for_the_reader(words);
   }
@@ -113,6 +120,7 @@ class RunCommand {
         ExaminedCase examined = runner.run(planned);
         examined.facts.reproduce = reproduce_line(planned, examined, runner.judge);
         const Result result = runner.judge.decide(examined, baseline_ ? &*baseline_ : nullptr);
+        note_if_relied_on(runner, result);
         report_.results.back() = result;
         report_.running.clear();
         report_.seconds = real((now() - began) / 1'000'000) / 1000;
@@ -172,6 +180,7 @@ class RunCommand {
   bool disposable_ = false;
   std::string trials_ = "1";
   std::string label_;
+  std::string perf_path_;
   std::string evidence_path_;
   std::string baseline_path_;
   std::optional<EvidenceWriter> evidence_;

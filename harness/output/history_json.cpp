@@ -15,6 +15,7 @@ constexpr std::array<std::array<const char*, 4>, 5> kEpisodeKeys = {
 Json past_run_json(const PastRun& run) {
   return {{"file", run.file},
           {"kernel", run.kernel},
+          {"perf", run.perf},
           {"started", run.started},
           {"complete", run.complete}};
 }

@@ -38,6 +38,15 @@ Section regression_section(const std::string& machine, const Episode& episode) {
   add("first bad", run_cell(*episode.first));
   if (episode.first->of_recordings) return section;
   const std::string bisect = bisect_command(episode);
+  if (std::ranges::any_of(episode.cases, [&](const std::string& id) {
+        return perf_has_changed(*episode.before, *episode.first, id);
+      })) {
+    add("perf", brief(fmt::format("went from {} to {}{}", episode.before->perf, episode.first->perf,
+                                  bisect.empty()
+                                      ? ", on one kernel"
+                                      : "; a result's layer tells which of the two is at fault")));
+    if (bisect.empty()) return section;
+  }
   add(bisect.empty() ? "one kernel" : "bisect",
       brief(bisect.empty() ? "so there is nothing to bisect; to see if it is chance: " +
                                  shell_line({"pmucheck", "run", "--trials", "10", episode.cases[0]})
@@ -137,7 +146,8 @@ std::vector<Section> sections_of(const History& history) {
        episodes_section(history, kNeverGood, "Failing from the start", {"Since"}),
        drifts_section(history),
        episodes_section(history, kFlake, "Flakes that went away", {"Bad", "Good again"}),
-       episodes_section(history, kFixed, "Came and went with a kernel", {"Bad", "Good again"}),
+       episodes_section(history, kFixed, "Came and went with a kernel or a perf",
+                        {"Bad", "Good again"}),
        machines});
   std::erase_if(sections, [](const Section& section) { return section.rows.empty(); });
   return sections;

@@ -21,7 +21,7 @@ std::string failures(const Report& report, bool with_known) {
   for (const Result& result : report.results) {
     if (!is_violated(result.status) && result.status != Status::kError) continue;
     if (result.status == Status::kXfail && !with_known) continue;
-    std::string lines = detail("remedy:", result.remedy);
+    std::string lines = detail("layer:", layer_text(result)) + detail("remedy:", result.remedy);
     if (result.known_issue) lines += detail("known:", issue_text(*result.known_issue));
     for (const std::string& line : result.kernel_log) lines += detail("kernel:", line);
     lines += detail("rerun:", result.rerun) + detail("perf:", result.perf_record) +

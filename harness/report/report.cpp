@@ -27,7 +27,7 @@ void from_json(const Json& in, Status& status) {
 // NOLINTEND(misc-use-internal-linkage)
 
 PMUCHECK_JSON_FIELDS(Pmu, name, type, core, cpus, caps)
-PMUCHECK_JSON_FIELDS(Machine, arch, kernel, kernel_build, cpu_vendor, cpu_model, microcode,
+PMUCHECK_JSON_FIELDS(Machine, arch, kernel, kernel_build, perf, cpu_vendor, cpu_model, microcode,
                      hypervisor, modelled, pmu_features, cpus, page_size, tick, pmus, sysctls)
 PMUCHECK_JSON_FIELDS(TrialResult, outcome, reason, shape, metrics)
 PMUCHECK_JSON_FIELDS(UsedLimit, value, basis, why, from)
@@ -40,6 +40,8 @@ PMUCHECK_JSON_FIELDS(IssueNote, state, about, source, ticket, from)
 void to_json(Json& out, const Result& value) {
   PMUCHECK_JSON_EACH(PMUCHECK_JSON_WRITE, PMUCHECK_RESULT_FIELDS)
   if (!value.shapes.empty()) out["shapes"] = value.shapes;
+  if (!value.layer.empty()) out["layer"] = value.layer;
+  if (!value.layer_why.empty()) out["layer_why"] = value.layer_why;
   if (!value.hurts.empty()) out["hurts"] = value.hurts;
   if (!value.reproduce.empty()) out["reproduce"] = value.reproduce;
   if (value.status == Status::kFail && value.shape.empty()) out["unjudged"] = value.unjudged;
@@ -51,6 +53,8 @@ void from_json(const Json& in, Result& value) {
   // The first release said no more than this of a sweep that was broken in two ways.
   if (value.shape == "mixed" && value.shapes.empty())
     value.shapes = {"unexplained-shortfall", "excess", "count-short"};
+  read_field(in, "layer", value.layer);
+  read_field(in, "layer_why", value.layer_why);
   read_field(in, "hurts", value.hurts);
   read_field(in, "reproduce", value.reproduce);
   // Reports from before the field existed say it in these words.
@@ -107,6 +111,7 @@ Json report_frame_json(const Report& report) {
   if (report.label.empty()) out.erase("label");
   out["hardware_judged"] = hardware_judged(report);
   if (report.alert.empty()) out.erase("alert");
+  if (report.machine.perf.empty()) out["machine"].erase("perf");
   if (report.machine.modelled.empty()) out["machine"].erase("modelled");
   if (report.machine.pmu_features.empty()) out["machine"].erase("pmu_features");
   for (const Status status : kStatuses)

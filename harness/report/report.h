@@ -60,6 +60,8 @@ struct Result {
   std::string reason;
   std::string shape;      // of the violation; empty if the invariant was not violated
   Strings shapes;         // all that were seen, in any trial; a saved report may not say
+  std::string layer;      // of a violation in a run: "kernel" or "perf"
+  std::string layer_why;  // for a run through perf: what told the layer
   bool unjudged = false;  // a skip that --require or a baseline made a failure
   std::string remedy;
   std::string hurts;                        // who is affected by the violation

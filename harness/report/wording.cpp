@@ -64,6 +64,10 @@ std::string machine_name(const Report& report) {
   return parts.empty() ? "an unnamed machine" : join(parts, ", ");
 }
 
+std::string layer_text(const Result& result) {
+  return result.layer_why.empty() ? "" : result.layer + ": " + result.layer_why;
+}
+
 Facts setting_of(const Report& report) {
   const Machine& machine = report.machine;
   const auto known = [](uint64_t number) { return number == 0 ? "" : std::to_string(number); };
@@ -73,6 +77,7 @@ Facts setting_of(const Report& report) {
       {"label", report.label},
       {"architecture", machine.arch},
       {"kernel build", machine.kernel_build},
+      {"perf", machine.perf},
       {"CPU", trim(machine.cpu_vendor + " " + machine.cpu_model)},
       {"microcode", machine.microcode},
       {"hypervisor", machine.hypervisor},
@@ -93,6 +98,7 @@ Strings warnings_of(const Report& report) {
 
 Facts follow_up_of(const Result& result) {
   Facts facts = {{"shape", result.shapes.empty() ? result.shape : join(result.shapes, ", ")},
+                 {"layer", layer_text(result)},
                  {"hurts", result.hurts},
                  {"remedy", result.remedy}};
   if (const auto& issue = result.known_issue) {

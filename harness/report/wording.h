@@ -24,6 +24,8 @@ std::string machine_name(const Report& report);
 
 /// What is known of the machine and the harness, apart from the kernel's release.
 Facts setting_of(const Report& report);
+/// Whose fault a violation in a run through perf is, and why; empty for any other result.
+std::string layer_text(const Result& result);
 /// What is known of a result beside its reason, metrics and limits.
 Facts follow_up_of(const Result& result);
 /// The reason, the follow-up and the limits, as clean lines.

@@ -11,6 +11,19 @@ void require_runnable(const Draft& draft) {
   };
   refuse_if(draft.workloads().empty(), "the steps hold no workload; add one such as spin");
   refuse_if(draft.has<op::End>(), "every run is given its end; remove that step");
+  bool has_program = false;
+  bool is_linked = false;
+  for (const Operation& operation : draft.operations) {
+    if (const auto* attach = std::get_if<op::AttachBpf>(&operation)) {
+      refuse_if(has_program, "an event takes one BPF program at a time; detach the first");
+      has_program = true;
+      is_linked = attach->by == "link";
+    } else if (std::holds_alternative<op::DetachBpf>(operation)) {
+      refuse_if(!is_linked, "detach-bpf needs an attach-bpf with 'by: link' before it");
+      has_program = is_linked = false;
+    }
+  }
+  refuse_if(has_program && draft.on_each_cpu, "with 'on_each_cpu', the steps must end detached");
   const Draft but_last{.operations = {draft.operations.begin(), draft.operations.end() - 1}};
   refuse_if(but_last.has<op::Exec>(),
             "no step can follow a command, which takes the place of the workload's process");
@@ -32,9 +45,6 @@ void require_runnable(const Draft& draft) {
                                                  did_you_mean(name, errno_names())));
     }
   }
-  const auto starts_tasks = [](const Workload& each) {
-    return find_workload(each.name)->starts_tasks;
-  };
   refuse_if(draft.self_monitoring &&
                 (draft.has<op::Exit>() || std::ranges::any_of(draft.workloads(), starts_tasks)),
             "with 'self_monitoring' the runner is the task, so no step may start another or exit");
@@ -76,6 +86,11 @@ bool Draft::makes_cgroup() const {
          });
 }
 
+bool Draft::uses_bpf() const {
+  return has<op::AttachBpf>() ||
+         has_try(*this, [](const op::Try& attempt) { return attempt.call.starts_with("bpf-"); });
+}
+
 bool Draft::changes_system() const {
   return makes_cgroup() || has<op::Replug>() || has_try(*this, [](const op::Try& attempt) {
            return attempt.with.contains("policy") || attempt.call == "write-file" ||
@@ -85,6 +100,9 @@ bool Draft::changes_system() const {
 
 void require_consistent(const Draft& draft) {
   require_runnable(draft);
+  if (const std::string what = draft.perf ? what_perf_cannot_do(draft) : ""; !what.empty())
+    throw Contradiction("perf",
+                        fmt::format("a run through perf cannot have {}; remove that", what));
   const auto refuse_both = [](const char* key, bool set, bool other, const char* what) {
     if (set && other)
       throw Contradiction(key, fmt::format("'{}' does not go with {}; remove one", key, what));

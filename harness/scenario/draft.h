@@ -5,6 +5,7 @@
 #include "abi/events/event_syntax.h"
 #include "base/error.h"
 #include "scenario/operation.h"
+#include "scenario/perf_use.h"
 
 namespace pmucheck {
 
@@ -45,8 +46,11 @@ struct Draft {
   std::vector<Operation> operations;
   bool on_each_cpu = false;         // they are repeated, after a migration to each
   bool expects_throttling = false;  // the run proves nothing without it
-  bool may_hang = false;  // It runs only on a disposable machine, so hazards are not refused.
-  uint64_t timeout = 60;  // seconds
+  bool may_hang = false;        // It runs only on a disposable machine, so hazards are not refused.
+  uint64_t timeout = 60;        // seconds
+  std::optional<PerfUse> perf;  // Without it, the runner calls perf_event_open(2) itself.
+
+  [[nodiscard]] bool samples() const { return period > 0 || frequency > 0; }
 
   [[nodiscard]] uint64_t ring_bytes() const;
   /// The workload of each operation that runs one.
@@ -57,6 +61,7 @@ struct Draft {
   /// Whether the draft may run only under --tune-system.
   [[nodiscard]] bool changes_system() const;
   [[nodiscard]] bool makes_cgroup() const;
+  [[nodiscard]] bool uses_bpf() const;
   template <typename Kind>
   [[nodiscard]] bool has() const {
     return std::ranges::any_of(
@@ -87,6 +92,20 @@ class Contradiction : public InputError {
 /// Throws Contradiction for a draft that cannot be run, whatever its events are.
 void require_consistent(const Draft& draft);
 
+/// What of a draft the perf executor has no way to do; empty if it can do it all.
+std::string what_perf_cannot_do(const Draft& draft);
+
+/// Whether the runner has to talk to perf through --control.
+bool needs_control(const Draft& draft);
+
+/// The names that a run gives to what a perf command is to watch.
+struct PerfPlaces {
+  std::string tasks = "PID";
+  std::string cpu = "CPU";
+  std::string cgroup = "CGROUP";
+};
+/// The subcommand and the options of perf that stand for a draft, without its output and command.
+Strings perf_words(const Draft& draft, const PerfPlaces& places = {});
 /// The perf command that does the same; empty if perf cannot.
 std::string perf_line(const Draft& draft);
 

@@ -52,6 +52,9 @@ std::string name_of(const Operation& operation) {
           [](const op::OpenNeighbour&) { return "open-neighbour"; },
           [](op::CloseNeighbours) { return "close-neighbours"; },
           [](op::SetOpen call) { return call.open ? "open-event" : "close-event"; },
+          [](const op::AttachBpf&) { return "attach-bpf"; },
+          [](op::DetachBpf) { return "detach-bpf"; },
+          [](op::Start) { return "start"; },
           [](op::End) { return "end"; }},
       operation);
 }
@@ -73,7 +76,7 @@ std::optional<Operation> operation_named(const std::string& name) {
 Strings step_names() {
   Strings names = workload_names();
   for (const Operation& action : actions()) {
-    if (!std::holds_alternative<op::End>(action)) names.push_back(name_of(action));
+    if (!operations<op::Start, op::End>()[action.index()]) names.push_back(name_of(action));
   }
   return names;
 }
@@ -116,6 +119,11 @@ std::vector<Argument> arguments_of(Operation& operation) {
                 {"on_task", &neighbour.on_task, false, 0, 1}};
           },
           [](op::SetOpen& call) { return Arguments{{"event", &call.event}}; },
+          [](op::AttachBpf& attach) {
+            return Arguments{
+                {.key = "keeps", .value = &attach.keeps, .words = {"all", "half", "none"}},
+                {.key = "by", .value = &attach.by, .words = {"ioctl", "link"}}};
+          },
           []<typename Other>(Other&) {
             static_assert(sizeof(Other) == 1 || std::is_same_v<Other, op::Work> ||
                               std::is_same_v<Other, op::Exec>,

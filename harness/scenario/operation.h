@@ -127,6 +127,20 @@ struct SetOpen {
   bool operator==(const SetOpen&) const = default;
 };
 
+/// Puts a BPF program on the first event. It counts the workload's overflows in a map, and keeps
+/// the sample and the signal of all, of none or of every second one.
+struct AttachBpf {
+  std::string keeps = "all";
+  std::string by = "ioctl";  // or "link"
+  bool operator==(const AttachBpf&) const = default;
+};
+/// Closes the program's links.
+struct DetachBpf : NoArguments {};
+
+/// perf starts, and with it the workload if that is its command. The result is then the number of
+/// page faults that the process has taken.
+struct Start : NoArguments {};
+
 /// Closes every trace: it disables and drains. The result is the number of overflow signals.
 struct End : NoArguments {};
 
@@ -138,7 +152,8 @@ using Operation =
                  op::Poll, op::Read, op::Toggle, op::ToggleOwned, op::Reset, op::Refresh,
                  op::SetFilter, op::PauseOutput, op::SetOutput, op::MoveBreakpoint, op::JoinCgroup,
                  op::Replug, op::ReadPage, op::Exit, op::Try, op::OpenNeighbour,
-                 op::CloseNeighbours, op::SetOpen, op::End>;
+                 op::CloseNeighbours, op::SetOpen, op::AttachBpf, op::DetachBpf, op::Start,
+                 op::End>;
 
 template <typename... Visitors>
 struct Overloads : Visitors... {

@@ -174,6 +174,14 @@ void require_applicable(const Draft& draft, const std::vector<Event>& events) {
               need(kind_of(copy) == Kind::kHardware || copy.sample_period == 0,
                    "a hardware event, or 'sample_period: 0'");
             },
+            [&](const op::AttachBpf& attach) {
+              need(samples && events.size() == 1, "one event, which samples");
+              need(!is_traced(first) || (one_task && attach.keeps != "half"),
+                   "one task, and 'keeps' all or none, on a tracepoint or a probe");
+              need(draft.scope < Scope::kSystem ||
+                       std::ranges::none_of(draft.workloads(), starts_tasks),
+                   "workloads of one task on whole CPUs");
+            },
             [](const auto& /*any_event_has_it*/) {}},
         operation);
   }
@@ -206,6 +214,10 @@ Run Scenario::outline() const {
           .rivals = draft_.rivals,
           .pinned_rivals = draft_.pinned_rivals};
   if (draft_.reference) run.reference.emplace();
+  if (const auto& use = draft_.perf) {
+    run.perf = {.command = perf_words(draft_), .asked = events_, .defaults = use->defaults};
+    for (const std::string& line : use->read) run.perf->outputs.push_back({words_of(line)});
+  }
   for (size_t round = 0; round < (draft_.on_each_cpu ? cpus_.size() : 1); ++round) {
     if (draft_.on_each_cpu) run.marks.push_back({op::Migrate{}});
     for (const Operation& operation : draft_.operations) run.marks.push_back({operation});

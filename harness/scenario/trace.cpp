@@ -1,10 +1,15 @@
 #include "scenario/trace.h"
 
-#include "abi/records/decoder.h"
+#include "abi/perfdata/reader.h"
 
 namespace pmucheck {
 
 void Trace::replay(Sink& sink) const {
+  if (run.perf) {
+    for (const std::string& records : rings)
+      perfdata::replay_records(records, run.events, order, sink);
+    return;
+  }
   Decoder decoder(run.events, order, Writer::kKernel);
   for (const std::string& ring : rings) decoder.decode_all(ring, sink);
 }

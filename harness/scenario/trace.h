@@ -26,6 +26,12 @@ struct Page {
   std::optional<uint64_t> age;    // the time since `enabled` was written, by time_offset
 };
 
+/// What a BPF program has counted in its map so far.
+struct BpfCounts {
+  uint64_t runs = 0;
+  uint64_t kept = 0;  // the runs that returned 1
+};
+
 /// One operation as it was done, on the samples' clock.
 struct Mark {
   Operation operation;
@@ -35,11 +41,13 @@ struct Mark {
   int error = 0;       // errno, if the kernel refused it
   std::string remark;  // what went wrong in a try, if no errno says it; or else what it measured
   std::optional<uint64_t> measured;
-  std::optional<Work> work;       // if it ran a workload
-  std::vector<Reading> readings;  // after it: one for each event, added up over the targets
+  std::optional<Work> work;  // if it ran a workload
+  /// After it: one for each event, added up over the targets. Nothing reads perf's events.
+  std::vector<Reading> readings;
   std::vector<std::vector<Reading>> readings_by_target;  // if there are several
   std::optional<Reading> reference;
   std::optional<Page> page;
+  std::optional<BpfCounts> bpf;
   std::optional<uint64_t> fullest_ring;  // the most bytes that a ring held during it
 };
 
@@ -96,12 +104,14 @@ struct Run {
   /// Names of foreign tasks whose every child must block.
   std::vector<std::string> blocking_tasks;
   Recorded recorded;
+  std::optional<PerfSession> perf;  // if the run went through perf
 
   /// Whether the run is of a case, and not a foreign recording.
   [[nodiscard]] bool is_of_a_case() const { return !marks.empty(); }
   /// Whether the run came to its end, so that it has marks and rings.
   [[nodiscard]] bool was_completed() const {
-    return refused.empty() && malformed.empty() && fork_error.empty();
+    return refused.empty() && malformed.empty() && fork_error.empty() &&
+           (!perf || perf->failure.empty());
   }
   /// The reading of an event when the run had ended, if it was taken.
   [[nodiscard]] std::optional<Reading> final_reading(size_t event) const {
@@ -119,7 +129,7 @@ struct Capture {
 /// What came of executing a scenario.
 struct Trace {
   Run run;
-  std::vector<std::string> rings;  // all that the kernel wrote to each
+  std::vector<std::string> rings;  // all that the kernel wrote to each, or perf to its files
   std::endian order = std::endian::native;
 
   /// Throws Malformed.

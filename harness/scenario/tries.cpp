@@ -9,13 +9,13 @@ namespace {
 
 const std::map<int, std::string>& named_errnos() {
   static const std::map<int, std::string> names = {
-      {0, "none"},         {EPERM, "EPERM"},         {ENOENT, "ENOENT"},
-      {ESRCH, "ESRCH"},    {E2BIG, "E2BIG"},         {EBADF, "EBADF"},
-      {ECHILD, "ECHILD"},  {ENOMEM, "ENOMEM"},       {EACCES, "EACCES"},
-      {EFAULT, "EFAULT"},  {EBUSY, "EBUSY"},         {EEXIST, "EEXIST"},
-      {ENODEV, "ENODEV"},  {EINVAL, "EINVAL"},       {ENOTTY, "ENOTTY"},
-      {ENOSPC, "ENOSPC"},  {EOVERFLOW, "EOVERFLOW"}, {EOPNOTSUPP, "EOPNOTSUPP"},
-      {ENODATA, "ENODATA"}};
+      {0, "none"},          {EPERM, "EPERM"},         {ENOENT, "ENOENT"},
+      {ESRCH, "ESRCH"},     {E2BIG, "E2BIG"},         {EBADF, "EBADF"},
+      {ECHILD, "ECHILD"},   {ENOMEM, "ENOMEM"},       {EACCES, "EACCES"},
+      {EFAULT, "EFAULT"},   {EBUSY, "EBUSY"},         {EEXIST, "EEXIST"},
+      {ENODEV, "ENODEV"},   {EINVAL, "EINVAL"},       {ENOTTY, "ENOTTY"},
+      {ENOSPC, "ENOSPC"},   {EOVERFLOW, "EOVERFLOW"}, {EOPNOTSUPP, "EOPNOTSUPP"},
+      {ENODATA, "ENODATA"}, {EPROTO, "EPROTO"}};
   return names;
 }
 
@@ -41,7 +41,10 @@ Strings tried_calls() {
       "count-samples first-period sample-own-pid sample-inner-task sample-in-turns "
       "sample-after-flood poll-running "
       "sample-after-another sample-physical sample-exit defer-chains map-for-two read-uprobe-page "
-      "nest-cgroups leave-cgroup-at-limit remove-cgroup",
+      "nest-cgroups leave-cgroup-at-limit remove-cgroup "
+      "bpf-context bpf-stack bpf-stack-id bpf-build-ids bpf-branches bpf-output bpf-read-counter "
+      "bpf-misuse-array bpf-empty-array bpf-attach bpf-share bpf-link-life bpf-announce "
+      "signal-each-thread stop-at-counts",
       ' ');
 }
 
@@ -51,7 +54,8 @@ Strings tried_settings() {
       split("pid cpu open_flags in_group size last_byte mapped_pages pages offset private value "
             "as_nobody paranoid last_cpu group_fd moved unmapped software_leader general_counters "
             "perfmon secure member_removed in_child pid_namespace distinct second policy racing "
-            "members_disabled others other_config runs restart address format_bits least most",
+            "members_disabled others other_config runs restart address format_bits least most "
+            "by_link program_type helper_flags frames bytes kernel_stack",
             ' '));
 }
 

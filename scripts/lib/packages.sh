@@ -21,6 +21,7 @@ libzstd-dev                libzstd-devel         libzstd-devel
 libpugixml-dev             pugixml-devel         pugixml-devel
 libgtest-dev               gtest-devel           gtest
 libgmock-dev               gmock-devel           gmock
+libbpf-dev                 libbpf-devel          libbpf-devel
 libelf-dev                 elfutils-libelf-devel libelf-devel
 libglib2.0-dev             glib2-devel           glib2-devel
 zlib1g-dev                 zlib-devel            zlib-devel

@@ -1,5 +1,6 @@
 #include "abi/perfdata/reader.h"
 
+#include "abi/perfdata/writer.h"
 #include "base/error.h"
 
 namespace pmucheck::perfdata {
@@ -112,7 +113,7 @@ void Reader::learn_events(uint32_t type, Cursor in, Decoder& decoder) {
   }
 }
 
-void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink, Ending& ending) {
+void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink) {
   RecordStream& stream = *stream_;
   const std::endian order = description_.order;
   stream.reading([&] {
@@ -130,26 +131,66 @@ void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink,
       }
     }
   });
-  if (ending.partial.empty()) ending.partial = stream.ending().partial;
-  for (const std::string& warning : stream.ending().warnings) ending.warnings.push_back(warning);
 }
 
-Ending Reader::replay(Sink& sink) {
-  Decoder decoder(description_.events, description_.order, Writer::kTool);
-  decoder.decode_all(std::exchange(held_back_, {}), sink);
+Ending Reader::for_each_stream(const std::function<void(std::string_view, bool)>& take) {
   Ending ending{layout_.partial, description_.warnings};
-  replay_stream(std::exchange(pending_, {}), decoder, sink, ending);
+  const auto note_ending = [&](const std::string& of_file) {
+    const Ending& own = stream_->ending();
+    if (ending.partial.empty() && !own.partial.empty()) ending.partial = own.partial + of_file;
+    ending.warnings = concatenated(ending.warnings, own.warnings);
+  };
+  take(std::exchange(pending_, {}), true);
+  note_ending("");
   for (const Path& path : thread_files_) {
-    sink.on_round();
-    const bool was_whole = ending.partial.empty();
     stream_ = std::make_unique<RecordStream>(Input(path), description_.order, Layout{});
-    replay_stream({}, decoder, sink, ending);
-    if (was_whole && !ending.partial.empty()) ending.partial += " of " + path.filename().string();
+    take({}, false);
+    note_ending(" of " + path.filename().string());
   }
   if (description_.events.empty() && ending.partial.empty()) {
     ending.partial = "it ends before it describes an event";
   }
   return ending;
+}
+
+Ending Reader::replay(Sink& sink) {
+  Decoder decoder(description_.events, description_.order, Writer::kTool);
+  decoder.decode_all(std::exchange(held_back_, {}), sink);
+  return for_each_stream([&](std::string_view first, bool is_main) {
+    if (!is_main) sink.on_round();
+    replay_stream(first, decoder, sink);
+  });
+}
+
+Ending Reader::copy_records(std::vector<std::string>& records) {
+  const std::endian order = description_.order;
+  for (std::string_view rest = held_back_; !rest.empty(); rest.remove_prefix(records.back().size()))
+    records.emplace_back(rest.substr(0, header_of(rest, order).size));
+  return for_each_stream([&](std::string_view first, bool is_main) {
+    if (!is_main) records.push_back(record_bytes(record::kFinishedRound, 0, "", order));
+    stream_->reading([&] {
+      for (std::string_view whole = first.empty() ? stream_->next() : first; !whole.empty();
+           whole = stream_->next()) {
+        const uint32_t type = header_of(whole, order).type;
+        if (type < record::kFirstOfWriters || type == record::kFinishedRound)
+          records.emplace_back(whole);
+      }
+    });
+  });
+}
+
+void replay_records(std::string_view records, const std::vector<Event>& events, std::endian order,
+                    Sink& sink) {
+  Decoder decoder(events, order, Writer::kTool);
+  for (Cursor in(records, order, "the last record"); in.left() > 0;) {
+    const RecordHeader header = header_of(records.substr(records.size() - in.left()), order);
+    const std::string_view whole = in.take(header.size);
+    if (header_of(whole, order).type == record::kFinishedRound) {
+      sink.on_round();
+    } else {
+      decoder.decode(whole, sink);
+    }
+  }
 }
 
 }  // namespace pmucheck::perfdata

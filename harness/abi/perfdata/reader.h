@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "abi/perfdata/record_stream.h"
 
 namespace pmucheck::perfdata {
@@ -17,13 +19,17 @@ class Reader {
 
   /// Gives the records to `sink` in the order of the file. A reader can replay only once.
   Ending replay(Sink& sink);
+  /// In place of that, appends each record of a kernel's type, and each FINISHED_ROUND, unpacked.
+  Ending copy_records(std::vector<std::string>& records);
 
  private:
   void find_thread_files(const Path& main_file);
   void read_preamble();
   void describe(uint32_t type, Cursor in);
   void learn_events(uint32_t type, Cursor in, Decoder& decoder);
-  void replay_stream(std::string_view first, Decoder& decoder, Sink& sink, Ending& ending);
+  void replay_stream(std::string_view first, Decoder& decoder, Sink& sink);
+  /// Calls `take` for the main file and each of a thread, with the record that was read ahead.
+  Ending for_each_stream(const std::function<void(std::string_view first, bool is_main)>& take);
 
   Description description_;
   Layout layout_;
@@ -32,5 +38,9 @@ class Reader {
   std::string held_back_;     // records that came among the description
   std::string_view pending_;  // the first record after it
 };
+
+/// Replays what Reader::copy_records() gave, end to end. Throws Malformed.
+void replay_records(std::string_view records, const std::vector<Event>& events, std::endian order,
+                    Sink& sink);
 
 }  // namespace pmucheck::perfdata

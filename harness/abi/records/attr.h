@@ -65,6 +65,11 @@ enum class Kind : uint8_t {
 Kind kind_of(const Attr& attr);
 std::string kind_name(Kind kind);
 
+/// A BPF program on a tracepoint or a probe runs at each hit, before any event counts it. On every
+/// other event it runs at an overflow.
+inline bool is_traced(const Attr& attr) {
+  return attr.type == abi::type::kTracepoint || !attr.probe.empty();
+}
 /// False for the members of a group that are only read, and for the dummy event.
 bool takes_samples(const Attr& attr);
 /// perf gives the members that it only reads a period of 0, and simpleperf one of 2^62.

@@ -25,6 +25,7 @@ struct Machine {
   std::string arch;
   std::string kernel;
   std::string kernel_build;
+  std::string perf;  // the version of the perf tool
   std::string cpu_vendor;
   std::string cpu_model;
   std::string microcode;

@@ -24,7 +24,7 @@ void from_json(const Json& in, Limit& limit) {
 PMUCHECK_JSON_FIELDS(Rule, check, when, set, skip)
 // Without `match`: the machine of evidence never changes, so only the issues that fit it are kept.
 PMUCHECK_JSON_FIELDS(KnownIssue, checks, cases, when, shown_by, shape, sign, about, source, since,
-                     fixed_in, ticket, expires, occasional, from)
+                     fixed_in, ticket, expires, occasional, from, is_perfs)
 
 namespace {
 

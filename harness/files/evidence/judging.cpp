@@ -41,6 +41,8 @@ SavedCase load_saved_case(const Path& folder, const std::string& id) {
 Result facts_of(const Result& saved) {
   return {.id = saved.id,
           .check = saved.check,
+          .layer = saved.layer,
+          .layer_why = saved.layer_why,
           .events = saved.events,
           .rerun = saved.rerun,
           .perf_record = saved.perf_record,

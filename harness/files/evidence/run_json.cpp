@@ -3,7 +3,7 @@
 
 namespace pmucheck {
 
-PMUCHECK_JSON_FIELDS(Event, name, pmu, attr, ids, leader)
+PMUCHECK_JSON_FIELDS(Event, name, pmu, attr, ids, leader, made_by)
 PMUCHECK_JSON_FIELDS(Reading, value, enabled, running, lost)
 PMUCHECK_JSON_FIELDS(AddressRange, name, begin, end, caller, indirect)
 NLOHMANN_JSON_SERIALIZE_ENUM(Source, {{Source::kNothing, "nothing"},
@@ -21,7 +21,12 @@ PMUCHECK_JSON_FIELDS(Page, version, compat_version, index, count, by_pmc, enable
                      capabilities, size, data_offset, data_size, page_size, pmc_trapped, clock, age)
 PMUCHECK_JSON_FIELDS(Work, cpu_time, blocks, preemptions, waited, slept, tasks, must_block,
                      turn_time, ranges, known, faults, tasks_are_threads, tasks_stay, landmark,
-                     notices)
+                     notices, name)
+PMUCHECK_JSON_FIELDS(BpfCounts, runs, kept)
+PMUCHECK_JSON_FIELDS(PerfOutput, words, text)
+PMUCHECK_JSON_FIELDS(PerfSession, command, asked, defaults, starts_workload, cpu, repeats, lifetime,
+                     failure, outputs, symbols, header)
+PMUCHECK_JSON_FIELDS(Recorded, by_perf_record, narrowed_by, cpus_present)
 
 // NOLINTBEGIN(misc-use-internal-linkage): the library finds these by their arguments.
 void to_json(Json& out, Signal signal) { out = kSignalNames.at(static_cast<size_t>(signal)); }
@@ -34,7 +39,7 @@ void from_json(const Json& in, Signal& signal) {
 
 #define PMUCHECK_MARK_FIELDS                                                                \
   begin, end, error, remark, measured, work, readings, readings_by_target, reference, page, \
-      fullest_ring
+      fullest_ring, bpf
 
 /// `value` is the period of set-period, and the result of any other operation.
 void to_json(Json& out, const Mark& value) {
@@ -70,7 +75,8 @@ PMUCHECK_JSON_FIELDS(Run, events, marks, started, reference, pid, cpus, code, co
                      least_period, signal, expects_throttling, rivals, refused, blocking_tasks,
                      unsampled_pace, handler_time, stolen_at_most, in_cgroup, sees_every_pid,
                      overwrites, has_own_read_format, rival_readings, rotation, pinned_rivals,
-                     malformed, fork_error, privileged, self_monitoring, branch_depth)
+                     malformed, fork_error, privileged, self_monitoring, branch_depth, perf,
+                     recorded)
 
 namespace {
 
@@ -86,9 +92,18 @@ void require_whole(const Run& run) {
   if (!run.was_completed()) return;
   require(!run.marks.empty() && std::holds_alternative<op::End>(run.marks.back().operation),
           "the marks of a run do not come to its end");
+  if (const auto& perf = run.perf) {
+    require(
+        perf->repeats > 0 && !perf->asked.empty() && perf->asked.size() <= run.events.size() &&
+            std::ranges::all_of(
+                perf->asked, [&](const Event& each) { return each.leader < perf->asked.size(); }),
+        "the events that perf was asked for are not those of the run");
+    require(std::ranges::none_of(perf->outputs, &Strings::empty, &PerfOutput::words),
+            "an output of perf has no command");
+  }
   uint64_t time = 0;
   for (const Mark& mark : run.marks) {
-    require(mark.readings.size() == run.events.size(),
+    require(mark.readings.size() == (run.perf ? 0 : run.events.size()),
             "a mark does not have one reading for each event");
     const auto& by_target = mark.readings_by_target;
     require(by_target.size() == run.marks[0].readings_by_target.size() &&

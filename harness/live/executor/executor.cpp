@@ -5,68 +5,18 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 
-#include <sstream>
-
 #include "base/clock.h"
+#include "live/bpf/overflow_filter.h"
 #include "live/executor/counters.h"
+#include "live/executor/setting.h"
 #include "live/executor/worker.h"
-#include "live/host/tuning.h"
 #include "live/tries/attempt.h"
 #include "scenario/running.h"
 #include "scenario/workloads/children.h"
 #include "scenario/workloads/repeat.h"
-#include "scenario/workloads/self.h"
 
 namespace pmucheck {
 namespace {
-
-void note_code(Run& run) {
-  // The worker is a fork, and has loaded nothing since.
-  const std::string task = proc_is_ours() ? std::to_string(run.pid) : "self";
-  for (const std::string& line : kernel_lines(fmt::format("/proc/{}/maps", task))) {
-    std::istringstream in(line);
-    AddressRange range;
-    uint64_t offset = 0;
-    char dash = 0;
-    std::string access;
-    std::string ignored;
-    in >> std::hex >> range.begin >> dash >> range.end >> access >> offset >> ignored >> ignored >>
-        std::ws;
-    std::getline(in, range.name);
-    if (access.find('x') == std::string::npos) continue;
-    run.code.push_back(range);
-    run.code_offsets.push_back(offset);
-  }
-}
-
-/// On a task the two clocks count the same time. Taking task-clock for both keeps a fault of the
-/// counting cpu-clock, which has a case of its own, out of every case that samples it.
-std::vector<Event> reference_for(const Scenario& scenario) {
-  Event event = scenario.events()[0];
-  if (event.attr.is_software(abi::software::kCpuClock) && scenario.draft().scope < Scope::kSystem)
-    event.attr.config = abi::software::kTaskClock;
-  return counting_copies(event, 1);
-}
-
-std::vector<Target> on_each_of(const std::vector<uint32_t>& cpus, int pid, bool is_cgroup = false) {
-  std::vector<Target> targets;
-  targets.reserve(cpus.size());
-  for (const uint32_t cpu : cpus) targets.push_back({pid, static_cast<int>(cpu), is_cgroup});
-  return targets;
-}
-
-std::vector<Target> targets_of(const Scenario& scenario, int pid,
-                               const std::optional<Cgroup>& cgroup) {
-  const Scope scope = scenario.draft().scope;
-  if (scope == Scope::kTask) return {{pid, -1}};
-  if (scope != Scope::kInherit) pid = cgroup ? cgroup->fd() : -1;
-  return on_each_of(scenario.cpus(), pid, cgroup.has_value());
-}
-
-std::optional<Cgroup> cgroup_for(const Draft& draft) {
-  if (draft.scope != Scope::kCgroup) return std::nullopt;
-  return std::optional<Cgroup>(std::in_place);
-}
 
 void require_done(int error, const char* action) {
   if (error != 0) throw HarnessError(fmt::format("cannot {}: {}", action, errno_text(error)));
@@ -96,7 +46,8 @@ class Executor {
 
         meanwhile_{deadline, fmt::format("{} s", draft_.timeout)},
         cgroup_(cgroup_for(draft_)),
-        worker_(draft_.workloads(), meanwhile_, draft_.self_monitoring),
+        worker_(draft_.workloads(), meanwhile_,
+                draft_.self_monitoring ? Worker::Kind::kSelf : Worker::Kind::kChild),
         clock_(scenario.events()[0].attr, host),
         tick_keeper_(keep_the_tick(scenario, host)),
         trace_{scenario.outline()} {
@@ -120,18 +71,15 @@ class Executor {
     Run& run = trace_.run;
     run.events = counters_->events();
     run.pid = static_cast<uint32_t>(worker_.pid());
-    run.tick = host.machine().tick;
-    run.sees_every_pid = is_in_first_pid_namespace();
-    run.privileged = has_every_privilege();
+    note_machine(host, run);
     run.ring_bytes = rings_.empty() ? 0 : rings_[0].size();
     if (rivals_) {
       const auto interval =
           kernel_number(host.pmu_folder(first.pmu) / "perf_event_mux_interval_ms");
       run.rotation = std::max(run.tick, interval.value_or(0) * 1'000'000);
     }
-    run.max_sample_rate = host.max_sample_rate();
-    run.least_period = sampling_facility_of(first, host).value_or(SamplingFacility{}).least_period;
-    run.branch_depth = kernel_number(host.pmu_folder(first.pmu) / "caps/branches").value_or(0);
+    if (draft_.has<op::AttachBpf>())
+      filter_.emplace(first.attr, run.system_wide || is_traced(first.attr) ? run.pid : 0);
   }
 
   Trace run() {
@@ -170,6 +118,7 @@ class Executor {
       mark.readings = readings;
       mark.reference = reference;
       mark.fullest_ring = fullest;
+      if (filter_) mark.bpf = filter_->counts();
       if (by_target.size() > 1) mark.readings_by_target = by_target;
     }
   }
@@ -297,6 +246,12 @@ class Executor {
     trace_.run.events = counters_->events();
   }
 
+  void perform(const op::AttachBpf& attach, Mark& mark) {
+    mark.error = filter_->attach(attach, counters_->first_fds());
+  }
+  void perform(op::DetachBpf /*detach*/, Mark& /*mark*/) { filter_->detach(); }
+  void perform(op::Start /*start*/, Mark& /*mark*/) {}
+
   void perform(op::Drain /*drain*/, Mark& /*mark*/) { drain(); }
   void perform(op::Read /*read*/, Mark& /*mark*/) {}
 
@@ -351,6 +306,7 @@ class Executor {
   std::optional<Counters> counters_;
   std::optional<Counters> reference_;
   std::optional<Counters> rivals_;
+  std::optional<OverflowFilter> filter_;
   std::vector<Fd> neighbours_;
   std::vector<Ring> rings_;
   std::vector<WakeupWatch> watches_;

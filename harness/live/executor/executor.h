@@ -43,8 +43,10 @@ struct Trial {
 
 /// Executes a scenario for each period of `recipe`, whose events are `sources` here.
 /// Throws Unavailable, HarnessError or Interrupted.
-Trial run_trial(const Recipe& recipe, const std::vector<Event>& sources,
-                const std::vector<uint32_t>& cpus, const Host& host);
+Trial run_trial(
+    const Recipe& recipe, const std::vector<Event>& sources, const std::vector<uint32_t>& cpus,
+    const Host& host,
+    const std::function<Trace(const Scenario&, const Host&, uint64_t)>& executor = execute);
 
 /// What the machine publishes of itself, without running anything.
 Capacity published_capacity(const Event& event, const Host& host);

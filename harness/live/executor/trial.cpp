@@ -63,7 +63,8 @@ void probe_events(const Recipe& recipe, const std::vector<Event>& sources,
 }
 
 Trial run_trial(const Recipe& recipe, const std::vector<Event>& sources,
-                const std::vector<uint32_t>& cpus, const Host& host) {
+                const std::vector<uint32_t>& cpus, const Host& host,
+                const std::function<Trace(const Scenario&, const Host&, uint64_t)>& executor) {
   uint64_t deadline = now() + (recipe.draft.timeout * kSecond);
   Capacity capacity = published_capacity(sources[0], host);
   const bool wants_pace = recipe.sweeps() || (recipe.fits_machine && recipe.draft.period > 0);
@@ -74,7 +75,7 @@ Trial run_trial(const Recipe& recipe, const std::vector<Event>& sources,
     const Scenario scenario(draft, sources, cpus);
     deadline += time_for_further_cpus(draft, scenario.cpus().size());
     try {
-      Run& run = trial.traces.emplace_back(execute(scenario, host, deadline)).run;
+      Run& run = trial.traces.emplace_back(executor(scenario, host, deadline)).run;
       // The ledger needs the pace for a throttle, and a slow handler spoils the reference's.
       if (capacity.pace == 0 && draft.reference && run.max_sample_rate_after < kDefaultSampleRate &&
           kind_of(sources[0].attr) == Kind::kHardware)

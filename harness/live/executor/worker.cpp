@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "live/host/host.h"
 #include "scenario/workloads/children.h"
+#include "scenario/workloads/self.h"
 
 namespace pmucheck {
 namespace {
@@ -43,43 +44,107 @@ struct Envelope {
   }
 };
 
+Fd memory_file(size_t bytes) {
+  Fd file(memfd_create("pmucheck", MFD_CLOEXEC));
+  if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0)
+    throw_errno("share memory with perf's command");
+  return file;
+}
+
 }  // namespace
 
-Worker::Worker(std::vector<Workload> workloads, const Meanwhile& meanwhile, bool is_self)
+Worker::Worker(std::vector<Workload> workloads, const Meanwhile& meanwhile, Fd memory)
     : workloads_(std::move(workloads)),
       meanwhile_(meanwhile),
-      shared_(sizeof(Shared), MAP_SHARED | MAP_ANONYMOUS) {
+      memory_(std::move(memory)),
+      shared_(sizeof(Shared), MAP_SHARED | (memory_ ? MAP_POPULATE : MAP_ANONYMOUS),
+              memory_.get()) {
   if (!shared_) throw_errno("share memory with the workload");
-  if (is_self) {
+}
+
+Worker::Worker(std::vector<Workload> workloads, const Meanwhile& meanwhile, Kind kind)
+    : Worker(std::move(workloads), meanwhile,
+             kind == Kind::kCommand ? memory_file(sizeof(Shared)) : Fd()) {
+  kind_ = kind;
+  if (kind == Kind::kSelf) {
     own_cpus_ = allowed_cpus();
     return;
   }
-  auto orders = socket_pair(SOCK_SEQPACKET);
-  auto errors = socket_pair(SOCK_STREAM);
+  std::tie(orders_, their_ends_.first) = socket_pair(SOCK_SEQPACKET);
+  std::tie(errors_, their_ends_.second) = socket_pair(SOCK_STREAM);
+  if (kind == Kind::kCommand) return;
   process_.emplace([&] {
-    orders.first.close();
-    errors.first.close();
-    dup2(errors.second.get(), STDERR_FILENO);
-    errors.second.close();
-    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    dup2(nothing, STDIN_FILENO);
-    dup2(nothing, STDOUT_FILENO);
-    const rlimit no_core{};
-    setrlimit(RLIMIT_CORE, &no_core);
-    try {
-      return serve(orders.second.get());
-    } catch (const InheritanceRefused& refusal) {
-      shared_.data<Shared>()->inheritance_error = refusal.error();
-    } catch (const Unavailable& obstacle) {
-      shared_.data<Shared>()->unavailable = true;
-      dprintf(STDERR_FILENO, "%s\n%s\n", obstacle.what(), obstacle.remedy().c_str());
-    } catch (const std::exception& error) {
-      dprintf(STDERR_FILENO, "%s\n", error.what());
-    }
-    return 1;
+    orders_.close();
+    errors_.close();
+    return serve_until_failure(their_ends_.first.get(), their_ends_.second.get());
   });
-  orders_ = std::move(orders.first);
-  errors_ = std::move(errors.first);
+  their_ends_.first.close();
+  their_ends_.second.close();
+}
+
+pid_t Worker::pid() const {
+  if (kind_ == Kind::kCommand) return shared_.data<Shared>()->pid;
+  return process_ ? process_->pid() : getpid();
+}
+
+std::vector<int> Worker::passed_fds() const {
+  return {memory_.get(), their_ends_.first.get(), their_ends_.second.get()};
+}
+
+Strings Worker::command_line() const {
+  Strings words = {std::filesystem::read_symlink("/proc/self/exe"), kCommandWord};
+  for (const int fd : passed_fds()) words.push_back(std::to_string(fd));
+  for (const Workload& each : workloads_) words.push_back(join(each.command_line(), " "));
+  return words;
+}
+
+int Worker::serve_as_command(const Strings& line) {
+  constexpr size_t kFirstWorkload = 5;
+  if (line.size() < kFirstWorkload) throw InputError("only 'pmucheck run' can start a worker");
+  const auto fd_at = [&](size_t at) {
+    return static_cast<int>(parse_integer(line[at]).value_or(0));
+  };
+  std::vector<Workload> workloads;
+  for (const std::string& words : std::span(line).subspan(kFirstWorkload))
+    workloads.push_back(workload_from(words_of(words)));
+  const Meanwhile nothing;
+  Worker worker(std::move(workloads), nothing, Fd(fd_at(2)));
+  // An exit handler would take page faults that no step has measured.
+  _exit(worker.serve_until_failure(fd_at(3), fd_at(4)));
+}
+
+uint64_t Worker::await_start(int starter_ended) {
+  starter_ended_ = starter_ended;
+  if (!await_answer()) throw_failure("failed");
+  return shared_.data<Shared>()->start_faults;
+}
+
+int Worker::serve_until_failure(int orders, int errors) {
+  Shared& shared = *shared_.data<Shared>();
+  dup2(errors, STDERR_FILENO);
+  close(errors);
+  const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+  dup2(nothing, STDIN_FILENO);
+  dup2(nothing, STDOUT_FILENO);
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  try {
+    if (kind_ == Kind::kCommand) {
+      shared.pid = getpid();
+      shared.start_faults = faults_of(RUSAGE_SELF);
+      write_all(orders, "!", "to the runner");
+    }
+    return serve(orders);
+  } catch (const InheritanceRefused& refusal) {
+    shared.inheritance_error = refusal.error();
+  } catch (const Unavailable& obstacle) {
+    shared.unavailable = true;
+    dprintf(STDERR_FILENO, "%s\n%s\n", obstacle.what(), obstacle.remedy().c_str());
+  } catch (const std::exception& error) {
+    dprintf(STDERR_FILENO, "%s\n", error.what());
+  }
+  shared.failed = true;
+  return 1;
 }
 
 Worker::~Worker() {
@@ -127,19 +192,10 @@ void Worker::read_errors() {
   if (last_errors_.size() > kKept) last_errors_.erase(0, last_errors_.size() - kKept);
 }
 
-void Worker::order(int number, int fd) {
-  if (!process_) {
-    throw_if_interrupted();
-    obey(number, fd);
-    return;
-  }
-  Envelope envelope;
-  envelope.number = number;
-  envelope.enclose(fd);
-  sendmsg(orders_.get(), &envelope.message, MSG_NOSIGNAL);  // if it has died, the keeper says so
-
+bool Worker::await_answer() {
+  const int ended = process_ ? process_->ended_fd() : starter_ended_;
   std::vector<pollfd> watched = {
-      {orders_.get(), POLLIN, 0}, {errors_.get(), POLLIN, 0}, {process_->ended_fd(), POLLIN, 0}};
+      {orders_.get(), POLLIN, 0}, {errors_.get(), POLLIN, 0}, {ended, POLLIN, 0}};
   for (const int other : meanwhile_.fds) watched.push_back({other, POLLIN, 0});
   while (watched[2].revents == 0) {
     throw_if_interrupted();
@@ -155,26 +211,45 @@ void Worker::order(int number, int fd) {
     char answer = 0;
     if (watched[0].revents != 0 && recv(orders_.get(), &answer, 1, MSG_DONTWAIT) == 1) {
       await_sleep(static_cast<uint32_t>(pid()));
-      return;
+      return true;
     }
     if (watched[1].revents != 0) read_errors();
     for (pollfd& each : watched) {
       if ((each.revents & (POLLHUP | POLLERR)) != 0) each.fd = -1;
     }
   }
+  return false;
+}
+
+void Worker::throw_failure(const std::string& ending) {
+  const Shared& shared = *shared_.data<Shared>();
+  if (kind_ == Kind::kCommand && !shared.failed) throw StarterEnded();
+  if (shared.inheritance_error != 0) throw InheritanceRefused(shared.inheritance_error);
+  read_errors();
+  const std::string said = trim(last_errors_);
+  if (const Strings lines = split(said, '\n'); shared.unavailable && lines.size() > 1)
+    throw Unavailable(lines.end()[-2], lines.back());
+  throw HarnessError(fmt::format("the workload {}{}", ending, said.empty() ? "" : ": " + said));
+}
+
+void Worker::order(int number, int fd) {
+  if (kind_ == Kind::kSelf) {
+    throw_if_interrupted();
+    obey(number, fd);
+    return;
+  }
+  Envelope envelope;
+  envelope.number = number;
+  envelope.enclose(fd);
+  sendmsg(orders_.get(), &envelope.message, MSG_NOSIGNAL);  // if it has died, the keeper says so
+  if ((kind_ == Kind::kCommand && number == kExit) || await_answer()) return;
+  if (!process_) throw_failure("failed");
   const int status = process_->wait_status();
   const bool executed = number >= 0 && workloads_.at(static_cast<size_t>(number)).name == "command";
   has_ended_ = true;
   killed_by_overflow_ = executed && WIFSIGNALED(status) && WTERMSIG(status) == SIGRTMIN;
   if (killed_by_overflow_ || (status == 0 && (executed || number == kExit))) return;
-  if (const int error = shared_.data<Shared>()->inheritance_error) throw InheritanceRefused(error);
-  read_errors();
-  const std::string said = trim(last_errors_);
-  if (const Strings lines = split(said, '\n');
-      shared_.data<Shared>()->unavailable && lines.size() > 1)
-    throw Unavailable(lines.end()[-2], lines.back());
-  throw HarnessError(
-      fmt::format("the workload {}{}", ending_text(status), said.empty() ? "" : ": " + said));
+  throw_failure(ending_text(status));
 }
 
 void Worker::rehearse() { order(kRehearse); }

@@ -71,13 +71,31 @@ class Worker {
     std::function<void()> on_readable{};
   };
 
-  /// With `is_self` it is this thread, whose CPUs are given back at the end.
-  Worker(std::vector<Workload> workloads, const Meanwhile& meanwhile, bool is_self);
+  enum class Kind : uint8_t {
+    kChild,
+    kSelf,     // It is this thread, whose CPUs are given back at the end.
+    kCommand,  // Another program starts it, with command_line() and passed_fds().
+  };
+  /// That program has ended, and the worker has not failed.
+  class StarterEnded : public std::exception {};
+  /// The word after the program's name that makes pmucheck such a worker.
+  static constexpr const char* kCommandWord = "--as-worker";
+
+  Worker(std::vector<Workload> workloads, const Meanwhile& meanwhile, Kind kind);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
-  [[nodiscard]] pid_t pid() const { return process_ ? process_->pid() : getpid(); }
+  [[nodiscard]] pid_t pid() const;
+
+  [[nodiscard]] Strings command_line() const;
+  [[nodiscard]] std::vector<int> passed_fds() const;
+  /// Waits until the command has started and sleeps, and gives the page faults that it has taken.
+  /// `starter_ended` becomes readable when the program that starts it has ended.
+  uint64_t await_start(int starter_ended);
+  /// What pmucheck does when it is started with command_line(). It gives the exit status.
+  static int serve_as_command(const Strings& line);
+
   /// Each of these throws HarnessError if the worker fails or passes the deadline.
   void rehearse();
   void count_signals(int rearm_fd);
@@ -93,6 +111,9 @@ class Worker {
 
  private:
   struct Shared {
+    pid_t pid;  // of a command
+    uint64_t start_faults;
+    bool failed;
     size_t ring_bytes;
     int error;
     int inheritance_error;
@@ -101,14 +122,23 @@ class Worker {
     WorkLog work_log;
     std::atomic<uint64_t> signals;
   };
+  Worker(std::vector<Workload> workloads, const Meanwhile& meanwhile, Fd memory);
+  int serve_until_failure(int orders, int errors);
   int serve(int orders);
   void obey(int number, int fd);
   void order(int number, int fd = -1);
+  /// False if the process, or the program that started it, has ended first.
+  bool await_answer();
+  [[noreturn]] void throw_failure(const std::string& ending);
   void read_errors();
 
   std::vector<Workload> workloads_;
   const Meanwhile& meanwhile_;
+  Kind kind_ = Kind::kCommand;
+  Fd memory_;
   Mapping shared_;
+  std::pair<Fd, Fd> their_ends_;  // of orders_ and errors_, for a command
+  int starter_ended_ = -1;
   Fd orders_;
   Fd errors_;
   std::string last_errors_;

@@ -36,6 +36,12 @@ Cgroup::Cgroup() {
                     "cgroup.subtree_control");
 }
 
+std::string Cgroup::name() const {
+  Path root = folder_;
+  while (std::filesystem::exists(root.parent_path() / "cgroup.procs")) root = root.parent_path();
+  return folder_.lexically_relative(root);
+}
+
 Cgroup::~Cgroup() { remove(); }
 
 void Cgroup::remove() const {

@@ -43,6 +43,8 @@ class Cgroup {
   ~Cgroup();
 
   [[nodiscard]] int fd() const { return fd_.get(); }
+  /// Its path from the root of the hierarchy, as perf's -G takes it.
+  [[nodiscard]] std::string name() const;
   /// `place` is "inside", "below" or "outside".
   [[nodiscard]] Fd open_folder(const std::string& place) const;
   void move(int pid, const std::string& place) const;

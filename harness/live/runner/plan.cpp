@@ -75,10 +75,11 @@ void pin_to_pmu(Planned& planned, const Pmu& pmu) {
 
 /// Any slow interrupt of a PMU makes the kernel lower its limit on the sample rate for good. So
 /// hardware cases come after the others, then those with the most interrupts, and last those with
-/// the slowest. A case that can hang the kernel comes after them all.
+/// the slowest. A case that can hang the kernel comes after them all. Cases through perf follow
+/// those of their rank that use none, whose verdicts help to tell the layer of a fault.
 int strain_on_the_pmu(const Planned& planned) {
   const Recipe& recipe = planned.of.recipe;
-  if (recipe.draft.may_hang) return 4;
+  if (recipe.draft.may_hang && !recipe.draft.perf) return 4;
   if (kind_of(planned.events[0].attr) != Kind::kHardware) return 0;
   if (recipe.draft.branch_filter != 0) return 3;
   return recipe.sweeps() ? 2 : 1;
@@ -105,7 +106,9 @@ std::vector<Planned> plan_cases(const std::vector<Case>& cases, const Host& host
       pin_to_pmu(copy, pmu);
     }
   }
-  std::ranges::stable_sort(plan, {}, strain_on_the_pmu);
+  std::ranges::stable_sort(plan, {}, [](const Planned& each) {
+    return std::pair(strain_on_the_pmu(each), each.of.recipe.draft.perf.has_value());
+  });
   return plan;
 }
 

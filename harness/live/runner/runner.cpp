@@ -1,6 +1,7 @@
 #include "live/runner/runner.h"
 
 #include "base/clock.h"
+#include "live/bpf/program.h"
 #include "live/host/tuning.h"
 
 namespace pmucheck {
@@ -51,7 +52,7 @@ void refuse_known_crash(const Judge& judge, const Planned& planned) {
   for (const KnownIssue* issue :
        judge.issues_for({.facts = {each.id, each.check->name},
                          .traits = traits_of(outline_of(planned), each.id)})) {
-    if (issue->shape == kCrashShape && !issue->is_ruled_out_in(judge.machine.kernel))
+    if (issue->shape == kCrashShape && !issue->is_ruled_out_on(judge.machine))
       throw Unsupported(
           fmt::format("a known issue can crash this kernel ({}): {}", issue->from, issue->about),
           "add --strict to run the case all the same");
@@ -67,23 +68,27 @@ void look_for_obstacles(const Runner& runner, const Planned& planned) {
         fmt::format("the case needs {} CPUs and may use {}", needs.cpus, planned.cpus.size()),
         "give it more CPUs");
   }
-  if (planned.of.recipe.draft.may_hang && !runner.disposable)
-    throw Unsupported("the case hangs or crashes some released kernels",
+  const Draft& draft = planned.of.recipe.draft;
+  if (draft.may_hang && !runner.disposable)
+    throw Unsupported(draft.perf ? "the whole matrix of perf's forms is for guests and lab machines"
+                                 : "the case hangs or crashes some released kernels",
                       "on a machine that may be lost, add --disposable");
   if (!runner.judge.strict) refuse_known_crash(runner.judge, planned);
-  if (planned.of.recipe.draft.changes_system() && !runner.tune_system) {
+  if (draft.changes_system() && !runner.tune_system) {
     throw Unsupported(
         "the case makes a cgroup, takes a CPU offline or changes a setting of the PMU",
         kAddTuneSystem);
   }
   // It has the words for a machine without cgroups.
-  if (planned.of.recipe.draft.makes_cgroup()) const Cgroup possible;
+  if (draft.makes_cgroup()) const Cgroup possible;
   const std::string unsound =
       runner.judge.profile.skip_for(*planned.of.check, subject_of(planned), planned.of.id);
   // An event that cannot be opened is the better reason, and no cause to change the system.
-  if (is_hardware(planned) || needs.sysctls() || !unsound.empty())
+  if (is_hardware(planned) || needs.sysctls() || !unsound.empty() || draft.perf || draft.uses_bpf())
     probe_events(planned.of.recipe, planned.events, planned.cpus, runner.host);
   if (!unsound.empty()) throw Unsupported(unsound, "judge this PMU by the other cases");
+  if (draft.perf) runner.perf.require_fit_for({draft, planned.events, planned.cpus}, runner.host);
+  if (draft.uses_bpf()) require_bpf_for(draft, planned.events[0].attr);
   if (const uint64_t rate = higher_rate_limit(runner, planned);
       rate > 0 && needs.whole_blocks && !runner.tune_system)
     throw Unsupported(
@@ -92,8 +97,7 @@ void look_for_obstacles(const Runner& runner, const Planned& planned) {
         kAddTuneSystem);
   if (lacks_user_access(runner, planned) && !runner.tune_system)
     throw Unsupported("kernel.perf_user_access is 0", kAddTuneSystem);
-  if (planned.of.recipe.draft.rivals > 0 && is_hardware(planned) &&
-      host_may_hold_a_counter(runner.host.machine()) &&
+  if (draft.rivals > 0 && is_hardware(planned) && host_may_hold_a_counter(runner.host.machine()) &&
       has_one_dead_counter(planned.events[0], planned.cpus, runner.host)) {
     throw Unavailable("with all counters in use, one counts nothing: the host has taken it",
                       "turn off the host's watchdog, with 'sysctl kernel.nmi_watchdog=0' there");
@@ -142,7 +146,12 @@ void run_trials(Runner& runner, const Planned& planned, ExaminedCase& examined, 
     std::optional<Tuning> tuning;
     tune(runner, planned, tuning);
     while (findings.size() < runner.trials) {
-      Trial trial = run_trial(each.recipe, planned.events, planned.cpus, runner.host);
+      Trial trial = run_trial(
+          each.recipe, planned.events, planned.cpus, runner.host,
+          [&](const Scenario& scenario, const Host& host, uint64_t deadline) {
+            return scenario.draft().perf ? execute_with_perf(runner.perf, scenario, host, deadline)
+                                         : execute(scenario, host, deadline);
+          });
       // A program does not name the tasks that must block, so they are told as in a recording.
       for (Trace& trace : trial.traces) {
         if (each.recipe.draft.has<op::Exec>()) trace.run.blocking_tasks = blocking_task_names();
@@ -206,6 +215,9 @@ ExaminedCase Runner::run(const Planned& planned) {
       .traits = traits_of(outline_of(planned), each.id)};
   run_trials(*this, planned, examined, ran);
   Result& result = examined.facts;
+  result.layer = "kernel";
+  if (ran.perf && std::ranges::count(examined.trials, Outcome::kViolated, &Finding::outcome) > 0)
+    tell_layer(*this, planned, ran, examined);
   result.kernel_log = concatenated(earlier, log.take());
   result.taint = kernel_taint();
   Strings words = rerun;

@@ -2,6 +2,7 @@
 
 #include "cases/case.h"
 #include "live/executor/executor.h"
+#include "live/perf/tool.h"
 #include "verdict/judge/judge.h"
 
 namespace pmucheck {
@@ -47,6 +48,7 @@ class PmuCoverage {
 struct Runner {
   const Host& host;
   const Judge& judge;
+  const PerfTool& perf = PerfTool::on_path();
   uint64_t trials = 1;
   bool tune_system = false;
   bool disposable = false;
@@ -56,11 +58,18 @@ struct Runner {
   std::function<void(const Case& each, const Trial& trial)> on_trial{};
   KernelLog log{};
   PmuCoverage coverage{};  // of the cases that have run
+  /// Of the cases on what perf relies on, each that has run: why it failed, or nothing.
+  std::map<std::string, std::string> relied_on{};
 
   /// From opening each hardware case's events, before any has run.
   [[nodiscard]] PmuCoverage foreseen_coverage(const std::vector<Planned>& plan) const;
   /// Whatever goes wrong in the case is in what it returns. Throws Interrupted.
   ExaminedCase run(const Planned& planned);
 };
+
+/// Notes the verdict of a case, if it is on something that perf relies on.
+void note_if_relied_on(Runner& runner, const Result& result);
+/// Says whose fault the violation in a run through perf is. `ran` is the draft of that run.
+void tell_layer(Runner& runner, const Planned& planned, const Draft& ran, ExaminedCase& examined);
 
 }  // namespace pmucheck

@@ -15,6 +15,10 @@ struct Ending {
   std::string remark{};  // what went wrong, if no errno says it; or else what was measured
   std::optional<uint64_t> measured{};
 
+  [[nodiscard]] bool is_well() const {
+    return error == 0 && result == op::Try::kMade && remark.empty();
+  }
+
   static Ending unprepared() { return {errno, op::Try::kNotPrepared}; }
   static Ending untried() { return {0, op::Try::kNotTried}; }
   static Ending of(bool succeeded) { return {succeeded ? 0 : errno}; }
@@ -52,6 +56,10 @@ using TriedProgram = Ending (*)(const Attempt& attempt);
 using TriedPrograms = std::map<std::string, TriedProgram>;
 
 // By the name of the call. Each table has a file of its own.
+TriedPrograms programs_on_bpf_attaching();
+TriedPrograms programs_on_bpf_counters();
+TriedPrograms programs_on_bpf_output();
+TriedPrograms programs_on_bpf_samples();
 TriedPrograms programs_on_branches();
 TriedPrograms programs_on_cgroups();
 TriedPrograms programs_on_counters();
@@ -59,6 +67,7 @@ TriedPrograms programs_on_counts();
 TriedPrograms programs_on_facilities();
 TriedPrograms programs_on_interrupts();
 TriedPrograms programs_on_lives();
+TriedPrograms programs_on_profilers();
 TriedPrograms programs_on_records();
 TriedPrograms programs_on_sysfs();
 TriedPrograms programs_on_user_access();

@@ -16,6 +16,9 @@ struct RecordList final : Sink {
                        std::ranges::count(sample.callchain, abi::kContextUserDeferred) > 0,
                        IbsOpData(sample).physical_address(), sample.ip});
     records.back().time = sample.time;
+    records.back().addr = sample.addr;
+    records.back().all_branches = {sample.branches.begin(), sample.branches.end()};
+    records.back().chain = {sample.callchain.begin(), sample.callchain.end()};
     for (const uint64_t frame : sample.callchain)
       records.back().frames += frame < abi::kContextMax ? 1 : 0;
     std::ranges::remove_copy_if(sample.branches, std::back_inserter(records.back().branches),
@@ -76,6 +79,16 @@ OwnEvent::Records OwnEvent::samples_over(const std::function<void()>& work) {
 
 OwnEvent::Records OwnEvent::samples_over(const Workload& workload) {
   return samples_over([&] { work_here(workload); });
+}
+
+Workload work_for(const Attr& attr, uint64_t overflows) {
+  const uint64_t events = overflows * std::max<uint64_t>(attr.sample_period, 1);
+  if (kind_of(attr) == Kind::kClock) return {"spin", {{"ms", 1 + (events / 1'000'000)}}};
+  // An iteration takes about twenty instructions, which no core retires in under four cycles.
+  if (kind_of(attr) == Kind::kHardware) return {"brstack", {{"count", events / 4}}};
+  if (attr.type == abi::type::kBreakpoint) return {"writes", {{"count", events}}};
+  if (attr.probe.starts_with('/')) return {"calls", {{"count", events}}};
+  return {is_traced(attr) ? "syscalls" : "stacks", {{"count", events}}};
 }
 
 const WorkLog& work_here(const Workload& workload) {

@@ -26,6 +26,9 @@ class OwnEvent {
     uint64_t frames = 0;  // of its call chain, without the markers of context
     uint64_t time = 0;
     std::vector<Branch> branches{};  // but for those of a wrong path
+    std::vector<uint64_t> chain{};
+    uint64_t addr = 0;
+    std::vector<Branch> all_branches{};
   };
   using Records = std::vector<Record>;
 
@@ -64,6 +67,8 @@ inline uint64_t records_of(uint32_t type, const OwnEvent::Records& records) {
   return records_that(records, [&](const auto& each) { return each.type == type; });
 }
 
+/// A workload that gives such an event at least so many overflows.
+Workload work_for(const Attr& attr, uint64_t overflows);
 /// Runs a workload in this task. The log holds until the next.
 const WorkLog& work_here(const Workload& workload);
 

@@ -19,12 +19,14 @@ class Overwrite final : public Check {
     bytes_ += sample.size;
   }
   void on_side_band(const Origin& record) override {
+    if (subject_.run().perf && record.time == 0) return;  // perf has made it up
     largest_other_ = std::max<uint64_t>(largest_other_, record.size);
     bytes_ += record.size;
   }
 
   Finding finish(const Seen& seen) override {
-    const uint64_t counted = subject_.final_reading().value_or(Reading{}).value;
+    const uint64_t counted =
+        subject_.final_reading().value_or(subject_.run().reference.value_or(Reading{})).value;
     const uint64_t others = bytes_ - std::min(bytes_, seen.samples * size_);
     const uint64_t room =
         above(subject_.run().ring_bytes, others + largest_other_) / std::max<uint64_t>(size_, 1);
@@ -82,7 +84,7 @@ CheckType overwrite_check() {
           [](const Model& model) {
             const Attr& attr = model.attr();
             return unless(
-                model.run().overwrites && model.run().events.size() == 1 &&
+                model.run().overwrites && (model.run().events.size() == 1 || model.run().perf) &&
                     kind_of(attr) == Kind::kSoftware && attr.sample_period == 1 &&
                     model.has_fixed_period() && attr.samples(abi::sample::kRead) &&
                     !model.follows_children(),

@@ -135,28 +135,29 @@ std::vector<Capture> plant_in_readings(const Event& event, uint64_t fall, uint64
 }  // namespace
 
 CheckType readings_check() {
-  return {.name = "readings",
-          .hurts = "anyone who reads this event, and counts that are scaled by its times",
-          .invariant =
-              "On each CPU a count and its times never fall or jump, an event runs for as long as "
-              "it is "
-              "enabled and its tasks run, and only a full ring loses its samples.",
-          .source = "perf_event_open(2), \"Reading results\".",
-          .shapes = {"count-goes-back", "count-jumps", "wrong-time", "wrong-losses"},
-          .limits = {{"clock_tolerance", kShare, "share by which two clocks' rates may differ"}},
-          .understands = any_run(),
-          .make = make_check<CheckByFunction<judge_reads>>,
-          .needs_samples = false,
-          .reach = Reach::kAnyEvent,
-          .on_every_trace = true,
-          .faults = {
-              {"lower the count", "events", 1, 1, kAnyKind,
-               [](const Planting& in) { return plant_in_readings(in.event, whole(in.size), 0); }},
-              {"run while disabled", "ns", 1, 1, kAnyKind,
-               [](const Planting& in) { return plant_in_readings(in.event, 0, whole(in.size)); }},
-              {"add a counter's range", "events", 1, 0x1p32, kOnHardware, [](const Planting& in) {
-                 return plant_in_readings(in.event, -whole(in.size), 0);
-               }}}};
+  return {
+      .name = "readings",
+      .hurts = "anyone who reads this event, and counts that are scaled by its times",
+      .invariant =
+          "On each CPU a count and its times never fall or jump, an event runs for as long as "
+          "it is "
+          "enabled and its tasks run, and only a full ring loses its samples.",
+      .source = "perf_event_open(2), \"Reading results\".",
+      .shapes = {"count-goes-back", "count-jumps", "wrong-time", "wrong-losses"},
+      .limits = {{"clock_tolerance", kShare, "share by which two clocks' rates may differ"}},
+      .understands = any_run(),
+      .lacks = [](const Model& model) { return unless(!model.run().perf, "a run without perf"); },
+      .make = make_check<CheckByFunction<judge_reads>>,
+      .needs_samples = false,
+      .reach = Reach::kAnyEvent,
+      .on_every_trace = true,
+      .faults = {
+          {"lower the count", "events", 1, 1, kAnyKind,
+           [](const Planting& in) { return plant_in_readings(in.event, whole(in.size), 0); }},
+          {"run while disabled", "ns", 1, 1, kAnyKind,
+           [](const Planting& in) { return plant_in_readings(in.event, 0, whole(in.size)); }},
+          {"add a counter's range", "events", 1, 0x1p32, kOnHardware,
+           [](const Planting& in) { return plant_in_readings(in.event, -whole(in.size), 0); }}}};
 }
 
 }  // namespace pmucheck

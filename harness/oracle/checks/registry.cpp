@@ -45,6 +45,9 @@ namespace pmucheck {
   X(multiplexing_check)     \
   X(overwrite_check)        \
   X(mapped_page_check)      \
+  X(bpf_program_check)      \
+  X(perf_events_check)      \
+  X(perf_readback_check)    \
   X(readings_check)         \
   X(file_stream_check)      \
   X(file_mode_check)        \
@@ -87,6 +90,11 @@ const CheckType* find_check(const std::string& name) {
 
 namespace {
 
+bool drops_samples(const Mark& mark) {
+  const auto* attach = std::get_if<op::AttachBpf>(&mark.operation);
+  return attach != nullptr && attach->keeps != "all";
+}
+
 /// The first that understands every step.
 std::string best_check_for(const Model& model) {
   for (const char* name : {"continuity", "known-work", "mapped-page", "errno"}) {
@@ -112,6 +120,8 @@ void require_fit(const CheckType& check, const Run& run) {
   };
   refuse_if(run.overwrites && !check.understands.overwritten_ring, "'overwrite'",
             "the check overwrite");
+  refuse_if(!check.allows_drops && std::ranges::any_of(run.marks, drops_samples),
+            "a BPF program that drops samples", "known-work or sample-count");
   if (!check.understands.any_setup) {
     const bool signals = run.signal != Signal::kNone;
     refuse_if(run.has_own_read_format, "'read_format'", "known-work");

@@ -65,6 +65,7 @@ CheckType signal_count_check() {
           },
       .make = make_check<CheckByFunction<judge_signal_count>>,
       .needs_reference = true,
+      .allows_drops = true,
       .faults = {{"drop signals", "share", 1e-3, 0.05, kAnyKind,
                   [](const Planting& in) { return plant_in_signals(in.event, in.size, 0); }},
                  {"stop overflowing", "share", 1e-3, 0.2, kAnyKind,

@@ -117,7 +117,7 @@ void add_signs_of_run(const Subject& subject, Finding& finding) {
 }  // namespace
 
 const Strings& common_shapes() {
-  static const Strings shapes = {"silent", "malformed", "operation-refused"};
+  static const Strings shapes = {"silent", "malformed", "operation-refused", "perf-failed"};
   return shapes;
 }
 

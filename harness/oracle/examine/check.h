@@ -130,7 +130,8 @@ struct Understood {
 /// These leave the event as it is. A new operation is understood by no check until it is listed.
 inline Operations passive_operations() {
   return operations<op::Work, op::Enable, op::Migrate, op::Drain, op::Poll, op::Read,
-                    op::OpenNeighbour, op::CloseNeighbours, op::End>();
+                    op::OpenNeighbour, op::CloseNeighbours, op::AttachBpf, op::DetachBpf,
+                    op::End>();
 }
 inline Understood any_program_and_period() {
   return {passive_operations() | operations<op::Exec, op::Disable, op::SetPeriod>()};
@@ -177,6 +178,8 @@ struct CheckType {
   bool needs_reference = false;
   Reach reach = Reach::kFirstEvent;
   bool on_every_trace = false;  // It needs no set-up, and is asked beside each case's own check.
+  bool tells_beside = false;    // What holds of it is added to the reason of the case's own check.
+  bool allows_drops = false;    // It judges a run in which a BPF program drops samples.
   Intake intake = Intake::kUsual;
   /// The first parts of the result's id when it judges a recording; empty if it never can.
   std::string recording_id{};

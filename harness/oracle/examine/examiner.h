@@ -15,6 +15,7 @@ class Examiner final : public Sink {
   size_t add(const CheckType& type, const Run& run, size_t event, const Limits& limits,
              std::span<const Capture> trial = {});
   Finding finish(size_t number);
+  [[nodiscard]] const CheckType& type_of(size_t number) const { return entries_[number].type; }
   /// Gives it every sample, throttle, loss and record of an unknown type too.
   void observe(Sink& observer) { observer_ = &observer; }
   [[nodiscard]] Tally& tally() { return tally_; }
@@ -54,7 +55,7 @@ class Examiner final : public Sink {
 /// samples are missing, and the whole event is known to have none.
 void judge_any_event(const CheckType& type, const Subject& subject, Finding& finding);
 
-/// The shapes that this adds, and `malformed`.
+/// The shapes that this adds, `malformed` and `perf-failed`.
 const Strings& common_shapes();
 /// Whether a violation says no more than that records are missing.
 bool is_of_absence(const Violation& violation);

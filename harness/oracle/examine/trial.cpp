@@ -41,7 +41,11 @@ void examine_run(const CheckType& type, const Limits& limits, const Capture& cap
   for (const size_t number : deciding) findings.push_back(examiner.finish(number));
   own = heaviest_of(findings);
   for (const size_t number : further) {
-    Violations found = examiner.finish(number).violations;
+    const Finding finding = examiner.finish(number);
+    if (examiner.type_of(number).tells_beside && finding.outcome == Outcome::kHolds &&
+        own.outcome == Outcome::kHolds)
+      own.reason += "; " + finding.reason;
+    Violations found = finding.violations;
     // The case's own check has said what any check would say of the run.
     std::erase_if(found, [&](const Violation& each) {
       return each.check != type.name && contains(common_shapes(), each.shape);
@@ -59,6 +63,8 @@ Finding finding_without_records(const Run& run) {
     finding.foreseen = true;
     return finding;
   }
+  if (run.perf && !run.perf->failure.empty())
+    return violated("perf-failed", run.perf->failure, JsonValue::object());
   if (run.fork_error.empty())
     return violated("malformed", "the kernel wrote a malformed record: " + run.malformed,
                     JsonValue::object());
@@ -91,7 +97,9 @@ Finding examine(const CheckType& type, const Limits& limits, std::span<const Cap
       }
     } catch (const Malformed& error) {
       runs[i] = violated(
-          {{"malformed", fmt::format("the kernel wrote a malformed record: {}", error.what()),
+          {{"malformed",
+            fmt::format("{} wrote a malformed record: {}",
+                        trial[i].run.perf ? "perf" : "the kernel", error.what()),
             sign_if(std::ranges::any_of(trial[i].run.events, sample_size_can_wrap), "size-wraps")}},
           JsonValue::object());
     }

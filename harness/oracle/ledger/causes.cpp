@@ -14,7 +14,7 @@ Reading Span::own() const {
 }
 
 uint64_t Span::overflows() const {
-  return counts().samples + losses_in(*this, step).credited + records().filtered;
+  return counts().samples + losses_in(*this, step).credited + counts().filtered;
 }
 
 /// Only switch records tell how often a child or a program was scheduled in.

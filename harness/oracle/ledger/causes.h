@@ -47,6 +47,7 @@ Allowance counter_error(const Span& span);
 Allowance unfinished_periods(const Span& span);
 Allowance rearming(const Span& span);
 Allowance stopping(const Span& span);
+Allowance scaling(const Span& span, double running_share);
 Allowance count_of_recording(const Span& span);
 Allowance unfit_recording(const Span& span);
 

@@ -56,7 +56,11 @@ Losses losses_in(const Subject& subject, const Step* only) {
     if (by_step && !is_full && !is_paused) with_room += rise;
     all.ring_was_full = all.ring_was_full || is_full;
   }
-  all.may_hide_more = all.ring_was_full && !by_step && subject.run().ring_bytes > 0;
+  // When perf ends, it reads the last losses and writes them as LOST_SAMPLES.
+  const bool perf_read_them =
+      subject.run().perf && (subject.attr().read_format & abi::format::kLost) != 0;
+  all.may_hide_more =
+      all.ring_was_full && !by_step && !perf_read_them && subject.run().ring_bytes > 0;
   all.credited = above(all.credited, with_room);
   return all;
 }
@@ -78,7 +82,8 @@ Throttles throttles_in(const Subject& subject, const Step* step) {
                              (subject.attr().type != abi::type::kTracepoint ||
                               source_of(subject.event()) == Source::kSyscall);
   if (throttles == 0 || counts_by_one) return {};
-  const uint64_t overflows = subject.tally.rings().samples + losses_in(subject).credited;
+  const uint64_t overflows =
+      subject.tally.rings().samples + losses_in(subject).credited + subject.records().filtered;
   const uint64_t possible =
       overflows / std::max<uint64_t>(above(budget_of_tick(subject.run()), 1), 1);
   const double credit = std::min(share(possible, subject.tally.of(event).throttles), 1.0);

@@ -47,8 +47,10 @@ uint64_t tasks_with_instances(const Subject& subject, const Step* step) {
 /// Each instance can bring most of a period into a step, and take most of one away. IOC_PERIOD
 /// drops what was counted towards the next overflow, and forces one.
 Allowance cause::unfinished_periods(const Span& span) {
-  uint64_t instances =
-      tasks_with_instances(span, span.step) * std::max<size_t>(span.event().ids.size(), 1);
+  const Run& run = span.run();
+  // perf opens an event on every CPU, and the workload keeps to a few.
+  const size_t targets = std::min(span.event().ids.size(), run.perf ? run.cpus.size() : SIZE_MAX);
+  uint64_t instances = tasks_with_instances(span, span.step) * std::max<size_t>(targets, 1);
   if (span.step != nullptr) {
     const bool is_exact = span.period() == 1 && span.step->in_force.period_changes == 0;
     if (is_exact || span.ledger.events(span.step).most == 0) return {};
@@ -57,7 +59,10 @@ Allowance cause::unfinished_periods(const Span& span) {
   if (const auto& sampled = span.records().instances)
     instances = std::max<uint64_t>(instances, sampled->size());
   if (!span.steps().empty()) instances *= 1 + span.steps().back().in_force.period_changes;
-  return {"unfinished_periods", Basis::kLimit, span.period() == 1 ? 0 : instances - 1};
+  if (span.period() == 1) return {};
+  // The events of perf's command have begun their periods before the reference is opened.
+  const bool began_earlier = run.perf && run.perf->starts_workload;
+  return {"unfinished_periods", Basis::kLimit, instances - 1, began_earlier ? instances : 0};
 }
 
 /// An event is off from an overflow until its handler calls IOC_REFRESH. It misses the handler's
@@ -93,7 +98,7 @@ Allowance cause::rearming(const Span& span) {
 /// work of starting that event, and of delivering what it held.
 Allowance cause::stopping(const Span& span) {
   const Run& run = span.run();
-  if (span.against != Against::kReference || !span.model.has_reference() || span.steps().empty() ||
+  if (span.against != Against::kReference || !span.model.has_reference() || !span.final_reading() ||
       span.kind() != Kind::kHardware || span.attr().has(abi::flag::kExcludeKernel) ||
       !(run.self_monitoring || run.system_wide))
     return {};
@@ -118,6 +123,14 @@ Allowance cause::stopping(const Span& span) {
           span.limit("most_by_claim"),
           "starting and stopping the event took too much of the step",
           "use a longer workload, or :u"};
+}
+
+/// perf stat scales a count by time_enabled over time_running, as if the work kept one pace.
+Allowance cause::scaling(const Span& span, double running_share) {
+  if (span.kind() != Kind::kHardware) return {};
+  const uint64_t most =
+      whole(span.limit("scaling_error") * (1 - running_share) * real(span.row.due.least));
+  return {"scaling", Basis::kLimit, most, most};
 }
 
 /// The count of a recording began and ended apart from it, or is that of another run.

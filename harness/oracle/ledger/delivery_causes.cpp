@@ -28,7 +28,7 @@ Allowance cause::lost(const Span& span) {
 }
 
 Allowance cause::filtered(const Span& span) {
-  return {"filtered", Basis::kMeasured, span.records().filtered};
+  return {"filtered", Basis::kMeasured, span.counts().filtered};
 }
 
 /// The last losses show only in a read, which an old kernel lacks and a child can hide.

@@ -17,7 +17,7 @@ const Causes kOfOverflows = {
     shared_timer,     count_of_recording, unwatched,          phase_lock,
     hidden_throttles, throttled_batches,  rates_apart,        excluded_entries,
     stopping,         unfit_recording};
-const Causes kOfLosses = {hidden_losses, other_records_lost};
+const Causes kOfLosses = {filtered, hidden_losses, other_records_lost};
 const Causes kOfWriting = {filtered, lost, hidden_losses};
 const Causes kOfSignals = {signal_slack, watermark_signals, shared_sigtrap, lost_without_signal,
                            signals_of_hidden_losses};
@@ -65,6 +65,9 @@ Range Ledger::known_events(const Step& step) const {
   if (caused.silent) return exactly(0);
   if (step.work != nullptr && step.in_force.overflows_left > 0)
     return exactly(step.in_force.overflows_left);
+  // A program's start makes none of the workloads' calls and writes.
+  if (step.start_faults.value_or(0) > 0 && source != Source::kSyscall && source != Source::kWrite)
+    return {0, source == Source::kFault ? *step.start_faults : Range::kAny};
   // The task's few events on its way to the exec are counted, and the program's are not.
   if (step.toggled_by_exec && caused.unseen > 0) return {0, caused.unseen - 1};
   if (subject_.kind() == Kind::kHardware) {
@@ -93,6 +96,39 @@ Row Ledger::counted(const Step& step) const {
   if (subject_.model.counts_strangers() && !caused_in(subject_.model, step).silent)
     due.most = Range::kAny;
   return with_allowances(subject_, against_, &step, {due, step.counted}, {cause::kOfCounts});
+}
+
+Row Ledger::printed(const Printed& count) const {
+  constexpr uint64_t kLastDigitOfClock = 10'000;
+  const Model& model = subject_.model;
+  const Run& run = subject_.run();
+  const bool is_clock = subject_.kind() == Kind::kClock;
+  Range due = exactly(0);
+  for (const Step& step : model.steps()) {
+    const Caused caused = caused_in(model, step);
+    Range own = counted(step).bounds();
+    if (is_clock && !caused.tasks.empty()) own.least = step.delegates ? 0 : step.work->cpu_time;
+    if (count.cpu && step.in_force.cpu != count.cpu) own.least = 0;
+    if (count.tid)
+      own.least = std::ranges::count(caused.tasks, *count.tid) * own.least /
+                  std::max<size_t>(caused.tasks.size(), 1);
+    due = {due.least + own.least, plus(due.most, own.most)};
+  }
+  const PerfSession& perf = *run.perf;
+  if (model.has_reference() && !perf.starts_workload && !was_multiplexed(subject_, *run.reference))
+    due.most = std::min(due.most, std::max(due.least, run.reference->value));
+  // A task's clock cannot count for longer than its tasks and perf have lived.
+  if (is_clock && !run.system_wide)
+    due.most = std::min(due.most, perf.lifetime * (1 + model.tasks_started()));
+  if (perf.repeats > 1) due = {due.least / perf.repeats, plus(due.most / perf.repeats, 1)};
+  Row row{due, count.value};
+  if (is_clock)
+    row.allowances = {{"rounding", Basis::kLimit, count.rows * kLastDigitOfClock,
+                       count.rows * kLastDigitOfClock}};
+  const Span span{subject_, *this, against_, nullptr, row};
+  row.allowances.push_back(cause::scaling(span, count.running_share));
+  if (is_clock) row.allowances.push_back(cause::tolerance(span));
+  return row;
 }
 
 Row Ledger::timed() const {
@@ -171,7 +207,14 @@ Range Ledger::overflows(const Step* step) const {
 
 uint64_t Ledger::samples(const Step* step) const {
   const EventCounts& records = subject_.tally.of(subject_.model.event(), step);
-  return records.samples - (against_ == Against::kKnownWork ? records.of_strangers : 0);
+  if (against_ == Against::kKnownWork) return records.samples - records.of_strangers;
+  // The reference can be opened on perf's command only when that has started.
+  uint64_t at_start = 0;
+  for (const Step& each : subject_.model.steps()) {
+    if (step == nullptr && each.start_faults.value_or(0) > 0)
+      at_start += subject_.tally.of(subject_.model.event(), &each).samples;
+  }
+  return records.samples - at_start;
 }
 
 Row Ledger::overflowed(const Step* step) const {

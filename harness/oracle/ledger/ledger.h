@@ -21,6 +21,16 @@ class Ledger {
 
   /// The event's count against the known work.
   [[nodiscard]] Row counted(const Step& step) const;
+  /// What perf stat printed for a whole run, or for one CPU or thread of it.
+  struct Printed {
+    uint64_t value = 0;
+    uint64_t rows = 0;  // that it is the sum of
+    double running_share = 1;
+    std::optional<uint32_t> cpu{};
+    std::optional<uint32_t> tid{};
+  };
+  /// That count against the known work.
+  [[nodiscard]] Row printed(const Printed& count) const;
   /// A clock's count against the thread's CPU time.
   [[nodiscard]] Row timed() const;
   /// Samples and the losses that the ring explains, against the events and the period.

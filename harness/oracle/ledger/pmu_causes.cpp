@@ -112,7 +112,7 @@ Allowance cause::multiplexed(const Span& span) {
   if (!was_multiplexed(span, whole_run)) return {};
   Allowance allowance{
       .cause = "multiplexed", .basis = Basis::kGuess, .doubt = kPmuIsBusy, .remedy = kFreeThePmu};
-  if (!span.run().is_of_a_case()) {
+  if (!span.final_reading()) {
     // perf's own event has had other turns than the counter beside it.
     allowance.fewer = span.all_but_one();
     allowance.more = span.row.due.most;

@@ -5,6 +5,11 @@ namespace pmucheck {
 Tally::Tally(const Run& run)
     : model_(run, 0), events_(run.events.size()), rings_by_step_(run.marks.size()) {
   for (OfEvent& event : events_) event.by_step.resize(run.marks.size());
+  for (const Step& step : model_.steps()) {
+    if (is_traced(model_.attr())) break;
+    events_[0].filtered += events_[0].by_step[step.index].filtered =
+        above(step.bpf.runs, step.bpf.kept);
+  }
 }
 
 void Tally::expect_reference(size_t event) {

@@ -12,6 +12,7 @@ struct EventCounts {
   uint64_t samples = 0;
   uint64_t throttles = 0;
   uint64_t throttled_time = 0;
+  uint64_t filtered = 0;  // dropped by a BPF program, as its map or perf's LOST_SAMPLES has it
   // Only a run with steps has these.
   uint64_t of_strangers = 0;  // samples of tasks that are not the workload's, on a whole CPU
   uint64_t of_children = 0;
@@ -36,7 +37,6 @@ class Tally {
   struct OfEvent : EventCounts {
     std::vector<EventCounts> by_step;
     uint64_t lost_samples = 0;  // by LOST_SAMPLES records
-    uint64_t filtered = 0;      // dropped by the user's own BPF filter
     uint64_t first_time = UINT64_MAX;
     uint64_t last_time = 0;
     uint64_t periods_skipped = 0;  // what PERIOD has beyond one period, in periods

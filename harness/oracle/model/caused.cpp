@@ -34,7 +34,10 @@ Caused caused_in(const Model& model, const Step& step) {
                      : 0,
       .exact = work.known.exact};
   const bool is_kprobe = !event.attr.probe.empty() && source_of(event) == Source::kSyscall;
-  if (is_off(in_force) ||
+  const auto& perf = model.run().perf;
+  const bool is_elsewhere = perf && perf->cpu && in_force.cpu && in_force.cpu != perf->cpu;
+  if (perf && perf->cpu && !in_force.cpu) return {};
+  if (is_off(in_force) || is_elsewhere ||
       event.attr.has(is_kprobe ? abi::flag::kExcludeKernel : abi::flag::kExcludeUser) ||
       (step.delegates && !model.follows(work.tasks_are_threads))) {
     caused.unseen = caused.total();

@@ -43,6 +43,7 @@ Model::Model(const Run& run, size_t event)
       at_open_{.watched = attr().config1, .period = attr().sample_period} {
   uint64_t own = 0;
   uint64_t reference = 0;
+  BpfCounts bpf;
   std::string after;
   const Operation opens_it = op::SetOpen{true, event};
   at_open_.enabled = at_open_.itself_on =
@@ -59,6 +60,8 @@ Model::Model(const Run& run, size_t event)
     if (event < mark.readings.size()) step.reading = mark.readings[event];
     step.counted = rise_to(step.reading.value, own);
     step.counted_by_reference = rise_to(mark.reference.value_or(Reading{}).value, reference);
+    if (mark.bpf && event == 0)
+      step.bpf = {rise_to(mark.bpf->runs, bpf.runs), rise_to(mark.bpf->kept, bpf.kept)};
     if (!steps_.empty() && steps_.back().work != nullptr && step.in_force.overflows_left > 0 &&
         step.in_force.enabled) {
       step.in_force.overflows_left = 0;
@@ -88,6 +91,12 @@ void Model::toggle(size_t target, bool group, bool on, InForce& in_force) const 
   in_force.enabled = in_force.itself_on && in_force.leader_on;
 }
 
+void Model::note_program(const std::string& keeps, InForce& in_force) const {
+  if (event_ != 0) return;
+  in_force.has_program = !keeps.empty();
+  if (is_traced(attr())) in_force.filtered_out = keeps == "none";
+}
+
 void Model::note_refusal(const Mark& mark, const Step& step) {
   // A PMU has a least period, and a frequency a limit. Nothing else here may be refused.
   const bool permitted = std::holds_alternative<op::SetPeriod>(mark.operation) &&
@@ -111,7 +120,7 @@ void Model::apply(const Mark& mark, Step& step) {
             step.delegates = type != nullptr && type->delegates;
             has_lasting_child_ = has_lasting_child_ || work.workload["outlives"] != 0;
             for (const Workload& each : work.workload.inner)
-              has_unnamed_tasks_ = has_unnamed_tasks_ || find_workload(each.name)->starts_tasks;
+              has_unnamed_tasks_ = has_unnamed_tasks_ || starts_tasks(each);
           },
           [&](const op::Exec&) {
             const bool before = in_force.enabled;
@@ -170,6 +179,9 @@ void Model::apply(const Mark& mark, Step& step) {
             // The members of a leader that is closed go on, each as a group of its own.
             if (call.event == event_) in_force.enabled = in_force.itself_on = call.open;
           },
+          [&](const op::AttachBpf& attach) { note_program(attach.keeps, in_force); },
+          [&](op::DetachBpf) { note_program("", in_force); },
+          [&](op::Start) { step.start_faults = mark.result; },
           [](const op::OpenNeighbour&) {},
           [](op::CloseNeighbours) {},
           [](op::Read) {},
@@ -193,6 +205,7 @@ bool Model::is_outside_code(const Origin& sample, uint64_t address) const {
 
 const Step* Model::first_step_outside(Operations kinds) const {
   const bool takes_toggles = (kinds & operations<op::Disable>()).any();
+  kinds |= operations<op::Start>();
   for (const Step& step : steps_) {
     if (!kinds[run_.marks[step.index].operation.index()] ||
         (step.toggled_by_exec && !takes_toggles))
@@ -265,7 +278,9 @@ bool Model::has_reference() const {
 
 /// An inherited event is enabled on every CPU at once, and runs only where its task is.
 uint64_t Model::time_off(const Reading& reading) const {
-  const size_t cpus = is_inherited() && run_.is_of_a_case() ? run_.events[event_].ids.size() : 1;
+  size_t cpus = is_inherited() && run_.is_of_a_case() ? run_.events[event_].ids.size() : 1;
+  // Beside perf, the only readings are those of a reference that follows its task.
+  if (run_.perf) cpus = 1;
   const uint64_t enabled = reading.enabled / std::max<size_t>(cpus, 1);
   return enabled - std::min(enabled, reading.running);
 }

@@ -20,6 +20,7 @@ struct InForce {
   uint64_t period = 0;  // or frequency
   uint64_t period_changes = 0;
   std::optional<uint32_t> cpu;  // if the task is confined to one
+  bool has_program = false;     // of BPF
 
   [[nodiscard]] bool drops_records() const { return paused || detached; }
 };
@@ -39,6 +40,8 @@ struct Step {
   bool execs = false;        // a program gives no account of itself, so `work` is all zeros
   std::optional<bool> woke;  // for a poll
   bool resets = false;
+  /// For the step in which perf starts: the page faults of the process, up to the end of it.
+  std::optional<uint64_t> start_faults;
   bool delegates = false;  // `work` was done by each of the tasks that it started
   bool killed_by_overflow = false;
   struct Exit {
@@ -66,6 +69,7 @@ struct Step {
   Reading reading;             // of the event, after it
   uint64_t counted = 0;        // during it, by the event
   uint64_t counted_by_reference = 0;
+  BpfCounts bpf;                         // during it
   std::optional<uint64_t> fullest_ring;  // the most bytes that a ring held during it
 
   /// Whether a workload ran while the event was enabled.
@@ -158,6 +162,8 @@ class Model {
 
  private:
   void apply(const Mark& mark, Step& step);
+  /// An empty `keeps` stands for no program.
+  void note_program(const std::string& keeps, InForce& in_force) const;
   void note_refusal(const Mark& mark, const Step& step);
   /// Whether an ioctl on `target` reaches `event`.
   [[nodiscard]] bool reaches(size_t target, bool group, size_t event) const;

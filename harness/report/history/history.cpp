@@ -58,6 +58,10 @@ class EpisodeFinder {
     const PastResult* bad = nullptr;  // the first since `good`
     std::optional<Episode> gone;
     const CaseOutcome* last_gone = nullptr;
+    const auto are_alike = [&](const PastResult& before, const PastResult& after) {
+      return on_one_kernel(*before.run, *after.run) &&
+             !perf_has_changed(*before.run, *after.run, id);
+    };
     for (const PastResult& each : std::span(judged).subspan(1)) {
       if (is_worse(*good->outcome, *each.outcome)) {
         if (bad == nullptr) bad = &each;
@@ -65,16 +69,14 @@ class EpisodeFinder {
       }
       if (bad != nullptr) {
         const PastResult& last_bad = (&each)[-1];
-        const bool by_chance = on_one_kernel(*good->run, *bad->run) ||
-                               on_one_kernel(*last_bad.run, *each.run) ||
+        const bool by_chance = are_alike(*good, *bad) || are_alike(last_bad, each) ||
                                (gone && gone->kind == Episode::Kind::kFlake);
         gone = Episode{by_chance ? Episode::Kind::kFlake : Episode::Kind::kFixed, good->run,
                        bad->run, each.run, gone ? gone->times + 1 : 1};
         last_gone = last_bad.outcome;
       } else if (!gone && judged[0].outcome->status == Status::kFail && !each.outcome->is_bad()) {
-        gone = Episode{
-            on_one_kernel(*good->run, *each.run) ? Episode::Kind::kFlake : Episode::Kind::kFixed,
-            nullptr, judged[0].run, each.run, 1};
+        gone = Episode{are_alike(*good, each) ? Episode::Kind::kFlake : Episode::Kind::kFixed,
+                       nullptr, judged[0].run, each.run, 1};
         last_gone = judged[0].outcome;
       }
       good = &each;
@@ -169,6 +171,10 @@ History history_of(const Strings& files, const Gauges& gauges) {
     for (const std::string* id : ids) finder.follow(*id, by_id[id]);
   }
   return history;
+}
+
+bool perf_has_changed(const PastRun& before, const PastRun& after, const std::string& id) {
+  return id.starts_with("perf.") && before.perf != after.perf;
 }
 
 std::string bisect_command(const Episode& regression) {

@@ -30,6 +30,7 @@ struct PastRun {
   std::string arch;
   std::string kernel;
   std::string kernel_build;
+  std::string perf;
   std::string started;
   std::string counts;
   bool complete = true;
@@ -58,6 +59,9 @@ class RunSet {
   std::unordered_set<std::string> texts_;
   std::map<std::string, std::vector<PastRun>> by_machine_;
 };
+
+/// Whether a case went through another perf in the later run.
+bool perf_has_changed(const PastRun& before, const PastRun& after, const std::string& id);
 
 /// Whether a figure climbs towards its limit. `used` is the share of the limit that it took in
 /// each run, the oldest first.

@@ -58,6 +58,7 @@ PastRun RunSet::reduce(const std::string& file, const Report& report) {
               report.machine.arch,
               report.machine.kernel,
               report.machine.kernel_build,
+              report.machine.perf,
               report.started,
               counts_text(report),
               report.complete,

@@ -1,12 +1,15 @@
 // Workloads that start tasks or programs.
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <future>
 #include <list>
 #include <memory>
+#include <thread>
 
 #include "scenario/workloads/children.h"
 #include "scenario/workloads/self.h"
@@ -48,7 +51,7 @@ void start_idle_child(const Workload& workload, WorkLog& work_log) {
 }
 
 struct Resident {
-  Workload each;
+  Workload workload;
   Fd orders;
   pid_t pid = 0;
 };
@@ -66,15 +69,27 @@ void reside(const Workload& each, int orders) {
   }
 }
 
+pid_t start_resident_thread(const Workload& each, Fd orders) {
+  std::promise<pid_t> tid;
+  std::future<pid_t> started = tid.get_future();
+  std::thread([each, orders = std::move(orders), tid = std::move(tid)]() mutable {
+    tid.set_value(gettid());
+    reside(each, orders.get());
+  }).detach();
+  return started.get();
+}
+
 void order_resident(const Workload& workload, WorkLog& work_log) {
   static Children children;
   static std::list<Resident> residents;
   const Workload each = work_of_each_task(workload);
-  auto found = std::ranges::find(residents, each, &Resident::each);
+  const bool is_thread = workload["thread"] != 0;
+  auto found = std::ranges::find(residents, workload, &Resident::workload);
   if (found == residents.end()) {
     auto ends = socket_pair(SOCK_SEQPACKET);
-    const pid_t pid = children.start([&] { reside(each, ends.second.get()); });
-    found = residents.insert(found, {each, std::move(ends.first), pid});
+    const pid_t pid = is_thread ? start_resident_thread(each, std::move(ends.second))
+                                : children.start([&] { reside(each, ends.second.get()); });
+    found = residents.insert(found, {workload, std::move(ends.first), pid});
   }
   write_all(found->orders.get(), "!", "to the resident child");
   if (TEMP_FAILURE_RETRY(recv(found->orders.get(), &work_log.faults, sizeof work_log.faults, 0)) <=
@@ -83,6 +98,9 @@ void order_resident(const Workload& workload, WorkLog& work_log) {
   await_sleep(static_cast<uint32_t>(found->pid));
   work_log.add_task(static_cast<uint32_t>(found->pid));
   work_log.tasks_stay = true;
+  work_log.tasks_are_threads = is_thread;
+  // The faults of a thread are the process's own.
+  if (is_thread) work_log.faults = 0;
 }
 
 [[noreturn]] void become_command(const Workload& workload, WorkLog& /*work_log*/) {
@@ -145,9 +163,19 @@ WorkloadType resident_workload() {
           .about =
               "a child that stays, and at each such step runs the workload after -- (or 5,000 page "
               "faults)",
+          .parameters = {{"thread", 0, 1, "1 for a thread in place of a process"}},
           .run = order_resident,
           .starts_tasks = true,
           .delegates = true};
+}
+
+WorkloadType rename_workload() {
+  return {.name = "rename",
+          .about = "gives its task the name 'job N'",
+          .parameters = {{"number", 1, 999, "the N of the name"}},
+          .run = [](const Workload& workload, WorkLog& /*work_log*/) {
+            prctl(PR_SET_NAME, fmt::format("job {}", workload["number"]).c_str());
+          }};
 }
 
 WorkloadType command_workload() {

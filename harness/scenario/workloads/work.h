@@ -93,6 +93,7 @@ struct Work {
   bool tasks_stay = false;  // they do not exit with the workload
   std::optional<Landmark> landmark;
   std::vector<Notice> notices;
+  std::string name;  // of its task; empty if the workload changed that
 };
 
 /// What a workload says of itself. It lies in memory that the runner shares, and holds no
@@ -136,6 +137,7 @@ struct WorkLog {
   size_t task_count;
   size_t range_count;
   std::array<uint64_t, 64> turn_time;
+  std::array<char, 16> name;
   std::array<Range, 8> ranges;
   std::optional<Landmark> landmark;
   std::array<SharedNotice, 24> notices;

@@ -39,7 +39,8 @@ Work WorkLog::work() const {
             .faults = faults,
             .tasks_are_threads = tasks_are_threads,
             .tasks_stay = tasks_stay,
-            .landmark = landmark};
+            .landmark = landmark,
+            .name = name.data()};
   if (knows_waiting) work.waited = waited;
   work.tasks.assign(tasks.begin(), tasks.begin() + task_count);
   if (tasks_must_block) work.must_block = work.tasks;

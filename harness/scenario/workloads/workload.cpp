@@ -1,6 +1,7 @@
 #include "scenario/workloads/workload.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -21,6 +22,8 @@ namespace pmucheck {
   X(accesses_workload)        \
   X(sched_messaging_workload) \
   X(page_faults_workload)     \
+  X(stacks_workload)          \
+  X(rename_workload)          \
   X(writes_workload)          \
   X(syscalls_workload)        \
   X(spin_workload)            \
@@ -98,6 +101,18 @@ Strings Workload::command_line() const {
   return words;
 }
 
+Workload workload_from(const Strings& line) {
+  Workload workload{line.at(2)};
+  for (size_t i = 3; i < line.size(); i += 2) {
+    if (line[i] == "--") {
+      workload.inner = {workload_from({line.begin() + static_cast<ptrdiff_t>(i) - 1, line.end()})};
+      break;
+    }
+    workload.values[line[i].substr(2)] = parse_integer(line.at(i + 1)).value_or(0);
+  }
+  return workload;
+}
+
 Workload work_of_each_task(const Workload& workload) {
   return workload.inner.empty() ? Workload{"page-faults", {{"count", 5000}}} : workload.inner[0];
 }
@@ -109,7 +124,7 @@ Known known_of(const Workload& workload, uint64_t caused) {
             workload.command.empty() && !type.sets_landmark};
   }
   const Workload each = work_of_each_task(workload);
-  if (find_workload(each.name)->starts_tasks || each["ms"] > 0) return {};
+  if (starts_tasks(each) || each["ms"] > 0) return {};
   Known known = known_of(each, each["count"]);
   known.exact = known.exact && type.delegates;
   return known;
@@ -146,12 +161,16 @@ void run_workload(const Workload& workload, WorkLog& work_log) {
   rusage before{};
   rusage after{};
   const auto waited_before = time_waited(schedstat);
+  decltype(work_log.name) name_before{};
+  prctl(PR_GET_NAME, name_before.data());
   getrusage(RUSAGE_THREAD, &before);
   const uint64_t cpu_before = now(CLOCK_THREAD_CPUTIME_ID);
   find_workload(workload.name)->run(workload, work_log);
   work_log.cpu_time = now(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
   getrusage(RUSAGE_THREAD, &after);
   const auto waited_after = time_waited(schedstat);
+  prctl(PR_GET_NAME, work_log.name.data());
+  if (work_log.name != name_before) work_log.name = {};
   work_log.blocks = static_cast<uint64_t>(after.ru_nvcsw - before.ru_nvcsw);
   work_log.preemptions = static_cast<uint64_t>(after.ru_nivcsw - before.ru_nivcsw);
   work_log.faults += faults_of(RUSAGE_SELF) + faults_of(RUSAGE_CHILDREN) - faults_before;
@@ -160,7 +179,7 @@ void run_workload(const Workload& workload, WorkLog& work_log) {
 }
 
 void rehearse_workload(const Workload& workload, WorkLog& work_log) {
-  if (find_workload(workload.name)->starts_tasks) return;
+  if (starts_tasks(workload) || workload.name == "rename") return;
   Workload least = workload;
   least.values = {{"count", 1}, {"ms", 0}, {"us", 1}};
   work_log = {};

@@ -69,6 +69,11 @@ Strings workload_names();
 /// Null if there is none of that name.
 const WorkloadType* find_workload(const std::string& name);
 
+/// The built-in workload that has this Workload::command_line().
+Workload workload_from(const Strings& line);
+inline bool starts_tasks(const Workload& workload) {
+  return find_workload(workload.name)->starts_tasks;
+}
 /// For a workload that delegates.
 Workload work_of_each_task(const Workload& workload);
 /// What a workload has done, given the WorkLog::caused that it ended with.

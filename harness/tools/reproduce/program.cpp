@@ -36,6 +36,7 @@ void require_printable(const Planned& planned) {
   const auto refuse_if = [](bool has, const std::string& what) {
     if (has) throw NotReproducible(what);
   };
+  refuse_if(draft.perf.has_value(), "a run through perf");
   refuse_if(draft.scope == Scope::kCgroup, "'scope: cgroup'");
   refuse_if(draft.self_monitoring, "'self_monitoring'");
   refuse_if(draft.may_hang, "a case that can hang a kernel");

@@ -128,6 +128,9 @@ Strings statements_of(const Operation& operation, const Run& run, size_t& migrat
           [&](const op::OpenNeighbour&) { return refuse(); },
           [&](op::CloseNeighbours) { return refuse(); },
           [&](op::SetOpen) { return refuse(); },
+          [&](const op::AttachBpf&) { return refuse(); },
+          [&](op::DetachBpf) { return refuse(); },
+          [&](op::Start) { return refuse(); },
           [&](const op::Try&) { return refuse(); }},
       operation);
 }

@@ -25,19 +25,21 @@ IssueNote note_of(const KnownIssue& issue, const char* state) {
   return {state, issue.about, issue.source, issue.ticket, issue.from};
 }
 
-/// The known issue that excuses a violation, or else one that would have.
+/// The known issue that excuses a violation, or else one that would have. It sets `is_perfs` by the
+/// first kind.
 std::optional<IssueNote> issue_of(const Judge& judge, const ExaminedCase& examined,
-                                  const Violation& violation) {
+                                  const Violation& violation, bool& is_perfs) {
   std::optional<IssueNote> note;
   for (const KnownIssue* issue : judge.issues_for(examined, violation)) {
-    if (issue->shape != violation.shape ||
+    if (issue->shape != violation.shape || (issue->is_perfs && !examined.went_through_perf()) ||
         (!issue->sign.empty() && !contains(violation.signs, issue->sign)))
       continue;
-    if (issue->is_ruled_out_in(judge.machine.kernel)) {
+    if (issue->is_ruled_out_on(judge.machine)) {
       note = note_of(*issue, "should-be-fixed");
     } else if (!issue->expires.empty() && judge.today > issue->expires) {
       note = note_of(*issue, "expired");
     } else {
+      is_perfs = issue->is_perfs;
       return note_of(*issue, "shows");
     }
   }
@@ -55,13 +57,20 @@ Decision weigh_violations(const Judge& judge, const ExaminedCase& examined, Resu
   for (const Finding& trial : examined.trials) {
     for (const Violation& violation : trial.violations) {
       if (!contains(result.shapes, violation.shape)) result.shapes.push_back(violation.shape);
-      const auto note = issue_of(judge, examined, violation);
+      bool is_perfs = false;
+      const auto note = issue_of(judge, examined, violation, is_perfs);
       const Found found = note && note->state == "shows" ? Found::kKnownFaults : Found::kFault;
       if (found <= decision.found) continue;
       decision = {found, &trial};
       result.shape = violation.shape;
       result.reason = &violation == trial.violations.data() ? trial.reason : violation.reason;
       result.known_issue = note;
+      result.layer = examined.facts.layer;
+      result.layer_why = examined.facts.layer_why;
+      if (found == Found::kKnownFaults && !result.layer.empty()) {
+        result.layer = is_perfs ? "perf" : "kernel";
+        result.layer_why.clear();
+      }
       const CheckType* check = find_check(violation.check.empty() ? result.check : violation.check);
       if (check != nullptr) result.hurts = check->hurts;
     }
@@ -71,8 +80,7 @@ Decision weigh_violations(const Judge& judge, const ExaminedCase& examined, Resu
     result.remedy =
         "the known issue has expired: fix it, or renew it at " + result.known_issue->from;
   if (state == "should-be-fixed")
-    result.remedy =
-        "this release should not have the known issue: report it to the kernel's builder";
+    result.remedy = "this release should not have the known issue: report it to its builder";
   return decision;
 }
 
@@ -90,7 +98,7 @@ Decision weigh_without_violation(const Judge& judge, const ExaminedCase& examine
   if (examined.trouble) return {Found::kTrouble, decision.trial};
   if (!most_hold) return decision;
   for (const KnownIssue* issue : judge.issues_for(examined)) {
-    if (issue->is_expected_in(result.id) && !issue->is_ruled_out_in(judge.machine.kernel))
+    if (issue->is_expected_in(result.id) && !issue->is_ruled_out_on(judge.machine))
       result.known_issue = note_of(*issue, "no-longer-shows");
   }
   return {Found::kSound, decision.trial};
@@ -126,6 +134,8 @@ void note_kernel_warning(const std::string& line, Result& result) {
   result.remedy = "report the kernel's messages to its builder";
   result.hurts = "the whole machine";
   result.known_issue.reset();
+  result.layer = "kernel";
+  result.layer_why.clear();
 }
 
 /// What to put before the reason, where a flag moved the status from `alone`.
@@ -173,6 +183,7 @@ Finding Judge::examine(const CheckType& check, const Limits& limits, const std::
 
 Result Judge::decide(const ExaminedCase& examined, const Baseline* baseline) const {
   Result result = examined.facts;
+  result.layer = result.layer_why = "";
   StatusInputs inputs{.found = weigh_trials(*this, examined, result),
                       .strict = strict,
                       .required = selects_any(required, result.id)};

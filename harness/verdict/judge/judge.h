@@ -31,6 +31,11 @@ struct ExaminedCase {
   std::map<size_t, Traits> traits{};  // by event
   std::optional<Finding> obstacle{};  // undecided: why there is no trial
   std::optional<Finding> trouble{};   // undecided: why the harness could not go on
+
+  [[nodiscard]] bool went_through_perf() const {
+    return !traits.empty() && traits.begin()->second.contains("perf") &&
+           !traits.begin()->second.at("perf").empty();
+  }
 };
 
 /// Turns findings into results.

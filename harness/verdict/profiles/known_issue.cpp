@@ -131,7 +131,7 @@ std::vector<KnownIssue> parse_known_issues(const Node& list) {
   std::vector<KnownIssue> issues;
   for (const Node& node : list.list()) {
     node.allow_keys({"check", "case", "when", "shown_by", "shape", "sign", "about", "source",
-                     "since", "fixed_in", "match", "ticket", "expires", "occasional"});
+                     "since", "fixed_in", "match", "ticket", "expires", "occasional", "layer"});
     KnownIssue issue{.about = node.text_or_empty("about"),
                      .source = node.at("source").text(),
                      .ticket = node.text_or_empty("ticket"),
@@ -144,6 +144,8 @@ std::vector<KnownIssue> parse_known_issues(const Node& list) {
       node.reject("the issue covers nothing; add 'check' or 'case'");
     issue.when = parse_conditions(node.find("when"), traits_of(Run{.events = {{}}}, 0, ""));
     if (const Node* cases = node.find("shown_by")) issue.shown_by = cases->texts();
+    if (const Node* layer = node.find("layer"))
+      issue.is_perfs = layer->word({"kernel", "perf"}) == "perf";
     if (const Node* since = node.find("since")) issue.since = release_text(*since);
     if (const Node* fixes = node.find("fixed_in")) {
       for (const Node& fix : fixes->list()) issue.fixed_in.push_back(release_text(fix));

@@ -6,10 +6,15 @@ namespace pmucheck {
 namespace {
 
 std::map<std::string, std::string> match_fields(const Machine& machine) {
-  return {{"arch", machine.arch},           {"vendor", machine.cpu_vendor},
-          {"cpu", machine.cpu_model},       {"cpus", std::to_string(machine.cpus)},
-          {"microcode", machine.microcode}, {"hypervisor", machine.hypervisor},
-          {"modelled", machine.modelled},   {"kernel", machine.kernel}};
+  return {{"arch", machine.arch},
+          {"vendor", machine.cpu_vendor},
+          {"cpu", machine.cpu_model},
+          {"cpus", std::to_string(machine.cpus)},
+          {"microcode", machine.microcode},
+          {"hypervisor", machine.hypervisor},
+          {"modelled", machine.modelled},
+          {"kernel", machine.kernel},
+          {"perf", machine.perf}};
 }
 
 Strings truth(bool value) { return {value ? "true" : "false"}; }
@@ -101,6 +106,9 @@ Traits traits_of(const Run& run, size_t event, const std::string& case_id) {
   traits["events"] = {std::to_string(run.events.size())};
   traits["self_monitoring"] = truth(run.self_monitoring);
   traits["use_clockid"] = truth(run.events[event].attr.has(abi::flag::kUseClockid));
+  traits["perf"] = {};
+  for (const std::string& word : run.perf ? run.perf->command : Strings())
+    traits["perf"].push_back(as_trait(word));
   traits["cpu_wide"] = truth(run.system_wide);
   const uint64_t side_band =
       bits_with(kAttrBits, &AttrBit::adds_records) & ~abi::flag::kInheritStat;

@@ -20,8 +20,9 @@ struct KnownIssue {
   std::string sign;  // that the violation must have too
   std::string about;
   std::string source;
-  std::string since;  // the first release that has the fault
-  Strings fixed_in;   // the first mainline release with the fix, then those of stable series
+  bool is_perfs = false;  // The fault is in the perf tool, and the releases below are perf's.
+  std::string since;      // the first release that has the fault
+  Strings fixed_in;       // the first mainline release with the fix, then those of stable series
   MachineMatch match;
   std::string ticket;
   std::string expires;      // YYYY-MM-DD
@@ -32,8 +33,11 @@ struct KnownIssue {
                             const Traits& traits) const;
   /// Whether a case that it covers has to show it.
   [[nodiscard]] bool is_expected_in(const std::string& id) const;
-  /// Whether a kernel of this release should be free of the fault.
+  /// Whether a kernel or a perf of this release should be free of the fault.
   [[nodiscard]] bool is_ruled_out_in(const std::string& release) const;
+  [[nodiscard]] bool is_ruled_out_on(const Machine& machine) const {
+    return is_ruled_out_in(is_perfs ? machine.perf : machine.kernel);
+  }
 };
 
 /// The shapes that a saved list means by one. "mixed" stood for any two of a sweep's.

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 import platform
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,7 +18,9 @@ from .archive import Archive, base_suite
 SOURCES = ("CMakeLists.txt", "cmake/**/*", "harness/**/*", "cases/*", "arch/*", "reports/templ*")
 TEST_DATA = ("fixtures/**/*", "reports/schema.json")
 LIBRARIES = (
+    "libbpf-dev",
     "libcli11-dev",
+    "libelf-dev",
     "libfmt-dev",
     "libgmock-dev",
     "libgtest-dev",
@@ -28,7 +29,10 @@ LIBRARIES = (
     "libyaml-cpp-dev",
     "libzstd-dev",
     "nlohmann-json3-dev",
+    "zlib1g-dev",
 )
+# The cases that read a profile back need the names of the workloads' functions.
+KEPT_SYMBOLS = ("--keep-symbol=brstack_*", "--keep-symbol=stacks_*")
 BINARIES_KEPT = 8
 
 
@@ -56,12 +60,12 @@ def build(arch: Architecture, root: Path, targets: Sequence[str], out: Path) -> 
                 "-DPMUCHECK_STATIC=ON",
                 "-DCMAKE_UNITY_BUILD=ON",
                 "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache",
-                "-DCMAKE_EXE_LINKER_FLAGS=-s",
             ]
             output_of(["cmake", "-S", source, "-B", objects, "-G", "Ninja", *options], failure)
         output_of(["ninja", "-C", objects, "-j", build_jobs(), *targets], failure)
         for target in targets:
-            shutil.copy(objects / target, out)
+            output_of([f"{arch.triplet}-strip", "--wildcard", *KEPT_SYMBOLS, "-o", out / target,
+                       objects / target], failure)
 
 
 def _built(arch: Architecture, root: Path, targets: Sequence[str], keyed: Sequence[str]) -> Path:

@@ -99,9 +99,13 @@ def parse_faults(areas: Mapping[str, str]) -> dict[str, Fault]:
     return faults
 
 
-def planted_faults(arch: str | None = None) -> list[Fault]:
-    """Returns the faults that can show on `arch`. Without a checkout there are none."""
+def faults_in(folder: Path) -> list[Fault]:
+    """The faults in a folder of the checkout. Without a checkout there are none."""
     root = checkout()
-    paths = sorted((root / FOLDER).glob("*.faults")) if root else []
-    faults = parse_faults({path.stem: path.read_text() for path in paths})
-    return [each for each in faults.values() if not arch or arch in each.architectures]
+    paths = sorted((root / folder).glob("*.faults")) if root else []
+    return list(parse_faults({path.stem: path.read_text() for path in paths}).values())
+
+
+def planted_faults(arch: str | None = None) -> list[Fault]:
+    """Returns the kernel's faults that can show on `arch`."""
+    return [each for each in faults_in(FOLDER) if not arch or arch in each.architectures]

@@ -25,7 +25,11 @@ class KnownWork final : public Check {
             step.description + " may not use up the overflows of the refresh before it",
             "refresh for fewer");
     }
-    const uint64_t events = judge_readings(subject_, named(), found_);
+    const auto& perf = model_.run().perf;
+    // perf adds events of its own, for the side band or for another core PMU.
+    if (perf && model_.event() >= perf->asked.size()) return holds("", JsonValue::object());
+    const uint64_t events = perf ? judge_printed_counts(subject_, named(), found_)
+                                 : judge_readings(subject_, named(), found_);
     const uint64_t samples = samples_.judge();
     if (model_.event() == 0) judge_delivery();
     const JsonValue metrics = {{"events_due", events},
@@ -40,6 +44,14 @@ class KnownWork final : public Check {
         (model_.run().events.size() == 1 || !model_.attr().is_software(abi::software::kDummy)))
       return undecided("no step gives " + named() + " a known number of events",
                        "add a workload that causes it, with a 'count'", metrics);
+    if (perf) {
+      return holds(
+          samples > 0 || model_.attr().sample_period > 0
+              ? fmt::format("every step has its samples in perf's file; {} were due",
+                            grouped(samples))
+              : fmt::format("perf stat's count meets the {} events of known work", grouped(events)),
+          metrics);
+    }
     return holds(fmt::format("every step meets its known work; {} events and {} samples were due",
                              grouped(events), grouped(samples)),
                  metrics);
@@ -47,8 +59,10 @@ class KnownWork final : public Check {
 
  private:
   [[nodiscard]] std::string named() const {
-    return model_.run().events.size() == 1 ? event_
-                                           : fmt::format("event {} ({})", model_.event(), event_);
+    const Run& run = model_.run();
+    return (run.perf ? run.perf->asked : run.events).size() == 1
+               ? event_
+               : fmt::format("event {} ({})", model_.event(), event_);
   }
 
   void judge_delivery() {
@@ -91,7 +105,7 @@ class KnownWork final : public Check {
 
 std::string lacking_for_known_work(const Model& model) {
   const Run& run = model.run();
-  for (const Event& event : run.events) {
+  for (const Event& event : run.perf ? run.perf->asked : run.events) {
     const Attr& attr = event.attr;
     const bool in_kernel = attr.is_software(abi::software::kContextSwitches) ||
                            attr.is_software(abi::software::kMigrations) ||
@@ -144,11 +158,13 @@ CheckType known_work_check() {
       .shapes = {"count-short", "count-excess", "counts-while-off", "not-reset", "wrong-time",
                  "samples-short", "samples-excess", "wrong-task", "wrong-id", "wrong-read",
                  "no-read-record", "wrong-losses", "no-wakeup", "wrong-hangup", "wrong-signals",
-                 "signals-extra"},
+                 "signals-extra", "count-missing"},
       .limits = with_ledger_limits(
           {{"stray_instructions", kCount, "instructions of a task around its loop"},
            {"instruction_tolerance", kShare,
             "share by which a counter may miss a loop's instructions"},
+           {"scaling_error", kShare,
+            "share by which the pace of work may differ while a multiplexed event is off"},
            {"widest_issue", kCount, "instructions that a cycle can retire"},
            {"clock_tolerance", kShare, "share by which the rates of two clocks may differ"}}),
       .understands = {passive_operations() |
@@ -162,6 +178,7 @@ CheckType known_work_check() {
       .make = make_check<KnownWork>,
       .needs_samples = false,
       .reach = Reach::kEveryEvent,
+      .allows_drops = true,
       .faults = {{"drop samples", "share", 1e-3, 0.2, kOffHardware,
                   [](const Planting& in) { return plant_in_known_work(in.event, 0, in.size); }},
                  {"count too few", "share", 1e-3, 0.2, kOffClocks,

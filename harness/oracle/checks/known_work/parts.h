@@ -10,6 +10,9 @@ namespace pmucheck {
 /// number of events that were due.
 uint64_t judge_readings(const Subject& subject, const std::string& event, Mismatches& found);
 
+/// Does the same with what perf stat printed.
+uint64_t judge_printed_counts(const Subject& subject, const std::string& event, Mismatches& found);
+
 /// A shape, with the signs that the count of its step gives.
 Mismatches::Symptom symptom_in(const char* shape, const Model& model, const Step& step);
 

@@ -62,6 +62,7 @@ void judge_time_off(const Subject& subject, const Step& step, const Row& row,
 }
 
 Strings signs_of_count(const Model& model, const Step& step) {
+  if (model.run().perf) return {};
   if (step.counted == 0)
     return {model.was_limited_before(step) ? "stopped-at-limit" : "nothing-counted"};
   return sign_if(step.delegates && step.counted == step.work->known.count * step.work->tasks.size(),

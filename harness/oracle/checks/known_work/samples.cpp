@@ -21,7 +21,8 @@ void KnownSamples::add(const Sample& sample) {
     found_.add(shape, [&] { return where(step) + describe(); });
   };
   const std::vector<uint64_t>& ids = model_.run().events[model_.event()].ids;
-  if (std::ranges::count(ids, sample.id) == 0)
+  if (subject_.attr().samples(abi::sample::kId | abi::sample::kIdentifier) &&
+      std::ranges::count(ids, sample.id) == 0)
     wrong("wrong-id", [&] {
       return fmt::format(" a sample has the id {}, where IOC_ID gave {}", sample.id, ids.at(0));
     });
@@ -41,7 +42,7 @@ void KnownSamples::add(const Sample& sample) {
   has_other_stream_ = has_other_stream_ || sample.stream_id != sample.id;
   ++by_task_[step.index][sample.tid];
   if (sample.counts.empty() || model_.follows_children() || model_.event() != 0 ||
-      !step.is_sampled())
+      !step.is_sampled() || !subject_.final_reading())
     return;
   const Reading before = model_.reading_before(step);
   const uint64_t value = sample.counts[0].value;
@@ -172,7 +173,9 @@ uint64_t KnownSamples::judge() {
                 "wrong-id",
                 "the samples of {} children all have the stream_id of their parent's event",
                 children_sampled_.size());
-  if (subject_.attr().has(abi::flag::kInheritStat) && !model_.run().system_wide) judge_exits();
+  if (subject_.attr().has(abi::flag::kInheritStat) && !model_.run().system_wide &&
+      !model_.run().perf)
+    judge_exits();
   return total;
 }
 

@@ -138,6 +138,7 @@ CheckType sample_count_check() {
           .combine = combine_sweep,
           .needs_reference = true,
           .reach = Reach::kAnyEvent,
+          .allows_drops = true,
           .recording_id = "period.sweep",
           .least_effects = {{"unexplained_share", 0.005}},
           .faults = {{"drop samples", "share", 5e-4, 0.2, kAnyKind,

@@ -1,4 +1,4 @@
-#include "files/recording/perf_stat.h"
+#include "abi/perftext/stat.h"
 
 #include <unistd.h>
 
@@ -88,11 +88,18 @@ std::optional<StatFields> stat_json_fields(const std::string& object) {
   const auto value = stat_json_value(object, "counter-value");
   const auto event = stat_json_value(object, "event");
   if (!value || !event) return std::nullopt;
-  for (const char* key : {"interval", "cpu", "core", "die", "socket", "node", "thread"}) {
-    if (stat_json_value(object, key)) throw InputError(kSaveTotals);
-  }
   return StatFields{*value, stat_json_value(object, "unit").value_or(""), *event,
                     stat_json_value(object, "pcnt-running").value_or("")};
+}
+
+/// The interval and the part of the machine that an object of -j is about; empty for a total.
+std::pair<std::string, std::string> stat_json_split(const std::string& object) {
+  std::string part;
+  for (const std::string key : {"cpu", "core", "die", "socket", "node", "thread"}) {
+    if (const auto value = stat_json_value(object, key))
+      part = (key == "cpu" ? "CPU" : "") + *value;
+  }
+  return {stat_json_value(object, "interval").value_or(""), part};
 }
 
 /// value,unit,event[,cgroup][,variance],run time,percent running,...
@@ -121,8 +128,7 @@ std::optional<StatFields> stat_csv_fields(const std::string& line, char separato
 
 /// value [unit] event [# comment] [(percent running)]
 std::optional<StatFields> stat_text_fields(const std::string& line) {
-  Strings words = split(replace_all(line.substr(0, line.find('#')), "\t", " "), ' ');
-  std::erase(words, "");
+  Strings words = words_of(line.substr(0, line.find('#')));
   if (words.size() > 1 && lower(words[0]) == "<not") {
     words[1] = "<not " + words[1];
     words.erase(words.begin());
@@ -181,15 +187,20 @@ StatCount stat_count_of(const StatFields& fields, const std::string& place) {
   return count;
 }
 
+std::optional<uint64_t> seconds_as_ns(const std::string& text) {
+  const auto seconds = parse_number(text);
+  if (!seconds || *seconds >= 1e9) return std::nullopt;
+  return static_cast<uint64_t>(std::llround(*seconds * 1e9));
+}
+
 /// Of the lines that end the text form: "0.26 seconds user" and the same of sys.
 std::optional<uint64_t> cpu_time_in(const std::string& text) {
   std::optional<uint64_t> total;
   for (const std::string& piece : split(text, '\n')) {
     const std::string line = trim(piece);
     if (!line.ends_with(" seconds user") && !line.ends_with(" seconds sys")) continue;
-    const auto seconds = parse_number(replace_all(split(line, ' ')[0], ",", "."));
-    if (seconds && *seconds < 1e9)
-      total = total.value_or(0) + static_cast<uint64_t>(*seconds * 1e9);
+    if (const auto time = seconds_as_ns(replace_all(split(line, ' ')[0], ",", ".")))
+      total = total.value_or(0) + *time;
   }
   return total;
 }
@@ -200,7 +211,41 @@ std::optional<uint64_t> parse_bare_count(const std::string& text) {
   return local ? local : parse_count(text);
 }
 
+/// Takes the time of -I, and then what -A or --per-* names, off the front of a line.
+std::pair<std::string, std::string> take_stat_split(std::string& line) {
+  const auto take_if = [&](std::initializer_list<const char*> globs) {
+    const size_t end = std::min(line.find_first_of(" ,;"), line.size());
+    std::string word = line.substr(0, end);
+    if (std::ranges::none_of(globs, [&](const char* glob) { return glob_matches(glob, word); }))
+      return std::string();
+    line = trim(line.substr(std::min(end + 1, line.size())));
+    return word;
+  };
+  take_if({"summary"});
+  const std::string time = take_if({"[0-9]*.[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]"});
+  const std::string cpus = take_if({"[SN][0-9]*"});
+  if (!cpus.empty()) take_if({"[0-9]*"});  // how many they are
+  return {time, cpus.empty() ? take_if({"CPU[0-9]*", "*-[0-9]*"}) : cpus};
+}
+
 }  // namespace
+
+StatTable parse_stat_table(std::string_view text) {
+  StatTable table{.cpu_time = cpu_time_in(std::string(text))};
+  for (const std::string& piece : split(text, '\n')) {
+    std::string line = trim(piece);
+    if (line.find(" seconds ") != std::string::npos) {
+      if (line.find(" time elapsed") != std::string::npos)
+        table.elapsed = seconds_as_ns(words_of(line)[0]);
+      continue;
+    }
+    const bool json = line.starts_with('{');
+    const auto [time, part] = json ? stat_json_split(line) : take_stat_split(line);
+    if (const auto fields = json ? stat_json_fields(line) : stat_line_fields(line))
+      table.rows.push_back({stat_count_of(*fields, ""), seconds_as_ns(time), part});
+  }
+  return table;
+}
 
 std::vector<StatCount> parse_perf_stat(std::string_view text, const std::string& file) {
   const bool json = text.find("\"counter-value\"") != std::string_view::npos;
@@ -227,6 +272,8 @@ std::vector<StatCount> parse_perf_stat(std::string_view text, const std::string&
     try {
       const auto fields =
           json ? stat_json_fields(piece) : stat_line_fields(with_plain_separators(trim(piece)));
+      if (json && fields && stat_json_split(piece) != std::pair<std::string, std::string>())
+        throw InputError(kSaveTotals);
       if (fields) counts.push_back(stat_count_of(*fields, place));
     } catch (const InputError& error) {
       throw InputError(place + ": " + error.what());

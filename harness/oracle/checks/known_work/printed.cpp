@@ -1,0 +1,118 @@
+// The counts and times that perf stat prints.
+
+#include "abi/perfdata/description.h"
+#include "abi/perftext/stat.h"
+#include "oracle/checks/known_work/parts.h"
+
+namespace pmucheck {
+namespace {
+
+/// The rows of the subject's event. Of several events of one name, each has its own in every
+/// interval and part, in their order.
+std::vector<StatTable::Row> rows_of_event(const Subject& subject, const StatTable& table) {
+  const auto base_of = [](const std::string& name) {
+    return perfdata::split_event_name(name).base;
+  };
+  const std::vector<Event>& asked = subject.run().perf->asked;
+  const std::string base = base_of(subject.event().name);
+  const auto place = std::ranges::count(std::span(asked).first(subject.model.event()), base,
+                                        [&](const Event& event) { return base_of(event.name); });
+  std::map<std::tuple<std::optional<uint64_t>, std::string, std::string>, int64_t> seen;
+  std::vector<StatTable::Row> rows;
+  for (const StatTable::Row& row : table.rows) {
+    const perfdata::EventName name = perfdata::split_event_name(row.event);
+    const bool is_other_core = names_a_core_pmu(name.pmu) && name.pmu != subject.event().pmu &&
+                               name.pmu.starts_with("cpu_");
+    if (name.base == base && !is_other_core && seen[{row.time, row.part, name.pmu}]++ == place)
+      rows.push_back(row);
+  }
+  return rows;
+}
+
+void add_row(const StatTable::Row& row, Ledger::Printed& sum) {
+  sum.value += row.reading.value;
+  ++sum.rows;
+  if (row.reading.enabled > 0)
+    sum.running_share =
+        std::min(sum.running_share, share(row.reading.running, row.reading.enabled));
+}
+
+/// The sum of all rows, of each part's, and that of a summary after the intervals, each with the
+/// words that name it.
+std::map<std::string, Ledger::Printed> sums_of(const std::vector<StatTable::Row>& rows) {
+  std::map<std::string, Ledger::Printed> sums;
+  for (const StatTable::Row& row : rows) {
+    if (rows[0].time && !row.time) {
+      add_row(row, sums[" in its summary"]);
+      continue;
+    }
+    add_row(row, sums[""]);
+    const bool is_cpu = row.part.starts_with("CPU");
+    const auto number = parse_integer(row.part.substr(is_cpu ? 3 : row.part.rfind('-') + 1));
+    if (!number) continue;
+    Ledger::Printed& part = sums[" for " + row.part];
+    (is_cpu ? part.cpu : part.tid) = static_cast<uint32_t>(*number);
+    add_row(row, part);
+  }
+  return sums;
+}
+
+void judge_printed_times(const Subject& subject, const StatTable& table, const std::string& command,
+                         Mismatches& found) {
+  const PerfSession& perf = *subject.run().perf;
+  const double tolerance = subject.limits["clock_tolerance"];
+  uint64_t last = 0;
+  for (const StatTable::Row& row : table.rows) {
+    const uint64_t time = row.time.value_or(last);
+    found.unless(time >= last && time <= perf.lifetime, "wrong-time",
+                 "{} has an interval that ends at {}, after one at {}, and lived for {}", command,
+                 duration_text(real(time)), duration_text(real(last)),
+                 duration_text(real(perf.lifetime)));
+    last = time;
+  }
+  uint64_t worked = 0;
+  for (const Step& step : subject.model.steps())
+    worked += step.is_sampled() ? step.end - step.begin : 0;
+  const auto require = [&](std::optional<uint64_t> time, const char* what, uint64_t least,
+                           uint64_t most) {
+    const Range due{whole(real(least) * (1 - tolerance)) / perf.repeats, most / perf.repeats};
+    found.unless(!time || due.holds(*time), "wrong-time", "{} gives {} ns {}, where {} are due",
+                 command, grouped(time.value_or(0)), what, due.text());
+  };
+  require(table.elapsed, "as elapsed", worked, perf.lifetime);
+  if (perf.starts_workload)
+    require(table.cpu_time, "of user and system time", subject.model.total(&Work::cpu_time),
+            perf.lifetime * (1 + subject.model.tasks_started()));
+}
+
+}  // namespace
+
+uint64_t judge_printed_counts(const Subject& subject, const std::string& event, Mismatches& found) {
+  const Ledger ledger(subject, Against::kKnownWork);
+  uint64_t due = 0;
+  for (const PerfOutput& output : subject.run().perf->outputs) {
+    if (output.words.at(0) != "stat") continue;
+    const std::string command = contains(output.words, "report") ? "perf stat report" : "perf stat";
+    StatTable table;
+    try {
+      table = parse_stat_table(output.text);
+    } catch (const InputError& error) {
+      found.unless(false, "count-missing", "in what {} printed, {}", command, error.what());
+      continue;
+    }
+    const auto sums = sums_of(rows_of_event(subject, table));
+    found.unless(!sums.empty(), "count-missing", "{} printed no count of {}", command, event);
+    for (const auto& [where, sum] : sums) {
+      const Row row = ledger.printed(sum);
+      const Settlement settled = settle(row);
+      found.add(settled, settled.is_short ? "count-short" : "count-excess",
+                fmt::format("{} gives {} for {}{}, where {} are due", command, grouped(row.seen),
+                            event, where, row.bounds().text()));
+      due = std::max(due, row.bounds().least);
+    }
+    if (subject.model.event() == 0) judge_printed_times(subject, table, command, found);
+  }
+  return due;
+}
+
+}  // namespace pmucheck
