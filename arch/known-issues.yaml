@@ -512,6 +512,12 @@
 - {<<: *from-changelog, case: errno.s390.other-sets, shape: crash, fixed_in: ["7.3", "6.12.24"],
    about: An open that is refused releases the counting facility twice.}
 
+- case: bpf.stack.markers
+  shape: wrong-outcome
+  since: "5.9"
+  about: On an event that samples its call chain, BPF's stack helpers give PERF_CONTEXT_USER as a frame.
+  source: docs/results/findings.md, "Markers in BPF stacks"
+
 # A modelled PMU leaves QEMU's breakpoints as they are. See qemu-x86_64.yaml.
 - &first-breakpoint
   check: [continuity, group-agreement, loss-accounting, sample-count]

@@ -131,57 +131,105 @@
   check: errno
 
 # The low byte of helper_flags is the number of frames to skip; 0x400 is BPF_F_REUSE_STACKID.
-- id: bpf.stack
-  about: bpf_get_stack() gives the frames of the sample's call chain.
-  for_each: &stack-events
-    event:
-      - {name: page-faults, period: 1}
-      - {name: cpu-clock, period: $shorter}
-      - {name: cycles, period: $shorter}
-      - {name: cycles-precise, period: $shorter}
-      - {name: tracepoint, period: 1}
-      - {name: kprobe, period: 1}
-      - {name: uprobe, period: 1}
+- id: bpf.stack.walked
+  about: On an event without CALLCHAIN, bpf_get_stack() gives the frames that the call chain has there.
+  for_each: &sampled
+    event: [{name: page-faults, period: 1}, {name: cpu-clock, period: $shorter}, {name: cycles, period: $shorter}]
   events: $event
+  steps:
+    - *idle
+    - disable
+    - {name: try, call: bpf-stack, with: {frames: 3}, errno: none}
+    - {name: try, call: bpf-stack, with: {kernel_stack: 1}, errno: none}
+  check: errno
+
+- id: bpf.stack.skipped
+  about: The frames that bpf_get_stack() skips take no room in its buffer.
+  for_each: *sampled
+  events: $event
+  steps: [*idle, disable, {name: try, call: bpf-stack, with: {frames: 2, helper_flags: 1}, errno: none}]
+  check: errno
+
+- id: bpf.stack.copied
+  about: On an event with CALLCHAIN, bpf_get_stack() gives the frames of that sample, and zeros after them.
+  for_each:
+    event: [{name: page-faults, period: 1}, cpu-clock, cycles, cycles-precise]
+  events: $event
+  period: 245_500
   sample: callchain
   steps:
     - *idle
     - disable
-    - {name: try, call: bpf-stack, errno: none}
-    - {name: try, call: bpf-stack, with: {frames: 2}, errno: none}
-    - {name: try, call: bpf-stack, with: {helper_flags: 1}, errno: none}
-    - {name: try, call: bpf-stack, with: {kernel_stack: 1}, errno: none}
+    - {name: try, call: bpf-stack, with: {markers: 1}, errno: none}
+    - {name: try, call: bpf-stack, with: {markers: 1, frames: 2}, errno: none}
+    - {name: try, call: bpf-stack, with: {markers: 1, helper_flags: 2}, errno: none}
+    - {name: try, call: bpf-stack, with: {markers: 1, kernel_stack: 1}, errno: none}
   check: errno
 
-- id: bpf.stack-skip
-  about: Frames that bpf_get_stack() skips take no room in its buffer.
-  for_each: *stack-events
-  events: $event
+- id: bpf.stack.markers
+  about: The frames of bpf_get_stack() are addresses, and never a marker of context.
+  events: page-faults
+  period: 1
   sample: callchain
-  steps: [*idle, disable, {name: try, call: bpf-stack, with: {frames: 2, helper_flags: 1}, errno: none}]
+  steps: [*idle, disable, {name: try, call: bpf-stack, errno: none}]
   check: errno
 
-- id: bpf.stack-id
-  about: bpf_get_stackid() gives each of the samples' stacks an id of its own, and the map has that stack.
-  for_each: *stack-events
+- id: bpf.stack.traced
+  about: On a tracepoint or a probe, bpf_get_stack() gives the frames of the sample's call chain.
+  for_each:
+    event:
+      - tracepoint
+      - uprobe
+      - {name: kprobe, steps: [*idle, disable, &user {name: try, call: bpf-stack, errno: none}, {name: try, call: bpf-stack, with: {kernel_stack: 1}, errno: none}]}
   events: $event
+  period: 1
   sample: callchain
+  steps: [*idle, disable, *user, {name: try, call: bpf-stack, with: {frames: 2}, errno: none}]
+  check: errno
+
+- id: bpf.stack.ids
+  about: bpf_get_stackid() gives each stack an id of its own, under which the map has its frames.
+  for_each:
+    event:
+      - {name: page-faults, period: 1}
+      - {name: page-faults-chain, events: page-faults, period: 1, sample: callchain}
+      - cpu-clock
+      - cycles
+      - {name: cycles-precise, sample: callchain}
+      - {name: tracepoint, period: 1}
+      - {name: kprobe, period: 1}
+  events: $event
+  period: 245_500
   steps:
     - *idle
     - disable
     - {name: try, call: bpf-stack-id, errno: none}
-    - {name: try, call: bpf-stack-id, with: {frames: 2}, errno: none}
     - {name: try, call: bpf-stack-id, with: {helper_flags: 1}, errno: none}
-    - {name: try, call: bpf-stack-id, with: {kernel_stack: 1}, errno: none}
     - {name: try, call: bpf-stack-id, with: {others: 1}, errno: none}
     - {name: try, call: bpf-stack-id, with: {others: 2, helper_flags: 0x400}, errno: none}
   check: errno
 
-- id: bpf.stack-build-id
+- id: bpf.stack.kernel-ids
+  about: The same for the kernel's stacks, of which a sample in user mode has none.
+  for_each: {event: [cpu-clock, {name: cpu-clock-chain, events: cpu-clock, sample: callchain}, {name: kprobe, period: 1}]}
+  events: $event
+  period: 24_550
+  steps: [*idle, disable, {name: try, call: bpf-stack-id, with: {kernel_stack: 1}, errno: none}]
+  check: errno
+
+- id: bpf.stack.short-ids
+  about: A map whose elements are shorter than a stack has the innermost frames of each.
+  for_each: {event: [page-faults, {name: page-faults-chain, events: page-faults, sample: callchain}]}
+  events: $event
+  period: 1
+  steps: [*idle, disable, {name: try, call: bpf-stack-id, with: {frames: 2}, errno: none}]
+  needs: {disposable: true}  # Some kernels write the whole chain into the element.
+  check: errno
+
+- id: bpf.stack.build-ids
   about: A user stack by build id has the program's own, and each frame's offset in its file.
   events: "page-faults:u"
   period: 1
-  sample: callchain
   steps: [*idle, disable, {name: try, call: bpf-build-ids, errno: none}]
   check: errno
 

@@ -226,7 +226,7 @@
       - {name: no-inherit, scope: task, perf: {}}
       - {name: tid, scope: task, perf: {target: tid, until: interrupt}}
       - {name: until-exit, perf: {target: pid, until: exit}}
-      - {name: per-thread, steps: [&writes {name: writes, count: 300}, {name: resident, thread: 1, each: {name: writes, count: 120}}], perf: {target: pid, options: [--per-thread]}}
+      - {name: per-thread, steps: [&counted {name: syscalls, count: 300}, {name: resident, thread: 1, each: {name: syscalls, count: 120}}], perf: {target: pid, options: [--per-thread]}}
       - {name: interval, perf: {options: [-I, "10", --summary]}}
       - {name: interval-csv, perf: {options: [-I, "10", "-x,"]}}
       - {name: all-cpus, scope: system, perf: {}}
@@ -235,16 +235,16 @@
       - {name: per-core, scope: system, perf: {options: [--per-core, "-x,"]}}
       - {name: per-socket, scope: system, perf: {options: [--per-socket]}}
       - {name: one-cpu, scope: system, perf: {target: cpu}}
-      - {name: repeat, steps: [*writes, {name: writes, count: 600}, {name: writes, count: 1500}], perf: {repeat: true}}
-      - {name: delay, steps: [disable, *writes, enable, {name: writes, count: 100}], perf: {delay: 300}}
-      - {name: control, steps: [disable, *writes, enable, {name: writes, count: 100}, disable, *writes, enable, {name: writes, count: 40}], perf: {}}
-      - {name: cgroup, scope: cgroup, steps: [*writes, {name: join-cgroup, place: outside}, *writes, {name: join-cgroup, place: below}, {name: writes, count: 40}], perf: {}}
-      - {name: group, events: "{mem:0x70000000/8:w,page-faults,task-clock}:u", perf: {}}
+      - {name: repeat, steps: [*counted, {name: syscalls, count: 600}, {name: syscalls, count: 1500}], perf: {repeat: true}}
+      - {name: delay, steps: [disable, *counted, enable, {name: syscalls, count: 100}], perf: {delay: 300}}
+      - {name: control, steps: [disable, *counted, enable, {name: syscalls, count: 100}, disable, *counted, enable, {name: syscalls, count: 40}], perf: {}}
+      - {name: cgroup, scope: cgroup, steps: [*counted, {name: join-cgroup, place: outside}, *counted, {name: join-cgroup, place: below}, {name: syscalls, count: 40}], perf: {}}
+      - {name: group, events: "{syscalls:sys_enter_getppid,page-faults,task-clock}", perf: {}}
       - {name: record, perf: {read: [stat report]}}
       - {name: bpf-counters, scope: system, perf: {options: [--bpf-counters]}}
-  events: "mem:0x70000000/8:w:u,page-faults:u"
+  events: "syscalls:sys_enter_getppid,page-faults:u"
   scope: inherit
-  steps: [migrate, *writes, {name: spin, ms: 25}, migrate, {name: forks, children: 2, each: {name: writes, count: 50}}, {name: page-faults, count: 400}, {name: writes, count: 170}]
+  steps: [migrate, *counted, {name: spin, ms: 25}, migrate, {name: forks, children: 2, each: {name: syscalls, count: 50}}, {name: page-faults, count: 400}, {name: syscalls, count: 170}]
   needs: *guest
   check: known-work
 

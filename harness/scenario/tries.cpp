@@ -55,7 +55,7 @@ Strings tried_settings() {
             "as_nobody paranoid last_cpu group_fd moved unmapped software_leader general_counters "
             "perfmon secure member_removed in_child pid_namespace distinct second policy racing "
             "members_disabled others other_config runs restart address format_bits least most "
-            "by_link program_type helper_flags frames bytes kernel_stack",
+            "by_link program_type helper_flags frames bytes kernel_stack markers",
             ' '));
 }
 

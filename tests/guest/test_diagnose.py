@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pmucheck.base.architectures import ARCHITECTURES
-from pmucheck.targets.guest import Guest
+from pmucheck.targets.guest import Guest, GuestOptions
 
 from ..support.guest_scripts import run_script
 
@@ -18,7 +18,8 @@ def diagnosed(folder, kernel, rate_limit, options, workload):
         pmucheck diagnose --json diagnosis.json -- \\
           perf record -N -B --no-bpf-event -o /perf.data {options} -- pmucheck workload {workload}
         pmucheck check /perf.data"""
-    assert run_script(Guest(ARCHITECTURES["x86_64"], kernel), script, folder).status == 0
+    guest = Guest(ARCHITECTURES["x86_64"], kernel, GuestOptions(perf="6.1"))
+    assert run_script(guest, script, folder).status == 0
     report = json.loads((folder / "diagnosis.json").read_text())
     (account,) = report["recordings"][0]["accounts"]
     return account, report["warnings"]

@@ -22,7 +22,7 @@ def status_in_guest(pmucheck, case, folder, arch, kernel, switches=()):
     pmucheck("reproduce", case, "--profile", f"qemu-{arch}", "--c", folder / "r.c", status=0)
     guest = guest_of(ARCHITECTURES[arch], kernel, GuestOptions(switches=switches))
     return run_script(guest, "echo 2000 >/proc/sys/kernel/perf_event_max_sample_rate; r", folder,
-                      [folder / "r.c"], with_perf=False).status
+                      [folder / "r.c"]).status
 
 
 @pytest.mark.guest

@@ -146,4 +146,4 @@ def test_a_findings_program_shows_its_fault(tmp_path, finding, kernel, status):
     limit = "echo 2000 >/proc/sys/kernel/perf_event_max_sample_rate; "
     script = limit + finding if finding.startswith(("throttled", "pebs-left")) else finding
     program = ROOT / f"docs/results/findings/{finding}.c"
-    assert run_script(machine, script, tmp_path, [program], with_perf=False).status == status
+    assert run_script(machine, script, tmp_path, [program]).status == status

@@ -166,7 +166,7 @@ CHECKS = {X86: check_x86, LBR: check_lbr, PEBS: check_pebs, IBS: check_ibs,
 def test_perf_measures_known_work(name, tmp_path):
     pmu, switches = ("amd", (name,)) if name == "zen2" else (name, ())
     arch = ARCHITECTURES[MODELS[pmu].arch]
-    guest = Guest(arch, "6.1", GuestOptions(pmu=pmu, switches=switches))
+    guest = Guest(arch, "6.1", GuestOptions(pmu=pmu, switches=switches, perf="6.1"))
     run = run_script(guest, COUNTING + SCRIPTS[name], tmp_path,
                      [Path(__file__).with_name("known_work.c")])
     assert run.status == 0

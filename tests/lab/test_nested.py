@@ -10,7 +10,7 @@ import pytest
 from pmucheck.base.architectures import ARCHITECTURES
 from pmucheck.base.errors import KernelError, LabError
 from pmucheck.images.modules import in_load_order, uname_of
-from pmucheck.images.programs import with_libraries
+from pmucheck.images.programs import packaged_program
 from pmucheck.targets.guest import GuestOptions
 from pmucheck.targets.nested import NestedGuest, module_parameters
 
@@ -69,8 +69,8 @@ def test_a_program_takes_along_only_the_libraries_that_it_needs(tmp_path):
                        (libraries / "libb.so", ["-l:ld-a.so"]), (program, ["-lb"])]:
         subprocess.run(["cc", "-shared", "-nostdlib", "-xc", "/dev/null", "-o", out,
                         f"-L{libraries}", "-Wl,--no-as-needed", *needs], check=True)
-    assert with_libraries(tmp_path, "vmm", X86).keys() == {
+    assert packaged_program([tmp_path], "vmm", X86).keys() == {
         "bin/vmm", "lib/libb.so", "lib/ld-a.so", "lib64/ld-a.so"}
     (libraries / "ld-a.so").unlink()
     with pytest.raises(LabError, match="vmm needs ld-a.so"):
-        with_libraries(tmp_path, "vmm", X86)
+        packaged_program([tmp_path], "vmm", X86)

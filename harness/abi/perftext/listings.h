@@ -36,8 +36,8 @@ ScriptListing parse_script(std::string_view text);
 /// One event's table, or one group's, of `perf report --stdio -t '|'`.
 struct ReportTable {
   struct Row {
-    Strings cells;                          // one for each column
-    std::map<std::string, uint64_t> paths;  // the counts of -g folded
+    Strings cells;                      // one for each column
+    std::map<Strings, uint64_t> paths;  // the counts of -g folded
   };
   Strings events;
   uint64_t event_count = 0;

@@ -52,11 +52,12 @@ ReportListing parse_report(std::string_view text) {
       listing.stats.back().second[words[0]] = parse_integer(words[2]).value_or(0);
     } else if (!listing.tables.empty()) {
       ReportTable& table = listing.tables.back();
+      // A row begins with a percentage, and a folded stack with its count.
       const auto count = parse_integer(words[0]);
-      if (Strings cells = cells_of(line); cells.size() == table.columns.size()) {
+      if (count && !table.rows.empty()) {
+        table.rows.back().paths[cells_of(join({words.begin() + 1, words.end()}, " "))] += *count;
+      } else if (Strings cells = cells_of(line); cells.size() == table.columns.size()) {
         table.rows.push_back({std::move(cells)});
-      } else if (count && words.size() > 1 && !table.rows.empty()) {
-        table.rows.back().paths[join({words.begin() + 1, words.end()}, " ")] += *count;
       }
     }
   }

@@ -124,9 +124,10 @@ bool enter_new_pid_namespace() {
 TriedProgram tried_program(const std::string& name) {
   for (const auto table :
        {programs_on_bpf_attaching, programs_on_bpf_counters, programs_on_bpf_output,
-        programs_on_bpf_samples, programs_on_profilers, programs_on_branches, programs_on_cgroups,
-        programs_on_counters, programs_on_counts, programs_on_facilities, programs_on_interrupts,
-        programs_on_lives, programs_on_records, programs_on_sysfs, programs_on_user_access}) {
+        programs_on_bpf_samples, programs_on_bpf_stacks, programs_on_profilers,
+        programs_on_branches, programs_on_cgroups, programs_on_counters, programs_on_counts,
+        programs_on_facilities, programs_on_interrupts, programs_on_lives, programs_on_records,
+        programs_on_sysfs, programs_on_user_access}) {
     if (const TriedPrograms programs = table(); programs.contains(name)) return programs.at(name);
   }
   return nullptr;

@@ -60,6 +60,7 @@ TriedPrograms programs_on_bpf_attaching();
 TriedPrograms programs_on_bpf_counters();
 TriedPrograms programs_on_bpf_output();
 TriedPrograms programs_on_bpf_samples();
+TriedPrograms programs_on_bpf_stacks();
 TriedPrograms programs_on_branches();
 TriedPrograms programs_on_cgroups();
 TriedPrograms programs_on_counters();

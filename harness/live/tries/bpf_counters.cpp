@@ -100,6 +100,7 @@ Ending misuse_array(const Attempt& attempt) {
   }
   Attr attr = attempt.attr;
   attr.flags &= ~abi::flag::kDisabled;
+  if (!attr.is_software(abi::software::kBpfOutput)) attr.sample_type = 0;  // It needs no ring.
   const OwnEvent event(attr, target);
   if (!event) return Ending::unprepared();
   const Fd events = event_array(2);

@@ -35,6 +35,27 @@ std::vector<BpfLog::Entry> BpfLog::entries() const {
   return entries;
 }
 
+Ending judge_runs(const Attempt& attempt, BpfLog& log, const JudgeRun& judge,
+                  std::optional<uint64_t> cookie) {
+  constexpr uint64_t kOverflows = 28;
+  static_cast<void>(attempt.settle_on_a_cpu());
+  OwnEvent event(attempt.attr);
+  if (!event) return Ending::unprepared();
+  if (const auto ending = log.attach(event.fd(), cookie)) return *ending;
+  const OwnEvent::Records samples = event.samples_over(work_for(attempt.attr, kOverflows));
+  if (has_waited(event)) return Ending::untried();
+  const std::vector<BpfLog::Entry> entries = log.entries();
+  // A ring of 128 KiB has room for as many samples as the log has entries.
+  if (entries.empty() || std::min<size_t>(samples.size(), BpfLog::kEntries) != entries.size())
+    return Ending::wrong(
+        fmt::format("the program ran {} times for {} samples", log.runs(), samples.size()));
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (const std::string wrong = judge(entries[i], samples[i]); !wrong.empty())
+      return Ending::wrong(fmt::format("in run {} of the program, {}", i + 1, wrong));
+  }
+  return {};
+}
+
 std::optional<int32_t> run_bpf_here(const BpfCode& code) {
   const Fd program = code.load_as(BPF_PROG_TYPE_RAW_TRACEPOINT);
   bpf_test_run_opts run;

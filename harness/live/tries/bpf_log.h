@@ -38,6 +38,13 @@ class BpfLog {
   Fd link_;
 };
 
+/// Says what is wrong with one run of a program, or nothing.
+using JudgeRun = std::function<std::string(const BpfLog::Entry&, const OwnEvent::Record&)>;
+
+/// Samples some work under the program, and judges each of its runs beside its sample.
+Ending judge_runs(const Attempt& attempt, BpfLog& log, const JudgeRun& judge,
+                  std::optional<uint64_t> cookie = std::nullopt);
+
 /// Runs a program once in this task, through BPF_PROG_TEST_RUN, and gives its result. It gives
 /// nothing on a kernel that cannot.
 std::optional<int32_t> run_bpf_here(const BpfCode& code);

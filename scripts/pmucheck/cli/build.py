@@ -7,9 +7,11 @@ import argparse
 from ..base.architectures import ARCHITECTURES
 from ..base.errors import UsageError
 from ..images.kernels import TEST_KERNEL
+from ..images.perf import TEST_PERF
 from ..images.static import static_binary
 from ..models.emulator import modelling_qemu
 from ..testkernel.image import TICK_RATES, Variant, built_image
+from ..testkernel.perf import built_perf
 from .command import Command
 from .guests import guest_architecture
 from .options import add_debug_option, add_model_option
@@ -21,6 +23,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_model_option(parser, "build the QEMU that has it instead")
     parser.add_argument("--hz", type=int, choices=TICK_RATES, help="of the test kernel")
     add_debug_option(parser)
+    parser.add_argument("--perf", choices=[TEST_PERF], help="build the test perf instead")
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -33,7 +36,9 @@ def execute(options: argparse.Namespace) -> int:
         print(modelling_qemu(arch)[0])
     if options.kernel:
         print(built_image(arch, options.hz, variant=Variant(debug=options.debug)))
-    elif not options.pmu:
+    if options.perf:
+        print(built_perf(arch))
+    if not (options.pmu or options.kernel or options.perf):
         print(static_binary(arch))
     return 0
 

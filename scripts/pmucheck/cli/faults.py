@@ -7,6 +7,7 @@ import argparse
 from ..base.architectures import architecture
 from ..score.selection import matching
 from ..testkernel.faults import ARCHITECTURES as FAULTY_ARCHITECTURES, planted_faults
+from ..testkernel.perf import perf_faults
 from .command import Command
 
 
@@ -18,7 +19,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     arch = architecture(options.arch).name if options.arch else None
     area = ""
-    for fault in matching(planted_faults(arch), options.globs):
+    for fault in matching([*planted_faults(arch), *perf_faults()], options.globs):
         notes = [
             *([", ".join(fault.architectures)] * (fault.architectures != FAULTY_ARCHITECTURES)),
             *([f"{fault.cpus} CPUs"] * (fault.cpus > 1)),
@@ -33,7 +34,7 @@ def execute(options: argparse.Namespace) -> int:
 
 COMMAND = Command(
     name="faults",
-    about="list the test kernel's planted faults",
+    about="list the planted faults of the test kernel and the test perf",
     add_options=add_options,
     execute=execute,
 )

@@ -12,6 +12,7 @@ from ..targets.guest import Guest, GuestOptions
 from ..targets.nested import NestedGuest
 from ..testkernel.guest import GuestOnTestKernel, KernelOptions
 from ..testkernel.image import Variant
+from ..testkernel.perf import perf_named
 
 
 def guest_architecture(options: argparse.Namespace, usual: str = "") -> Architecture:
@@ -23,8 +24,9 @@ def guest_architecture(options: argparse.Namespace, usual: str = "") -> Architec
 
 
 def guest_options(options: argparse.Namespace) -> GuestOptions:
+    perf = perf_named(guest_architecture(options), options.perf) if options.perf else ""
     return GuestOptions(options.cpus, options.memory, options.append, options.icount, options.pmu,
-                        tuple(options.switches))
+                        tuple(options.switches), perf)
 
 
 def guest_of(

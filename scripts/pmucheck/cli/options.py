@@ -38,10 +38,16 @@ def add_debug_option(parser: argparse.ArgumentParser) -> None:
                         help="the test kernel gets KASAN, lockdep and UBSAN")
 
 
+def add_perf_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--perf", default="", metavar="K|FILE",
+                        help="the guest's perf: Debian's of a series (6.12), a file, or test")
+
+
 def add_machine_options(parser: argparse.ArgumentParser) -> None:
     add, default = parser.add_argument, GuestOptions()
     add("--arch", help=", ".join(ARCHITECTURES))
     add_model_option(parser, "the guest gets it, whatever its kernel")
+    add_perf_option(parser)
     add("--with", action="append", default=[], dest="switches", metavar="NAME[=VALUE]",
         help="a condition or a fault; see 'lab conditions' and 'lab faults'")
     add("--target", metavar="ssh://HOST", help="a real machine, in place of a guest")

@@ -31,7 +31,7 @@ def execute(options: argparse.Namespace) -> int:
     target: Target
     names_an_arch = options.arch or options.pmu
     shapes_a_guest = (options.kernel or options.hz or options.debug or options.switches
-                      or options.nested)
+                      or options.nested or options.perf)
     if options.target and not (names_an_arch or shapes_a_guest):
         target = Ssh(options.target)
     elif names_an_arch and options.kernel and not options.target:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import hashlib
+import platform
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ..base.cache import lock_path, locked
 from ..base.errors import UsageError
 from ..base.host import printable, say
 from ..base.outputs import write_output
+from ..images.perf import TEST_PERF
 from ..images.static import static_binary
 from ..job.guard import guard_files, job_inputs
 from ..job.plan import plan_job, split_options
@@ -27,9 +29,11 @@ from ..score.total import save_total
 from ..score.upstream import Patch, apart_line, drawn_patches
 from ..testkernel.faults import ARCHITECTURES as FAULTY_ARCHITECTURES, Fault, planted_faults
 from ..testkernel.image import Variant, built_image, check_architecture
+from ..testkernel.perf import perf_faults, perf_named
 from .command import Command
 from .guests import guest_architecture
-from .options import add_debug_option, add_measure_options, add_model_option, count
+from .options import (add_debug_option, add_measure_options, add_model_option, add_perf_option,
+                      count)
 
 CPU_COUNTS = (1, 2)
 USUAL_ARCH = "aarch64"
@@ -41,6 +45,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--arch", help=f"{', '.join(FAULTY_ARCHITECTURES)} ({USUAL_ARCH}, or that of --pmu)")
     add_model_option(parser, "the guests get it")
     add_debug_option(parser)
+    add_perf_option(parser)
     add("--cpus", type=count, action="append", metavar="N",
         help="of the guests; may be repeated (1 and 2)")
     add("--jobs", type=count, default=1, metavar="N", help="guests at a time (%(default)s)")
@@ -51,6 +56,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     kind("--drivers", action="store_true", help="the faults in the drivers, each on its own PMU")
     kind("--upstream", action="store_true",
          help="the real bugs that stable kernels fixed, each on a machine that can show it")
+    kind("--in-perf", action="store_true", help="the faults in the test perf, by the cases perf.*")
     kind("--mutations", type=count, metavar="N",
          help="in place of the faults, this many random mutations, drawn by --seed")
     add("--seed", type=int, default=0, metavar="S", help="(%(default)s)")
@@ -70,6 +76,8 @@ def _check_options(options: argparse.Namespace, command: str, globs: Sequence[st
     if command == "explore" and (options.quick or options.remember or options.whole):
         raise UsageError("--quick, --remember and --whole are about cases, which explore has not; "
                          "drop them")
+    if options.in_perf and options.perf not in ("", TEST_PERF):
+        raise UsageError("--in-perf scores the test perf; drop --perf")
     if options.quick and (globs or options.mutations):
         raise UsageError("--quick chooses the cases that caught the planted faults; "
                          "drop --mutations and the cases after --")
@@ -77,6 +85,9 @@ def _check_options(options: argparse.Namespace, command: str, globs: Sequence[st
 
 def _placed(options: argparse.Namespace, patches: Sequence[Patch]) -> dict[Fault, Machine]:
     """Every fault of the kind that is asked for, with the machine that it is scored on."""
+    if options.in_perf:
+        arch = guest_architecture(options, platform.machine()).name
+        return dict.fromkeys(perf_faults(), Machine(arch, options.pmu, options.debug))
     if options.upstream or options.drivers:
         faults = {fault.name: fault for fault in planted_faults()}
         placed = {fault: machine_for(fault, debug=options.debug) for fault in faults.values()
@@ -138,15 +149,19 @@ def _score_on(
     if options.quick:
         globs = sorted({last[fault.name][1] for fault in chosen})
         counts = _cpu_counts(options, machine, (last[fault.name][0] for fault in chosen))
+    elif options.in_perf and not globs:
+        globs = ["perf.*"]
     image = built_image(arch, variant=variant)
+    perf = perf_named(arch, TEST_PERF if options.in_perf else options.perf)
     with locked(out / SCORE):
         # The guests run a copy, since the checkout may change during the hour that a score takes.
         write_output(binary, static_binary(arch).read_bytes())
         booter = Booter(arch, variant, binary, globs, words, out, options.timeout, command,
-                        machine.pmu)
+                        machine.pmu, perf)
         sheet = Sheet({"arch": arch.name, "pmucheck": _digest(binary), "kernel": _digest(image),
                        "arguments": [*globs, *words], "cpus": counts,
                        **({"pmu": machine.pmu} if machine.pmu else {}),
+                       **({"perf": perf} if perf else {}),
                        **({} if command == "run" else {"command": command})})
         earlier = load(out)
         if earlier:
@@ -185,7 +200,8 @@ def execute(options: argparse.Namespace) -> int:
         summary = save_total(options.out, scored, patches)
         print(*([apart_line(patches)] if patches else []), "In all: " + caught_line(summary),
               sep="\n")
-    return 1 if summary["false_alarms"] or summary["percent"] < options.least else 0
+    is_wrong = summary["false_alarms"] or summary["wrong_layer"]
+    return 1 if is_wrong or summary["percent"] < options.least else 0
 
 
 COMMAND = Command(

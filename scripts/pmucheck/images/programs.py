@@ -1,8 +1,9 @@
-"""A dynamically linked program of Debian's, with no more of its packages than it needs to start."""
+"""A dynamically linked program, with no more libraries than it needs to start in a guest."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..base.architectures import Architecture
@@ -16,20 +17,30 @@ def _needed_libraries(path: Path) -> list[str]:
     return re.findall(r"\(NEEDED\).*\[(.+)\]", table)
 
 
-def with_libraries(root: Path, program: str, arch: Architecture) -> dict[str, bytes]:
-    """The files that a guest needs to run `program` of the packages unpacked in `root`."""
-    folder = root / "usr/lib" / arch.triplet
-    files = {f"bin/{program}": (root / "usr/bin" / program).read_bytes()}
-    wanted = _needed_libraries(root / "usr/bin" / program)
+def library_folders(root: Path, arch: Architecture) -> list[Path]:
+    return [root / top / arch.triplet for top in ("usr/lib", "lib")]
+
+
+def with_libraries(program: Path, folders: Sequence[Path], remedy: str) -> dict[str, bytes]:
+    """The files that a guest needs to run `program`, by their paths there."""
+    files = {f"bin/{program.name}": program.read_bytes()}
+    wanted = _needed_libraries(program)
     while wanted:
         name = wanted.pop()
         if f"lib/{name}" in files:
             continue
-        if not (folder / name).exists():
-            raise LabError(f"{program} needs {name}, which is not in {folder}; "
-                           f"remove {root}, so that the lab fetches it again")
-        files[f"lib/{name}"] = (folder / name).read_bytes()
-        wanted += _needed_libraries(folder / name)
-    # The loader is one of libc's libraries. x86's programs look for it in /lib64.
+        library = next((each / name for each in folders if (each / name).is_file()), None)
+        if not library:
+            raise LabError(f"{program.name} needs {name}, which is not in {folders[0]}; {remedy}")
+        files[f"lib/{name}"] = library.read_bytes()
+        wanted += _needed_libraries(library)
+    # The loader is one of libc's libraries. The programs of x86 and POWER look for it in /lib64.
     return files | {name.replace("lib/", "lib64/"): data
-                    for name, data in files.items() if name.startswith("lib/ld-")}
+                    for name, data in files.items() if re.match(r"lib/ld(-|64)", name)}
+
+
+def packaged_program(roots: Sequence[Path], program: str, arch: Architecture) -> dict[str, bytes]:
+    """The same for a program of the packages that are unpacked in the first of `roots`."""
+    folders = [folder for root in roots for folder in library_folders(root, arch)]
+    return with_libraries(roots[0] / "usr/bin" / program, folders,
+                          f"remove {roots[-1]}, so that the lab fetches it again")

@@ -14,6 +14,7 @@ from ..testkernel.hits import Hits
 
 CAUGHT, MISSED, NEVER_REACHED = "caught", "missed", "missed, never reached"
 STOPS_BOOT = "stops the boot"
+WRONG_LAYER = "put down to the wrong layer"
 Catch = tuple[int, str]  # the number of CPUs, and the case
 # Takes the fault, the number of CPUs, the cases, and the number of this boot under the fault.
 Boot = Callable[[Fault, int, Sequence[str], int], Generator[Json, None, None]]
@@ -110,7 +111,9 @@ def outcome(
                         case, status = result["id"], result["status"]
                         left.remove(case)
                         if status == "fail":
-                            return Outcome(CAUGHT, case, cpus, result["reason"], blunted)
+                            is_placed = result.get("layer", "kernel") == fault.layer
+                            return Outcome(CAUGHT if is_placed else WRONG_LAYER, case, cpus,
+                                           result["reason"], blunted)
                         if status not in ("pass", baselines[cpus].statuses[case]):
                             blunted[case] = status
             except (KernelError, Stopped) as error:

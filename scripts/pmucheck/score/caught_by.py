@@ -8,6 +8,7 @@ from pathlib import Path
 from ..base.host import checkout
 from ..base.outputs import write_output
 from ..testkernel.faults import FOLDER, planted_faults
+from ..testkernel.perf import perf_faults
 from .catching import Catch
 from .sheet import Sheet
 
@@ -36,7 +37,7 @@ def likely_catches(arch: str) -> dict[str, Catch]:
 
 def remember_catches(arch: str, sheet: Sheet) -> None:
     earlier = {name: each for name, each in last_catches(arch).items() if name not in sheet.faults}
-    names = {fault.name for fault in planted_faults(arch)}
+    names = {fault.name for fault in [*planted_faults(arch), *perf_faults()]}
     own = {name: f"{cpus} {case}"
            for name, (cpus, case) in (earlier | sheet.catches()).items() if name in names}
     text = json.dumps({**_read(), arch: own}, indent=1, sort_keys=True)

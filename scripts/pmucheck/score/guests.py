@@ -31,10 +31,12 @@ class Booter:
     timeout: float
     command: str = "run"
     pmu: str = ""
+    perf: str = ""
 
     def _run(self, fault: Fault | None, cpus: int, globs: Sequence[str], folder: Path) -> Run:
         kernel = KernelOptions(variant=self.variant, count_hits=not fault)
-        options = GuestOptions(cpus, pmu=self.pmu, switches=(fault.name,) if fault else ())
+        options = GuestOptions(cpus, pmu=self.pmu, switches=(fault.name,) if fault else (),
+                               perf=self.perf)
         target = GuestOnTestKernel(self.arch, kernel, options, self.binary)
         target.is_quiet = True
         return Run(target, [self.command, *globs, *self.options], folder, self.timeout)

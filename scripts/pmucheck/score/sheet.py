@@ -12,8 +12,8 @@ from ..base.outputs import write_output
 from ..job.journal import Json
 from ..testkernel.faults import Fault
 from ..testkernel.hits import Hits
-from .catching import (CAUGHT, MISSED, NEVER_REACHED, STOPS_BOOT, Baseline, Catch, Outcome,
-                       false_alarms)
+from .catching import (CAUGHT, MISSED, NEVER_REACHED, STOPS_BOOT, WRONG_LAYER, Baseline, Catch,
+                       Outcome, false_alarms)
 
 SCORE, EARLIER_SCORE = "score.json", "score.earlier.json"
 
@@ -56,6 +56,7 @@ class Sheet:
             "caught": statuses.count(CAUGHT),
             "missed_though_reached": statuses.count(MISSED),
             "missed_never_reached": statuses.count(NEVER_REACHED),
+            "wrong_layer": statuses.count(WRONG_LAYER),
             "stop_the_boot": statuses.count(STOPS_BOOT),
             "carried_over": sum(row["carried_over"] for row in rows),
             "false_alarms": len(false_alarms(self.baselines)),
@@ -123,7 +124,9 @@ def table(sheet: Sheet, chosen: Sequence[Fault]) -> str:
     width = max(len(fault.name) for fault in chosen)
     lines = []
     for status, title in ((CAUGHT, "Caught"), (MISSED, "Missed, though reached"),
-                          (NEVER_REACHED, "Missed, never reached"), (STOPS_BOOT, "Stop the boot")):
+                          (NEVER_REACHED, "Missed, never reached"),
+                          (WRONG_LAYER, "Put down to the wrong layer"),
+                          (STOPS_BOOT, "Stop the boot")):
         rows = [_row(fault, sheet.faults[fault.name], width)
                 for fault in chosen if sheet.faults[fault.name]["status"] == status]
         lines += [f"{title}:", *rows] if rows else []

@@ -17,6 +17,7 @@ from ..base.installed import lab_program
 from ..base.process import Lines, started
 from ..images.archive import Archive, base_suite
 from ..images.kernels import TEST_KERNEL, VERSION, kernel_image
+from ..images.perf import perf_files
 from ..images.static import static_binary
 from ..job.journal import Json
 from ..job.plan import Job, unpack
@@ -39,6 +40,7 @@ class GuestOptions:
     icount: str = ""  # a shift or "off"; empty stands for DEFAULT_SHIFT
     pmu: str = ""  # the name of a model
     switches: tuple[str, ...] = ()  # the values of --with
+    perf: str = ""  # a series or a file, which the guest gets as /bin/perf
 
 
 def busybox(arch: Architecture) -> Path:
@@ -84,7 +86,9 @@ class Guest(Target):
 
     def inputs(self) -> list[Path]:
         is_image = self.kernel != TEST_KERNEL and not VERSION.fullmatch(self.kernel)
-        return ([Path(self.kernel)] if is_image else []) + ([self._binary] if self._binary else [])
+        perf = self.options.perf
+        return [*[Path(self.kernel)] * is_image, *filter(None, [self._binary]),
+                *[Path(perf)] * bool(perf and not VERSION.fullmatch(perf))]
 
     def launcher(self, out: Path) -> list[str]:
         return [lab_program(), "run", "--arch", self.arch.name, "--kernel", self.kernel,
@@ -152,7 +156,8 @@ class Guest(Target):
     def _initramfs(self, job: Job, image: Path) -> bytes:
         """The root file system of the emulated machine, which boots `image`."""
         binary = static_binary(self.arch, self._binary)
-        return initramfs(job, binary, busybox(self.arch), self._epilogue())
+        programs = perf_files(self.arch, self.options.perf) if self.options.perf else {}
+        return initramfs(job, binary, busybox(self.arch), self._epilogue(), programs)
 
     def execute(self, job: Job, log: Path, timeout: float) -> Generator[Json, None, Files]:
         image = self.image()

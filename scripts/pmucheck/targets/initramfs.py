@@ -78,7 +78,9 @@ def archive(
     return b"".join(_entry(number, *member) for number, member in enumerate(members, 1))
 
 
-def initramfs(job: Job, binary: Path, busybox: Path, epilogue: str = "") -> bytes:
+def initramfs(
+    job: Job, binary: Path, busybox: Path, epilogue: str = "", programs: Mapping[str, bytes] = {}
+) -> bytes:
     """`epilogue` is shell text to run after the job, in the folder whose files come back."""
     init = INIT.format(
         now=int(time.time()),
@@ -91,6 +93,7 @@ def initramfs(job: Job, binary: Path, busybox: Path, epilogue: str = "") -> byte
         end=FILES_END,
     )
     files = {
+        **programs,
         "init": init.encode(),
         "bin/busybox": busybox.read_bytes(),
         "job/pmucheck": binary.read_bytes(),

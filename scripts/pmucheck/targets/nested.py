@@ -12,7 +12,7 @@ from ..base.errors import UsageError
 from ..images.archive import QEMU_SUITE, Archive
 from ..images.kernels import VERSION
 from ..images.modules import packaged_modules
-from ..images.programs import with_libraries
+from ..images.programs import packaged_program
 from ..job.plan import Job
 from .guest import Guest, GuestOptions, busybox
 from .initramfs import archive
@@ -117,7 +117,7 @@ class NestedGuest(Guest):
             "bin/busybox": busybox(arch).read_bytes(),
             "guest/image": image.read_bytes(),
             "guest/initramfs": super()._initramfs(job, image),
-            **with_libraries(packages, arch.qemu, arch),
+            **packaged_program([packages], arch.qemu, arch),
             **{f"modules/{name}.ko": module for name, module in modules.items()},
             **{f"firmware/{Path(name).name}": (packages / "usr/share" / name).read_bytes()
                for name in nesting.firmware},

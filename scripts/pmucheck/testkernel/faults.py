@@ -43,6 +43,11 @@ class Fault:
     upstream: str = ""  # the commit that repaired a mistake of this kind
 
     @property
+    def layer(self) -> str:
+        """The layer that a result under this fault must name."""
+        return "perf" if self.changes and self.changes[0].file.startswith("tools/") else "kernel"
+
+    @property
     def symbol(self) -> str:
         """The C identifier of the fault in the kernel."""
         return self.name.replace("-", "_")

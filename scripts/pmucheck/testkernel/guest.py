@@ -10,8 +10,9 @@ from ..base.errors import UsageError
 from ..images.kernels import TEST_KERNEL
 from ..models.catalogue import USUAL_MODELS
 from ..targets.guest import Guest, GuestOptions
-from .hits import SAVE_HITS, WATCH_FAULTS
+from .hits import PERF_FAULT, SAVE_HITS, WATCH_FAULTS, saving_perf_hits
 from .image import Variant, built_image, check_architecture
+from .perf import is_test_perf, perf_faults
 
 MOST_TEST_CPUS = 8
 # A file of debugfs has no size, so cp would copy nothing. Its name follows image.profile_name().
@@ -43,7 +44,11 @@ class GuestOnTestKernel(Guest):
         self._kernel_options = kernel_options
         self._symbols = {each.name: each.symbol
                          for each in kernel_options.variant.faults(arch.name)}
+        self._perf_symbols = {each.name: each.symbol
+                              for each in perf_faults() if is_test_perf(options.perf)}
         super().__init__(arch, TEST_KERNEL, options, binary)
+        if len(self._perf_symbols.keys() & set(self.settings.faults)) > 1:
+            raise UsageError("the test perf takes one fault at a time; drop the other --with")
 
     def image(self, refresh: bool = False) -> Path:
         own = self._kernel_options
@@ -54,7 +59,7 @@ class GuestOnTestKernel(Guest):
         return "" if self.options.icount == "off" else USUAL_MODELS.get(self.arch.name, "")
 
     def _planted_faults(self) -> list[str]:
-        return list(self._symbols)
+        return [*self._symbols, *self._perf_symbols]
 
     def _lab_options(self) -> list[str]:
         hz = self._kernel_options.hz
@@ -62,11 +67,15 @@ class GuestOnTestKernel(Guest):
                 *["--debug"] * self._kernel_options.variant.debug]
 
     def _kernel_parameters(self) -> list[str]:
+        words = {name: f"pmucheck.fault={symbol}" for name, symbol in self._symbols.items()}
+        words |= {name: f"{PERF_FAULT}={symbol}" for name, symbol in self._perf_symbols.items()}
         return [*super()._kernel_parameters(), f"pmucheck.seed={self.settings.seed}",
-                *(f"pmucheck.fault={self._symbols[name]}" for name in self.settings.faults),
-                *([WATCH_FAULTS] if self._kernel_options.count_hits else [])]
+                *(words[name] for name in self.settings.faults),
+                *[WATCH_FAULTS, f"{PERF_FAULT}=watch"] * self._kernel_options.count_hits]
 
     def _epilogue(self) -> str:
         if self._kernel_options.variant.coverage:
             return SAVE_COVERAGE
+        if self._kernel_options.count_hits and self._perf_symbols:
+            return f"{SAVE_HITS}\n{saving_perf_hits(list(self._perf_symbols.values()))}"
         return SAVE_HITS if self.settings.faults or self._kernel_options.count_hits else ""

@@ -10,12 +10,22 @@ from ..job.journal import Json
 HITS = "fault-hits"
 SAVE_HITS = f"cat /proc/pmucheck_faults >{HITS}"
 WATCH_FAULTS = "pmucheck.watch_faults=1"
+# The kernel hands a parameter that it does not know to init, as a variable.
+PERF_FAULT = "PMUCHECK_PERF_FAULT"
 
 
 @dataclass(frozen=True)
 class Hits:
     count: int
     cases: list[str] | None  # None if the guest could not tell
+
+
+def saving_perf_hits(symbols: Sequence[str]) -> str:
+    """Shell text that adds the test perf's faults to HITS, in rows like the kernel's."""
+    return (f"touch /run/perf-hits; awk -v all='{' '.join(symbols)}' '"
+            '{ count[$1]++; if (!seen[$0]++) lines[$1] = lines[$1] $2 "," } END { '
+            'split(all, names); for (i in names) print names[i], count[names[i]] + 0, '
+            f"lines[names[i]] }}' /run/perf-hits >>{HITS}")
 
 
 def _numbers(ranges: str) -> list[int]:

@@ -11,13 +11,14 @@ from ..base.errors import LabError, UsageError
 from ..base.host import build_jobs, checkout, install, output_of, say
 from ..base.process import logged
 from ..base.trees import content_hash, overlay_tree
+from ..images.perf import TEST_PERF
 from .faults import Fault, faults_in
 from .image import OUR_FOLDER, kernel_source
 from .planting import planted
 
 FOLDER = Path("fixtures", "perf")
-PACKAGES = ("make", "gcc", "flex", "bison", "ccache", "pkg-config", "python3", "clang-19", "llvm-19",
-            "libelf-dev", "libdw-dev", "libssl-dev", "libtraceevent-dev", "libzstd-dev")
+PACKAGES = ("make", "gcc", "flex", "bison", "ccache", "pkg-config", "python3", "clang-19",
+            "llvm-19", "libelf-dev", "libdw-dev", "libssl-dev", "libtraceevent-dev", "libzstd-dev")
 # It records, counts and reads back. Interpreters, disassemblers and the TUI are left out.
 WITHOUT = ("LIBPYTHON", "LIBPERL", "SLANG", "LIBLLVM", "CAPSTONE", "JVMTI", "LIBBABELTRACE",
            "BABELTRACE2", "LIBNUMA", "LIBPFM4", "SDT", "LIBDEBUGINFOD", "JEVENTS", "RUST",
@@ -27,6 +28,15 @@ BUILDS_KEPT = 4
 
 def perf_faults() -> list[Fault]:
     return faults_in(FOLDER / "faults")
+
+
+def perf_named(arch: Architecture, perf: str) -> str:
+    """The value of --perf, with the test perf's name replaced by its path."""
+    return str(built_perf(arch)) if perf == TEST_PERF else perf
+
+
+def is_test_perf(perf: str) -> bool:
+    return Path(perf).is_relative_to(cache_path("test-perf"))
 
 
 def _changed_files(pristine: Path) -> dict[Path, bytes]:

@@ -37,8 +37,11 @@ class KnownWork final : public Check {
                                {"samples", seen.samples},
                                {"lost", seen.lost}};
     if (const auto finding = found_.finding(metrics)) return *finding;
-    const bool excludes = std::ranges::any_of(
-        model_.steps(), [&](const Step& step) { return caused_in(model_, step).unseen > 0; });
+    const bool excludes = std::ranges::any_of(model_.steps(), [&](const Step& step) {
+      const bool is_filtered =
+          step.work != nullptr && step.in_force.filtered_out && model_.run().perf;
+      return caused_in(model_, step).unseen > 0 || step.bpf.runs > step.bpf.kept || is_filtered;
+    });
     // A dummy is there for its ring.
     if (events + samples == 0 && !excludes &&
         (model_.run().events.size() == 1 || !model_.attr().is_software(abi::software::kDummy)))

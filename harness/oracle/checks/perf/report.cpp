@@ -37,12 +37,10 @@ bool is_key_column(const std::string& column) {
 Cell cell_of(const std::string& column, const ShownSample& shown, const KnownPlace& place,
              const KnownPlace& target) {
   const Sample& sample = shown.sample;
-  const auto of_task = [&](uint32_t id) {
-    const std::string start = fmt::format("{}:", static_cast<int32_t>(id));
-    return shown.comm.empty() ? Cell{.start = start} : Cell{{start + shown.comm}};
-  };
   if (column == "Command" && !shown.comm.empty()) return {{shown.comm}};
-  if (column == "Pid:Command" || column == "Tid:Command") return of_task(sample.tid);
+  // This one has the last name that the thread had.
+  if (column == "Pid:Command" || column == "Tid:Command")
+    return {.start = fmt::format("{}:", static_cast<int32_t>(sample.tid))};
   if (column == "CPU") return {{fmt::format("{:03}", sample.cpu)}};
   if (column == "Symbol" || column == "Source Symbol") return symbol_cell(place);
   if (column == "Target Symbol") return symbol_cell(target);
@@ -120,7 +118,8 @@ class EventRows {
     range = {range.least + (is_certain ? by : 0), range.most + by};
   }
   static bool is_known(const Key& key) {
-    return std::ranges::none_of(key, [](const Cell& cell) { return cell.values.empty(); });
+    return std::ranges::none_of(
+        key, [](const Cell& cell) { return cell.values.empty() && cell.start.empty(); });
   }
 
   [[nodiscard]] Key key_of(const ShownSample& shown, const KnownPlace& place,
@@ -205,8 +204,8 @@ class EventRows {
   void judge_paths(const Row& row, const std::string& where, bool is_innermost_first,
                    Mismatches& found) const {
     std::map<Strings, uint64_t> seen;
-    for (const auto& [text, count] : row.printed[0]->paths) {
-      Strings path = split(text, ';');
+    for (const auto& [whole_path, count] : row.printed[0]->paths) {
+      Strings path = whole_path;
       std::erase_if(path, [&](const std::string& name) { return !is_workloads(name); });
       if (!is_innermost_first) std::ranges::reverse(path);
       seen[path] += count;
