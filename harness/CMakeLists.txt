@@ -33,7 +33,9 @@ pmucheck_module(oracle core USES scenario report TESTS_USE verdict
 pmucheck_module(cases core USES oracle)
 pmucheck_module(verdict core USES oracle TESTS_USE cases)
 pmucheck_module(live front USES cases verdict)
-pmucheck_module(files front USES live HOT recording/summary.cpp)
+pmucheck_module(files front USES live
+                HOT recording/summary.cpp recording/stacks/code_map.cpp recording/stacks/dumps.cpp
+                    recording/stacks/stacks.cpp recording/stacks/walks.cpp)
 pmucheck_module(tools front USES live)
 pmucheck_module(cli front USES files output tools dep::cli11)
 

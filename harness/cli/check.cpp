@@ -12,6 +12,7 @@ namespace {
 struct CheckOptions {
   Strings files;
   std::string count;
+  Strings fail_on;
   Judging judging;
   Outputs outputs;
 };
@@ -21,7 +22,8 @@ void check_recordings(const CheckOptions& options, Report& report) {
     throw InputError("standard input can be read only once; give the rest as files");
   }
   RecordingFacts facts{.counts = read_counts(options.count),
-                       .blocking_tasks = blocking_task_names()};
+                       .blocking_tasks = blocking_task_names(),
+                       .gates = parse_gates(options.fail_on)};
   UniqueNames file_parts;
   UniqueNames ids;
   bool one_machine = true;
@@ -55,6 +57,8 @@ void check_evidence(const CheckOptions& options, Report& report) {
     throw InputError(
         "an evidence folder has its own counts and ids; check it alone, without --count");
   }
+  if (!options.fail_on.empty())
+    throw InputError("--fail-on is for a recording's account, and evidence has none");
   EvidenceIndex index = read_evidence_index(options.files[0]);
   Judge& judge = index.judge;
   const Judge given = options.judging.judge_for(judge.machine, report);
@@ -104,7 +108,8 @@ Command check_command() {
        &options->files, true},
       {"--count", "N|FILE",
        "A reference count for sample-count: a number, or the output of 'perf stat'",
-       &options->count}};
+       &options->count},
+      fail_on_option(options->fail_on)};
   return {"check", "Judge perf.data files, or the evidence of a run",
           concatenated(own, concatenated(options->judging.options(), options->outputs.options())),
           [options](const Strings& line) { return run_check(*options, line); }};

@@ -11,10 +11,14 @@ namespace {
 
 class DiagnoseCommand {
  public:
-  std::vector<Option> options() { return concatenated(judging_.options(), outputs_.options()); }
+  std::vector<Option> options() {
+    return concatenated({fail_on_option(fail_on_)},
+                        concatenated(judging_.options(), outputs_.options()));
+  }
 
   int run(const Strings& line) {
     const ExitCodes codes = judging_.exit_codes();
+    const std::vector<Gate> gates = parse_gates(fail_on_);
     PerfRun perf(words_after_dashes(line), outputs_.takes_stdout());
     outputs_.print_to_stderr();
     const Host host;
@@ -28,6 +32,8 @@ class DiagnoseCommand {
     const uint64_t elapsed = now() - began;
     const uint64_t stolen = steal.so_far();
     RecordingFacts facts{.blocking_tasks = blocking_task_names(),
+                         .gates = gates,
+                         .command = words_after_dashes(line),
                          .side_counts = perf.counts(),
                          .tick = host.machine().tick,
                          .stolen_at_most = steal.at_most(elapsed)};
@@ -74,6 +80,7 @@ class DiagnoseCommand {
       report.warnings.push_back("perf, or its workload, " + perf.trouble());
   }
 
+  Strings fail_on_;
   Judging judging_;
   Outputs outputs_;
 };

@@ -97,6 +97,11 @@ std::string Judging::reproduce_line(const std::string& program, Strings naming) 
   return shell_line(for_the_reader(naming));
 }
 
+Option fail_on_option(Strings& values) {
+  return {"--fail-on", "CAUSE[=SHARE]",
+          "Make a shortfall of this cause a failure, above that share; may be repeated", &values};
+}
+
 void judge_file(perfdata::Reader& reader, const RecordingFacts& facts, const Judge& judge,
                 UniqueNames& ids, Report& report) {
   const auto first = std::ssize(report.results);

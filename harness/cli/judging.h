@@ -31,6 +31,9 @@ struct Judging {
   [[nodiscard]] std::string reproduce_line(const std::string& program, Strings naming) const;
 };
 
+/// --fail-on, of the commands that judge recordings.
+Option fail_on_option(Strings& values);
+
 /// Judges a recording. A check that cannot judge an event gives no result with the event's id, so
 /// this adds a failed one where --require asks for that id.
 void judge_file(perfdata::Reader& reader, const RecordingFacts& facts, const Judge& judge,

@@ -20,12 +20,15 @@ std::string hertz(const Json& rate) {
 }
 
 std::string pace_text(const Json& account) {
+  if (field_of(account, "trace_unit") == true) return "a trace unit, whose data is not judged";
   const Json& asked = field_of(account, "rate_asked");
   const Json& achieved = field_of(account, "rate_achieved");
   const std::string wish = asked.is_null() ? "period " + value_text(field_of(account, "period"))
                                            : hertz(asked) + " asked";
-  const char* over =
+  std::string over =
       field_of(account, "rate_over") == "cpu-time" ? " of CPU time" : " of wall time";
+  if (const Json& gap = field_of(account, "rate_gap_ns"); !gap.is_null())
+    over += " less the gaps over " + duration_text(amount(gap));
   return wish + (achieved.is_null() ? "" : ", " + hertz(achieved) + over);
 }
 

@@ -32,7 +32,8 @@ std::vector<FaultGroup> faults_of(const Report& report) {
 }
 
 bool is_new_failure(const Result& result) {
-  return result.status == Status::kFail && !result.shape.empty() && !result.is_known();
+  return result.status == Status::kFail && !result.shape.empty() && !result.is_known() &&
+         result.check != kGateCheck;
 }
 
 std::string cases_text(const FaultGroup& fault) {
@@ -44,7 +45,7 @@ std::pair<std::string, std::string> fault_lines(const FaultGroup& fault) {
   const Result& first = *fault[0];
   const auto& issue = first.known_issue;
   const bool known = first.is_known();
-  std::string novelty = first.shape.empty() ? "" : "New.";
+  std::string novelty = first.shape.empty() || first.check == kGateCheck ? "" : "New.";
   if (known) {
     novelty = fmt::format("Known: {}{}.", issue->ticket.empty() ? "" : issue->ticket + "; ",
                           issue->source);

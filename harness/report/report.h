@@ -53,6 +53,9 @@ struct IssueNote {
   std::string from;
 };
 
+/// The `check` of a result that --fail-on asked for. It is no invariant of the kernel.
+constexpr const char* kGateCheck = "shortfall";
+
 struct Result {
   std::string id;
   std::string check;

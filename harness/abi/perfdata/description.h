@@ -15,6 +15,7 @@ struct Description {
   Strings command;                  // of the writer
   std::optional<bool> system_wide;  // absent if the recording does not say
   uint32_t cpus_present = 0;
+  uint64_t branch_depth = 0;  // of the LBR; 0 if the recording does not say
   bool by_simpleperf = false;
   Strings warnings;
 };
@@ -44,6 +45,7 @@ std::string generic_name(const Attr& attr);
 std::string name_from_attr(const Attr& attr);
 
 /// The options of a `perf record` command line by their long names, each with its last value.
+/// The values of -e are joined with commas.
 using RecordOptions = std::map<std::string, std::string>;
 
 /// Nothing unless `words` run `perf record`, be it through another program or as in `perf mem

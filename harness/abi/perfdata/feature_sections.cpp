@@ -78,6 +78,14 @@ void read_pmus(Cursor& in, Description& out) {
   }
 }
 
+void read_cpu_pmu_caps(Cursor& in, Description& out) {
+  for (uint32_t left = in.u32(); left > 0; --left) {
+    const std::string name = take_string(in);
+    const std::string value = take_string(in);
+    if (name == "branches") out.branch_depth = parse_integer(trim(value)).value_or(0);
+  }
+}
+
 void read_groups(Cursor& in, Description& out) {
   for (uint64_t left = std::min<uint64_t>(in.u32(), kMostEvents); left > 0; --left) {
     take_string(in);
@@ -136,6 +144,7 @@ constexpr auto kFeatureReaders = std::to_array<FeatureReader>({
     {feature::kEventDesc, "the EVENT_DESC feature", read_event_names},
     {feature::kPmuMappings, "the PMU_MAPPINGS feature", read_pmus},
     {feature::kGroupDesc, "the GROUP_DESC feature", read_groups},
+    {feature::kCpuPmuCaps, "the CPU_PMU_CAPS feature", read_cpu_pmu_caps},
     {feature::kSimpleperfMetaInfo, "the META_INFO feature", read_simpleperf_meta},
 });
 

@@ -27,7 +27,7 @@ constexpr uint32_t kFirstOfWriters = kAttr;
 namespace feature {
 constexpr uint32_t kTracingData = 1, kHostname = 3, kOsRelease = 4, kArch = 6, kNrCpus = 7,
                    kCpuDesc = 8, kCpuId = 9, kCmdline = 11, kEventDesc = 12, kPmuMappings = 16,
-                   kGroupDesc = 17, kDirFormat = 24, kSimpleperfMetaInfo = 129;
+                   kGroupDesc = 17, kDirFormat = 24, kCpuPmuCaps = 28, kSimpleperfMetaInfo = 129;
 }
 
 constexpr uint64_t kMostEvents = 8192;

@@ -1,5 +1,7 @@
 #include "abi/perfdata/reader.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 
 namespace pmucheck::perfdata {
@@ -112,6 +114,13 @@ void Reader::learn_events(uint32_t type, Cursor in, Decoder& decoder) {
   }
 }
 
+/// For a record that is malformed.
+bool Reader::has_wrapped_size(std::string_view record) const {
+  return header_of(record, description_.order).type == abi::record::kSample &&
+         record.size() <= kMostBesideDump &&
+         std::ranges::any_of(description_.events, sample_size_can_wrap, &Event::attr);
+}
+
 void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink, Ending& ending) {
   RecordStream& stream = *stream_;
   const std::endian order = description_.order;
@@ -120,7 +129,16 @@ void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink,
          whole = stream.next()) {
       const uint32_t type = header_of(whole, order).type;
       if (type < record::kFirstOfWriters) {
-        decoder.decode(whole, sink);
+        try {
+          decoder.decode(whole, sink);
+        } catch (const Malformed&) {
+          if (!has_wrapped_size(whole)) throw;
+          // The kernel has written the rest of the sample over the records that follow it.
+          ending.size_wraps = true;
+          ending.partial = fmt::format("the size of the sample at offset {} wraps around to {}",
+                                       stream.offset(), whole.size());
+          return;
+        }
         if (type == abi::record::kSample)
           stream.consume(decoder.decode_samples(stream.ahead(), sink));
       } else if (type == record::kFinishedRound) {

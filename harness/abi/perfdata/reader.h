@@ -23,6 +23,7 @@ class Reader {
   void read_preamble();
   void describe(uint32_t type, Cursor in);
   void learn_events(uint32_t type, Cursor in, Decoder& decoder);
+  [[nodiscard]] bool has_wrapped_size(std::string_view record) const;
   void replay_stream(std::string_view first, Decoder& decoder, Sink& sink, Ending& ending);
 
   Description description_;

@@ -65,7 +65,9 @@ std::optional<RecordOptions> record_options(const Strings& words) {
     const auto option = word->starts_with("--") ? long_option(*word) : short_option(*word);
     if (!option) continue;
     if (!option->value && ++word == words.end()) break;
-    options[option->name] = option->value.value_or(*word);
+    std::string& value = options[option->name];
+    if (option->name != "event") value.clear();
+    value += (value.empty() ? "" : ",") + option->value.value_or(*word);
   }
   return options;
 }

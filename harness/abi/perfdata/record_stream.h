@@ -50,6 +50,7 @@ class Unpacker {
 struct Ending {
   std::string partial;  // why it is not whole; empty if it is
   Strings warnings;
+  bool size_wraps = false;  // It is partial since the kernel gave a sample a size that wrapped.
 };
 
 /// Cuts an input into records. It unpacks compressed ones, and passes over the payloads that
@@ -92,6 +93,8 @@ class RecordStream {
                     error.what() + std::string(unpacked_ ? " (inside a compressed record)" : ""));
     }
   }
+  /// Of the last record, or of the compressed one that held it.
+  [[nodiscard]] uint64_t offset() const { return offset_; }
   /// Known once next() has come to the end.
   [[nodiscard]] const Ending& ending() const { return ending_; }
 

@@ -117,6 +117,11 @@ uint64_t period_in_effect(const Attr& attr) {
   return kind == Kind::kSoftware && attr.samples(abi::sample::kPeriod) ? 1 : attr.sample_period;
 }
 
+bool sample_size_can_wrap(const Attr& attr) {
+  return attr.samples(abi::sample::kRegsIntr) &&
+         attr.sample_stack_user + kMostBesideDump > UINT16_MAX;
+}
+
 bool sample_the_same(const Attr& left, const Attr& right) {
   return count_the_same(left, right) && left.sample_period == right.sample_period &&
          left.sample_type == right.sample_type &&

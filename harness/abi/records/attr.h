@@ -72,6 +72,12 @@ bool only_counts(const Attr& attr);
 /// The events between two samples, for a fixed period or a clock; else 0.
 uint64_t period_in_effect(const Attr& attr);
 
+/// perf_prepare_sample() adds REGS_INTR after it has cut the stack dump to the size of a record.
+bool sample_size_can_wrap(const Attr& attr);
+/// The most that a sample's fields take beside its stack dump, and so the most that a size wraps
+/// to.
+constexpr uint64_t kMostBesideDump = 1536;
+
 /// Whether two attrs count the same source in the same modes.
 bool count_the_same(const Attr& left, const Attr& right);
 /// Whether two attrs count the same, and sample it in the same way.

@@ -21,7 +21,7 @@ Mmap take_mapping(Cursor& in, uint32_t type, uint16_t misc) {
   in.u32();
   Mmap mapping{pid, in.u64(), in.u64(), (misc & abi::misc::kMmapData) != 0};
   in.take(std::min<size_t>(in.left(), type == abi::record::kMmap2 ? 40 : 8));
-  const std::string_view name = in.take(in.left());
+  const std::string_view name = mapping.name = in.text(in.left());
   mapping.is_anonymous = std::ranges::any_of(
       std::array{"//anon", "[anon", "[heap]", "/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV"},
       [&](const char* start) { return name.starts_with(start); });
@@ -81,6 +81,8 @@ void Decoder::decode(std::string_view record, Sink& sink) {
   record.remove_prefix(abi::record::kHeaderSize);
   if (header.type == abi::record::kSample) {
     decode_sample(record, header.misc, sink);
+  } else if (header.type == abi::record::kCallchainDeferred && writer_ == Writer::kTool) {
+    decode_deferred_chain(record, sink);
   } else {
     decode_side_band(header.type, header.misc, record, sink);
   }
@@ -210,6 +212,19 @@ uint64_t Decoder::time_in_sample_id(std::string_view body) {
   } catch (const Malformed&) {
     return 0;
   }
+}
+
+void Decoder::decode_deferred_chain(std::string_view body, Sink& sink) {
+  const size_t size = abi::record::kHeaderSize + body.size();
+  Origin origin = take_origin(body);
+  origin.size = static_cast<uint16_t>(size);
+  Cursor in(body, order_, "a CALLCHAIN_DEFERRED record");
+  in.u64();  // the cookie
+  const uint64_t depth = in.u64();
+  Words addresses = in.words(depth);
+  std::vector<uint64_t> chain(depth);
+  for (uint64_t& address : chain) address = addresses.u64();
+  sink.on_other({origin, abi::record::kCallchainDeferred, chain});
 }
 
 void Decoder::decode_side_band(uint32_t type, uint16_t misc, std::string_view body, Sink& sink) {

@@ -70,6 +70,7 @@ class Decoder {
   void require_end(const Cursor& in, const char* what) const;
   Origin take_origin(std::string_view& body);
   uint64_t time_in_sample_id(std::string_view body);
+  void decode_deferred_chain(std::string_view body, Sink& sink);
   void decode_side_band(uint32_t type, uint16_t misc, std::string_view body, Sink& sink);
 
   // Enough to spread the cost of a call to each check, and few enough for the L1 cache.

@@ -123,11 +123,13 @@ struct Mmap {
   uint64_t length = 0;
   bool is_data = false;
   bool is_anonymous = false;
+  std::string_view name{};  // It holds only while the record is being delivered.
 };
 
 /// Any other record, and a sample whose id belongs to none of a file's events.
 struct OtherRecord : Origin {
   uint32_t type = 0;
+  std::span<const uint64_t> callchain{};  // of a file's CALLCHAIN_DEFERRED, while it is delivered
 };
 
 /// A record of a live ring that is no sample. The origin is its sample_id, unchanged.

@@ -137,11 +137,7 @@ class SampleLayout {
       sample.counts = arrays.counts;
       if (sample.id == 0 && !sample.counts.empty()) sample.id = sample.counts[0].id;
     } else if constexpr (kField.form == kCallchain) {
-      const uint64_t depth = in.u64();
-      Words addresses = in.words(depth);
-      arrays.callchain.resize(depth);
-      for (uint64_t& address : arrays.callchain) address = addresses.u64();
-      sample.callchain = arrays.callchain;
+      take_callchain(in, sample, arrays.callchain);
     } else if constexpr (kField.form == kRaw) {
       take_raw(in, sample);
     } else if constexpr (kField.form == kBranches) {
@@ -157,6 +153,20 @@ class SampleLayout {
       static_assert(kField.form == kSized);
       in.take(in.u64());
     }
+  }
+
+  static void take_callchain(Cursor& in, Sample& sample, std::vector<uint64_t>& copy) {
+    const uint64_t depth = in.u64();
+    const char* first = in.take(0).data();
+    Words addresses = in.words(depth);
+    // Few frames of a deep chain are ever read, so it is left in place where that can be done.
+    if (sample.order == std::endian::native && reinterpret_cast<uintptr_t>(first) % 8 == 0) {
+      sample.callchain = {reinterpret_cast<const uint64_t*>(first), static_cast<size_t>(depth)};
+      return;
+    }
+    copy.resize(depth);
+    for (uint64_t& address : copy) address = addresses.u64();
+    sample.callchain = copy;
   }
 
   void take_raw(Cursor& in, Sample& sample) const {

@@ -4,10 +4,6 @@
 namespace pmucheck {
 namespace {
 
-std::string samples_were(uint64_t samples, const char* what) {
-  return fmt::format("{} {} {}", counted(samples, "sample"), samples == 1 ? "was" : "were", what);
-}
-
 /// The time between two samples that an attr asks for; 0 if that follows the workload.
 uint64_t asked_interval(const Attr& attr) {
   if (attr.has(abi::flag::kFreq)) return kSecond / std::max<uint64_t>(attr.sample_period, 1);
@@ -16,9 +12,10 @@ uint64_t asked_interval(const Attr& attr) {
 
 }  // namespace
 
-EventAccount::EventAccount(const Run& run, size_t event, Tally& tally)
+EventAccount::EventAccount(const Run& run, size_t event, const Request& request, Tally& tally)
     : run_(run),
       event_(run.events[event]),
+      request_(request),
       model_(run, event),
       subject_{model_, no_limits_, tally},
       longest_interval_(longest_throttle({}) + (2 * asked_interval(event_.attr))),
@@ -27,6 +24,7 @@ EventAccount::EventAccount(const Run& run, size_t event, Tally& tally)
 }
 
 void EventAccount::add(const Throttle& throttle) {
+  throttles_next_ = throttle.stops;
   const uint64_t time = subject_.records().throttled_time;
   timeline_.add(throttle.time, Timeline::kThrottled, time - std::exchange(throttled_so_far_, time));
 }
@@ -43,6 +41,10 @@ uint64_t EventAccount::lost() const {
   for (size_t event = 0; event < run_.events.size(); ++event)
     of_others += event == model_.event() ? 0 : subject_.tally.of(event).lost_samples;
   return std::max(above(lost_in_rings_, of_others), subject_.records().lost_samples);
+}
+
+uint64_t EventAccount::overflows() const {
+  return subject_.records().samples + lost() + subject_.records().filtered;
 }
 
 /// A task's event on one CPU is also enabled, and not running, while the task is on another.
@@ -88,113 +90,29 @@ bool EventAccount::knows_cpu_time() const {
 }
 
 /// Intervals alone do not tell a task that was preempted for a while from one that ran.
-std::optional<double> EventAccount::rate_achieved() const {
-  if (event_.attr.is_software(abi::software::kBpfOutput)) return std::nullopt;
-  if (const Reading count = run_.reference.value_or(Reading{}); knows_cpu_time())
-    return 1e9 * share(subject_.records().samples, count.running + model_.time_off(count));
-  if (busy_time_ == 0) return std::nullopt;
-  return 1e9 * share(busy_intervals_, busy_time_);
-}
-
-std::optional<EventAccount::Shortfall> EventAccount::never_taken() const {
-  constexpr uint64_t kLeastMissing = 10;
-  constexpr double kLeastShare = 0.05;
-  const Attr& attr = event_.attr;
-  const uint64_t all = due().value_or(0);
-  const Settlement settled = settle(Ledger(subject_).written());
-  const uint64_t missing =
-      above(all, subject_.records().samples + lost() + subject_.records().filtered);
-  if (run_.recorded.count_is_of_another_run || subject_.records().throttles > 0 ||
-      attr.has(abi::flag::kWriteBackward) || missing < kLeastMissing ||
-      share(missing, all) < kLeastShare)
-    return std::nullopt;
-  const auto text = [&](const std::string& why) {
-    return fmt::format("{} ({} of those due): {}", samples_were(missing, "never taken"),
-                       percent(share(missing, all)), why);
-  };
-  if (settled.used_by("unfinished_periods") >= missing) {
-    return Shortfall{"short-tasks", share(missing, all),
-                     text(counted(subject_.tally.rings().exits, "task") +
-                          " ended, each in the middle of a period"),
-                     "raise -F or lower -c, or record whole CPUs with -a"};
-  }
-  if (settled.used_by("unwatched") > 0 &&
-      attr.has(abi::flag::kExcludeKernel | abi::flag::kExcludeUser)) {
-    return Shortfall{"excluded", share(missing, all),
-                     text("a clock also counts the mode that it does not sample"),
-                     "leave out :u and :k, which may take root"};
-  }
-  return std::nullopt;
-}
-
-std::vector<EventAccount::Shortfall> EventAccount::shortfalls() const {
-  std::vector<Shortfall> all;
-  const auto add = [&](const char* cause, uint64_t part, uint64_t total, const std::string& what,
-                       const char* of, const char* remedy) {
-    const double its_share = share(part, std::max(part, total));
-    if (part > 0)
-      all.push_back(
-          {cause, its_share, fmt::format("{} ({} of {})", what, percent(its_share), of), remedy});
-  };
+EventAccount::Rate EventAccount::rate_achieved() const {
+  constexpr uint64_t kLeastIntervals = 30;
   const Tally::OfEvent& records = subject_.records();
-  const uint64_t overflows = records.samples + lost() + records.filtered;
-  add("lost", lost(), overflows, samples_were(lost(), "lost"), "all",
-      losses_in(subject_).credited > 0
-          ? "raise -m, as in -m 16M, or take fewer samples with -F or -c"
-          : "the ring had room, so a late timer or the PMU's driver dropped them; take fewer "
-            "samples with -F or -c");
-  add("filtered", records.filtered, overflows, samples_were(records.filtered, "filtered out"),
-      "all", "leave out --filter");
-  if (records.throttles > 0) {
-    add("throttled", std::max<uint64_t>(records.throttled_time, 1), busy_time_,
-        fmt::format("it was throttled {}, for {}", counted(records.throttles, "time"),
-                    duration_text(real(records.throttled_time))),
-        "its time", "lower -F or raise -c, or raise kernel.perf_event_max_sample_rate");
+  if (event_.attr.is_software(abi::software::kBpfOutput) || records.samples <= kLeastIntervals)
+    return {};
+  if (const Reading count = run_.reference.value_or(Reading{}); knows_cpu_time())
+    return {1e9 * share(records.samples, count.running + model_.time_off(count))};
+  // An event that follows the workload can come in bursts, and its gaps are a part of its rate.
+  if (asked_interval(event_.attr) == 0) {
+    const uint64_t span = above(records.last_time, records.first_time);
+    return span == 0 ? Rate{} : Rate{1e9 * share(records.samples - 1, span)};
   }
-  const Waiting waiting = multiplexed().value_or(Waiting{});
-  // The times of two events are taken apart, while a multiplexed one loses whole ticks.
-  constexpr double kLeastWaiting = 0.001;
-  if (share(waiting.waited, waiting.enabled) > kLeastWaiting) {
-    add("multiplexed", waiting.waited, waiting.enabled,
-        "it was multiplexed, and had no counter for " + duration_text(real(waiting.waited)),
-        "its time", "give -e fewer events, or pin this one with :D");
-  }
-  if (run_.reference && kind_of(event_.attr) == Kind::kClock &&
-      run_.recorded.count_is_of_another_run && records.samples + lost() < due().value_or(0)) {
-    add("stolen", run_.stolen_at_most, run_.reference->value,
-        fmt::format("up to {} were stolen, being neither user nor system time",
-                    duration_text(real(run_.stolen_at_most))),
-        "the count", "record on a machine that is not overcommitted");
-  }
-  if (event_.attr.has(abi::flag::kWriteBackward)) {
-    const uint64_t missing = above(due().value_or(0), overflows);
-    add("overwritten", missing, due().value_or(0), "up to " + samples_were(missing, "overwritten"),
-        "those due", "raise -m, or leave out --overwrite");
-  }
-  if (const auto shortfall = never_taken()) all.push_back(*shortfall);
-  return all;
-}
-
-Strings EventAccount::warnings() const {
-  Strings lines;
-  for (const Shortfall& each : shortfalls())
-    lines.push_back(fmt::format("{}: {}; {}", event_.name, each.text, each.remedy));
-  return lines;
+  if (busy_intervals_ < kLeastIntervals) return {};
+  return {1e9 * share(busy_intervals_, busy_time_), true};
 }
 
 JsonValue EventAccount::json() const {
   const Attr& attr = event_.attr;
-  std::vector<JsonValue> missing;
-  for (const Shortfall& each : shortfalls()) {
-    missing.push_back({{"cause", each.cause},
-                       {"share", each.share},
-                       {"text", each.text},
-                       {"remedy", each.remedy}});
-  }
   const bool by_frequency = attr.has(abi::flag::kFreq);
   const uint64_t interval = asked_interval(attr);
   const double asked = by_frequency ? real(attr.sample_period) : share(kSecond, interval);
   const auto waiting = multiplexed();
+  const Rate rate = rate_achieved();
   return {{"event", event_.name},
           {"samples", subject_.records().samples},
           {"lost", lost()},
@@ -204,9 +122,9 @@ JsonValue EventAccount::json() const {
           {"multiplexed_ns", waiting ? JsonValue(waiting->waited) : JsonValue()},
           {"period", by_frequency ? JsonValue() : JsonValue(period_in_effect(attr))},
           {"rate_asked", asked > 0 ? JsonValue(asked) : JsonValue()},
-          {"rate_achieved", rate_achieved()},
+          {"rate_achieved", rate.hertz},
           {"rate_over", knows_cpu_time() ? "cpu-time" : "wall-time"},
-          {"shortfalls", missing},
+          {"rate_gap_ns", rate.leaves_out_gaps ? JsonValue(longest_interval_) : JsonValue()},
           {"timeline", timeline_.json()}};
 }
 

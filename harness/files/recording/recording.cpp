@@ -68,25 +68,17 @@ std::string misfit_of(const StatCount& count, const Run& run, const Strings& com
              : "";
 }
 
-/// What perf's -m asks for, in pages of the smallest size; 0 if the command line does not say.
-uint64_t least_ring_bytes(const Strings& command) {
-  constexpr uint64_t kLeastPage = 4096;
-  auto options = perfdata::record_options(command).value_or(perfdata::RecordOptions());
-  const std::string size = lower(split(options["mmap-pages"], ',')[0]);
-  const size_t unit = size.empty() ? std::string::npos : std::string_view("bkmg").find(size.back());
-  if (unit == std::string::npos) return parse_integer(size).value_or(0) * kLeastPage;
-  return parse_integer(size.substr(0, size.size() - 1)).value_or(0) << (10 * unit);
-}
+constexpr const char* kSmallerDump = "dump less, as in --call-graph dwarf,32768, or leave out -I";
 
 /// The checks that a recording can answer, each on the events that it can judge.
 class RecordingChecks {
  public:
   RecordingChecks(const perfdata::Description& description, const RecordingFacts& facts,
-                  Strings& warnings)
+                  const Request& request, Strings& warnings)
       : facts_(facts),
         run_{.events = description.events,
              .system_wide = description.system_wide.value_or(false),
-             .ring_bytes = least_ring_bytes(description.command),
+             .ring_bytes = request.least_ring_bytes(),
              .tick = facts.tick,
              .stolen_at_most = facts.stolen_at_most,
              .blocking_tasks = facts.blocking_tasks,
@@ -144,9 +136,9 @@ class RecordingChecks {
 
   Examiner& examiner() { return examiner_; }
 
-  void answer(const Judge& judge, const std::string& partial, std::vector<Result>& results) {
+  void answer(const Judge& judge, const RecordingSummary& summary, std::vector<Result>& results) {
     for (const Question& question : questions_)
-      results.push_back(judge.decide(grounds_of(question, judge.profile, partial)));
+      results.push_back(judge.decide(grounds_of(question, judge.profile, summary)));
   }
 
  private:
@@ -166,8 +158,35 @@ class RecordingChecks {
                      "record an event that the kernel samples");
   }
 
+  Finding finding_of(const Question& question, const RecordingSummary& summary) {
+    Finding finding = examiner_.finish(question.number);
+    if (question.check.needs_samples && !summary.size_wraps) {
+      const size_t event = question.check.intake == Intake::kWholeFile
+                               ? most_sampled(summary, question.event)
+                               : question.event;
+      explain_few_samples(run_of(event), event, summary.histories[event], finding);
+    }
+    finding = limited_by_partial(finding, summary.partial);
+    if (!summary.size_wraps) return finding;
+    if (question.check.name == "file-stream") {
+      finding.add({{"malformed",
+                    "the kernel wrote a malformed record: " + summary.partial,
+                    {"size-wraps"},
+                    question.check.name,
+                    question.event}});
+    }
+    finding.remedy = kSmallerDump;
+    return finding;
+  }
+
+  /// The event that stands for the whole file; `first` unless another has more samples.
+  static size_t most_sampled(const RecordingSummary& summary, size_t first) {
+    const auto most = std::ranges::max_element(summary.histories, {}, &EventHistory::overflows);
+    return most->overflows == 0 ? first : static_cast<size_t>(most - summary.histories.begin());
+  }
+
   ExaminedCase grounds_of(const Question& question, const Profile& profile,
-                          const std::string& partial) {
+                          const RecordingSummary& summary) {
     const CheckType& check = question.check;
     ExaminedCase examined{.facts = {question.id, check.name}};
     examined.obstacle = question.obstacle;
@@ -177,7 +196,7 @@ class RecordingChecks {
       examined.obstacle = undecided(unsound, "judge this PMU by the other checks");
       return examined;
     }
-    Finding finding = limited_by_partial(examiner_.finish(question.number), partial);
+    Finding finding = finding_of(question, summary);
     if (check.needs_reference && !facts_.counts.empty() && finding.outcome == Outcome::kViolated) {
       finding.remedy =
           "first check --count: it must be of the same work, start-up included, and in ns for a "
@@ -206,25 +225,56 @@ class RecordingChecks {
   Examiner examiner_;
 };
 
+/// A gate is required, so that it fails where the recording cannot show its cause.
+void add_gates(const RecordingFacts& facts, const RecordingSummary& summary, const Judge& judge,
+               UniqueNames& ids, std::vector<Result>& results) {
+  const Judge requiring{.machine = judge.machine, .required = {"*"}};
+  for (const Gate& gate : facts.gates) {
+    const std::string id =
+        ids.take("shortfall." + gate.cause + (facts.id_part.empty() ? "" : "." + facts.id_part));
+    results.push_back(requiring.decide(
+        {.facts = {id, kGateCheck},
+         .trials = {limited_by_partial(judge_gate(gate, summary.shortfalls), summary.partial)}}));
+  }
+}
+
+void warn_of_shortfalls(const std::string& file, const RecordingSummary& summary,
+                        Strings& warnings) {
+  for (const auto& [event, causes] : summary.shortfalls) {
+    for (const Shortfall& each : causes) {
+      if (each.state == Shortfall::State::kNamed)
+        warnings.push_back(fmt::format("{}: {}: {}; {}", file, event, each.text, each.remedy));
+    }
+  }
+  if (summary.shortfalls.empty() || !summary.partial.empty() ||
+      std::ranges::any_of(summary.histories, &EventHistory::overflows))
+    return;
+  Strings silent;
+  for (const EventShortfalls& each : summary.shortfalls) silent.push_back(each.event);
+  warnings.push_back(fmt::format("{}: {} never sampled", file, first_few(silent, 3)));
+}
+
 }  // namespace
 
 void judge_recording(perfdata::Reader& reader, const RecordingFacts& facts, const Judge& judge,
                      UniqueNames& ids, Report& report) {
   const size_t events = reader.description().events.size();
-  RecordingChecks checks(reader.description(), facts, report.warnings);
+  const Request request(facts.command.empty() ? reader.description().command : facts.command,
+                        reader.description().events);
+  RecordingChecks checks(reader.description(), facts, request, report.warnings);
   for (const CheckType& check : all_checks()) {
     if (!check.recording_id.empty()) checks.ask(check, judge, ids);
   }
   const RecordingSummary summary = summarise_recording(
-      facts.file, reader.description(),
-      [&](size_t event) -> const Run& { return checks.run_of(event); },
+      {facts.file, reader.description(), judge.machine, request,
+       [&](size_t event) -> const Run& { return checks.run_of(event); }},
       [&](Sink& sink) { return reader.replay(sink); }, checks.examiner());
-  checks.answer(judge, summary.partial, report.results);
+  checks.answer(judge, summary, report.results);
+  add_gates(facts, summary, judge, ids, report.results);
 
   report.recordings->push_back(summary.figures.with({{"profile", judge.profile.note.name}}));
   for (const std::string& warning : summary.warnings) report.warnings.push_back(warning);
-  for (const std::string& shortfall : summary.shortfalls)
-    report.warnings.push_back(facts.file + ": " + shortfall);
+  warn_of_shortfalls(facts.file, summary, report.warnings);
   if (reader.description().events.size() > events) {
     report.warnings.push_back(
         facts.file + ": events that it describes after its first records are counted, not judged");

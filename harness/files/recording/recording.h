@@ -1,6 +1,7 @@
 #pragma once
 
 #include "abi/perfdata/reader.h"
+#include "files/recording/gates.h"
 #include "files/recording/perf_stat.h"
 #include "verdict/judge/judge.h"
 
@@ -36,7 +37,9 @@ struct RecordingFacts {
   std::string id_part;  // ends the ids of its results, if there are several files
   std::vector<StatCount> counts;
   Strings blocking_tasks;
+  std::vector<Gate> gates;
   // From `diagnose`.
+  Strings command;
   std::vector<SideCount> side_counts;
   uint64_t tick = 0;
   uint64_t stolen_at_most = 0;

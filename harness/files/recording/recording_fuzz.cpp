@@ -13,8 +13,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static std::array judges = {Judge{.profile = load_profile("generic", {})},
                               Judge{.profile = load_profile("s390x", {})}};
   const perfdata::MemoryFile file({reinterpret_cast<const char*>(data), size});
-  const RecordingFacts facts{.counts = {{.reading = {.value = 1'000'000}}},
-                             .blocking_tasks = {"sched-messaging"}};
+  const RecordingFacts facts{
+      .counts = {{.reading = {.value = 1'000'000}}},
+      .blocking_tasks = {"sched-messaging"},
+      .gates = parse_gates({"lost", "substituted", "truncated-stacks", "broken-stacks=1%"})};
   Report report;
   report.recordings.emplace();
   try {

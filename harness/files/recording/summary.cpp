@@ -1,16 +1,22 @@
 #include "files/recording/summary.h"
 
+#include "files/recording/stacks/stacks.h"
+
 namespace pmucheck {
 namespace {
 
+constexpr uint32_t kAuxRecord = 11;
+
 class CountingSink final : public Sink {
  public:
-  CountingSink(const std::vector<Event>& events,
-               const std::function<const Run&(size_t event)>& run_of, Tally& tally)
-      : events_(events), accounts_(events.size()) {
-    for (size_t event = events.size(); event-- > 0;) {
-      if (!takes_samples(events[event].attr)) continue;
-      accounts_[event] = std::make_unique<EventAccount>(run_of(event), event, tally);
+  CountingSink(const SummarySource& source, Tally& tally)
+      : events_(source.description.events),
+        accounts_(events_.size()),
+        stacks_(source.description, source.machine) {
+    for (size_t event = events_.size(); event-- > 0;) {
+      if (!takes_samples(events_[event].attr)) continue;
+      accounts_[event] =
+          std::make_unique<EventAccount>(source.run_of(event), event, source.request, tally);
       first_account_ = accounts_[event].get();
     }
   }
@@ -21,6 +27,7 @@ class CountingSink final : public Sink {
       const Attr& attr = events_[event].attr;
       if (attr.samples(abi::sample::kPeriod)) count_periods(own);
       if (attr.samples(abi::sample::kBranchStack)) count_stacks(own, attr);
+      stacks_.add(own);
       if (EventAccount* account = account_of(own.front())) {
         for (const Sample& sample : own) account->add(sample);
       }
@@ -39,21 +46,56 @@ class CountingSink final : public Sink {
   }
   void on_other(const OtherRecord& other) override {
     if (other.type == abi::record::kSample) ++samples_;
+    has_aux_ = has_aux_ || other.type == kAuxRecord;
+    stacks_.add(other);
+  }
+  void on_mmap(const Mmap& mapping) override { stacks_.add(mapping); }
+  void on_comm(const Comm& comm) override { note_sign_of_life(comm.time); }
+  void on_task(const Task& task) override {
+    stacks_.add(task);
+    note_sign_of_life(task.time);
+    if (task.exits) last_exit_ = std::max(last_exit_, task.time);
   }
 
-  [[nodiscard]] Strings shortfalls() const {
-    Strings all;
-    for (const auto& account : accounts_) {
-      if (account) std::ranges::copy(account->warnings(), std::back_inserter(all));
-    }
-    return all;
-  }
-
-  [[nodiscard]] JsonValue figures() const {
+  /// Call this after the last record.
+  [[nodiscard]] RecordingSummary summary() {
+    stacks_.close();
+    RecordingSummary summary;
     std::vector<JsonValue> accounts;
-    for (const auto& account : accounts_) {
-      if (account) accounts.push_back(account->json());
+    for (size_t event = 0; event < accounts_.size(); ++event) {
+      const EventAccount* account = accounts_[event].get();
+      const uint64_t overflows = account != nullptr ? account->overflows() : 0;
+      const bool traces = overflows == 0 && is_trace_unit(events_[event], has_aux_);
+      summary.histories.push_back({overflows, above(last_exit_, first_sign_of_life_), traces});
+      if (account == nullptr) continue;
+      const auto causes = concatenated(account->shortfalls(), stacks_.shortfalls(event));
+      accounts.push_back(
+          account->json().with({{"shortfalls", named_json(causes)}, {"trace_unit", traces}}));
+      if (!traces) summary.shortfalls.push_back({events_[event].name, causes});
     }
+    summary.figures = figures(accounts);
+    return summary;
+  }
+
+ private:
+  static std::vector<JsonValue> named_json(const std::vector<Shortfall>& causes) {
+    std::vector<JsonValue> named;
+    for (const Shortfall& each : causes) {
+      if (each.state != Shortfall::State::kNamed) continue;
+      const JsonValue json = {{"cause", each.cause},
+                              {"share", each.share},
+                              {"text", each.text},
+                              {"remedy", each.remedy}};
+      named.push_back(each.objects.empty() ? json : json.with({{"objects", each.objects}}));
+    }
+    return named;
+  }
+
+  void note_sign_of_life(uint64_t time) {
+    if (time > 0) first_sign_of_life_ = std::min(first_sign_of_life_, time);
+  }
+
+  [[nodiscard]] JsonValue figures(const std::vector<JsonValue>& accounts) const {
     const JsonValue sum = period_carries_ == 0
                               ? JsonValue(period_sum_)
                               : JsonValue((real(period_carries_) * 0x1p64) + real(period_sum_));
@@ -69,7 +111,6 @@ class CountingSink final : public Sink {
             {"empty_branch_samples_idle", empty_idle_}};
   }
 
- private:
   void count_periods(Samples samples) {
     has_periods_ = true;
     for (const Sample& sample : samples) {
@@ -96,6 +137,10 @@ class CountingSink final : public Sink {
   const std::vector<Event>& events_;
   std::vector<std::unique_ptr<EventAccount>> accounts_;  // by event
   EventAccount* first_account_ = nullptr;
+  Stacks stacks_;
+  bool has_aux_ = false;
+  uint64_t first_sign_of_life_ = UINT64_MAX;
+  uint64_t last_exit_ = 0;
   uint64_t samples_ = 0;
   uint64_t throttles_ = 0;
   uint64_t unthrottles_ = 0;
@@ -111,18 +156,19 @@ class CountingSink final : public Sink {
 
 }  // namespace
 
-RecordingSummary summarise_recording(const std::string& file,
-                                     const perfdata::Description& description,
-                                     const std::function<const Run&(size_t event)>& run_of,
+RecordingSummary summarise_recording(const SummarySource& source,
                                      const std::function<perfdata::Ending(Sink&)>& replay,
                                      Examiner& examiner) {
-  CountingSink counter(description.events, run_of, examiner.tally());
+  const std::string& file = source.file;
+  const perfdata::Description& description = source.description;
+  CountingSink counter(source, examiner.tally());
   examiner.observe(counter);
   const perfdata::Ending ending = replay(examiner);
   examiner.tally().close();
 
-  RecordingSummary summary{
-      .figures = counter.figures(), .partial = ending.partial, .shortfalls = counter.shortfalls()};
+  RecordingSummary summary = counter.summary();
+  summary.partial = ending.partial;
+  summary.size_wraps = ending.size_wraps;
   Strings names;
   for (const Event& event : description.events) names.push_back(event.name);
   summary.figures = summary.figures.with(
@@ -141,15 +187,27 @@ RecordingSummary summarise_recording(const std::string& file,
   return summary;
 }
 
+RecordingSummary summarise_recording(const std::string& file,
+                                     const perfdata::Description& description,
+                                     const std::function<const Run&(size_t event)>& run_of,
+                                     const std::function<perfdata::Ending(Sink&)>& replay,
+                                     Examiner& examiner) {
+  const Request request(description.command, description.events);
+  return summarise_recording({file, description, description.machine, request, run_of}, replay,
+                             examiner);
+}
+
 Finding limited_by_partial(Finding finding, const std::string& partial) {
   if (partial.empty()) return finding;
   Violations others = finding.violations;
   std::erase_if(others, is_of_absence);
   for (Violation& each : others) each.reason += " (in a partial recording)";
+  const std::string remedy = finding.remedy;
   finding.withdraw(
       "the recording is partial; as far as it goes, " + finding.reason,
       finding.outcome == Outcome::kUndecided ? finding.remedy : "copy or record all of it again");
   finding.add(others);
+  if (!others.empty()) finding.remedy = remedy;
   return finding;
 }
 

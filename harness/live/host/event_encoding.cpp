@@ -73,10 +73,18 @@ void refuse_perfs_terms(const EventText& text) {
   }
 }
 
+/// PMUs are known from sysfs alone, so without it none can be said to be missing.
+void require_sysfs(const Host& host) {
+  if (!list_folder(host.root() / "sys").empty()) return;
+  throw Unavailable("/sys is not mounted, so the kernel's PMUs are unknown",
+                    "as root: mount -t sysfs sysfs /sys");
+}
+
 Attr encode_by_sysfs(const EventText& text, const Host& host) {
   const Pmu* pmu = host.find_pmu(text.name);
   if (pmu == nullptr) {
     refuse_perfs_terms(text);
+    require_sysfs(host);
     Strings names;
     for (const Pmu& each : host.machine().pmus) names.push_back(each.name);
     throw Unavailable(fmt::format("this machine has no PMU '{}'", text.name),
@@ -126,6 +134,7 @@ std::optional<Attr> encode_probe(const std::string& name, const Host& host) {
   const bool in_kernel = name.starts_with('k');
   const Pmu* pmu = host.find_pmu(in_kernel ? "kprobe" : "uprobe");
   if (pmu == nullptr) {
+    require_sysfs(host);
     throw Unavailable(
         fmt::format("this kernel has no {}probe events", name[0]),
         fmt::format("use a kernel with CONFIG_{}PROBE_EVENTS", in_kernel ? 'K' : 'U'));

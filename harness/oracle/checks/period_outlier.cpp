@@ -134,10 +134,11 @@ CheckType period_outlier_check() {
                      threshold("least_samples", kCount, "fewer samples than this are not judged")},
           .lacks =
               [](const Model& model) {
-                return unless(model.attr().has(abi::flag::kFreq) &&
-                                  model.attr().samples(abi::sample::kPeriod),
-                              model.run().is_of_a_case() ? "frequency mode ('frequency: N')"
-                                                         : "frequency mode (-F N)");
+                if (model.attr().has(abi::flag::kFreq))
+                  return unless(model.attr().samples(abi::sample::kPeriod),
+                                "samples with the field PERIOD");
+                return std::string(model.run().is_of_a_case() ? "frequency mode ('frequency: N')"
+                                                              : "frequency mode (-F N)");
               },
           .make = make_check<PeriodOutlier>,
           .recording_id = "frequency.outlier",

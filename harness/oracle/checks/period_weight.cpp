@@ -232,6 +232,10 @@ CheckType period_weight_check() {
             const bool fit = attr.has(abi::flag::kFreq) && attr.samples(abi::sample::kPeriod) &&
                              attr.samples(abi::sample::kRead);
             if (fit) return "";
+            if (attr.has(abi::flag::kFreq) && !model.run().is_of_a_case()) {
+              return attr.samples(abi::sample::kRead) ? "samples with the field PERIOD"
+                                                      : "the count in each sample (-e EVENT:S)";
+            }
             return fmt::format("frequency mode with the count in each sample ({})",
                                model.run().is_of_a_case() ? "'frequency: N' and 'events: EVENT:S'"
                                                           : "-F N -e EVENT:S");

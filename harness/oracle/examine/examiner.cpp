@@ -56,10 +56,14 @@ void Examiner::on_switch(const Switch& change) {
 
 void Examiner::on_task(const Task& task) {
   tally_.add(task);
+  if (observer_ != nullptr) observer_->on_task(task);
   tell_all(&Sink::on_task, task);
 }
 
-void Examiner::on_comm(const Comm& comm) { tell_all(&Sink::on_comm, comm); }
+void Examiner::on_comm(const Comm& comm) {
+  if (observer_ != nullptr) observer_->on_comm(comm);
+  tell_all(&Sink::on_comm, comm);
+}
 
 void Examiner::on_other(const OtherRecord& other) {
   if (observer_ != nullptr) observer_->on_other(other);
@@ -67,6 +71,7 @@ void Examiner::on_other(const OtherRecord& other) {
 }
 
 void Examiner::on_mmap(const Mmap& mapping) {
+  if (observer_ != nullptr) observer_->on_mmap(mapping);
   if (mapping.pid == Mmap::kKernel) {
     for (const Entry& entry : entries_) entry.check->on_mmap(mapping);
   } else {

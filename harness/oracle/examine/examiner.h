@@ -15,7 +15,7 @@ class Examiner final : public Sink {
   size_t add(const CheckType& type, const Run& run, size_t event, const Limits& limits,
              std::span<const Capture> trial = {});
   Finding finish(size_t number);
-  /// Gives it every sample, throttle, loss and record of an unknown type too.
+  /// Gives it every record too, but for switches.
   void observe(Sink& observer) { observer_ = &observer; }
   [[nodiscard]] Tally& tally() { return tally_; }
 

@@ -68,13 +68,6 @@ Finding finding_without_records(const Run& run) {
       JsonValue::object());
 }
 
-/// perf_prepare_sample() adds REGS_INTR after it has cut the stack dump to the size of a record.
-bool sample_size_can_wrap(const Event& event) {
-  constexpr uint64_t kOtherFields = 1536;
-  return event.attr.samples(abi::sample::kRegsIntr) &&
-         event.attr.sample_stack_user + kOtherFields > UINT16_MAX;
-}
-
 }  // namespace
 
 Finding examine(const CheckType& type, const Limits& limits, std::span<const Capture> trial,
@@ -92,7 +85,8 @@ Finding examine(const CheckType& type, const Limits& limits, std::span<const Cap
     } catch (const Malformed& error) {
       runs[i] = violated(
           {{"malformed", fmt::format("the kernel wrote a malformed record: {}", error.what()),
-            sign_if(std::ranges::any_of(trial[i].run.events, sample_size_can_wrap), "size-wraps")}},
+            sign_if(std::ranges::any_of(trial[i].run.events, sample_size_can_wrap, &Event::attr),
+                    "size-wraps")}},
           JsonValue::object());
     }
     if (runs[i].outcome == Outcome::kViolated) runs[i].run = i;

@@ -12,6 +12,17 @@ inline std::string lacking_fields(const Model& model, uint64_t fields, const cha
   return unless((model.attr().sample_type & fields) == fields, which);
 }
 
+/// Those of perf's flags whose fields the event lacks, as in "-T --sample-cpu".
+inline std::string flags_to_add(const Attr& attr, uint64_t fields) {
+  using namespace abi::sample;
+  Strings flags;
+  if (!attr.samples(kTime) && (fields & kTime) != 0) flags.emplace_back("-T");
+  if (!attr.samples(kCpu) && (fields & kCpu) != 0) flags.emplace_back("--sample-cpu");
+  if (!attr.samples(kId | kIdentifier) && (fields & kIdentifier) != 0)
+    flags.emplace_back("--sample-identifier");
+  return join(flags, " ");
+}
+
 /// Whether the records are the kernel's own, copied as they came.
 inline bool is_verbatim(const Run& run) {
   return run.is_of_a_case() || run.recorded.by_perf_record;

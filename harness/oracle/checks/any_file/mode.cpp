@@ -74,8 +74,7 @@ class FileMode final : public LoopedCheck<FileMode> {
     if (!found.empty()) return violated(found, metrics);
     if (are_few(subject_, all)) return too_few(all, "samples in user or kernel mode", metrics);
     if (beyond_skid) {
-      return undecided("skid cannot be told from a fault: " + crossing,
-                       "record a precise event (:p)", metrics);
+      return undecided("skid cannot be told from a fault: " + crossing, remedy_for_skid(), metrics);
     }
     return holds(fmt::format("the mode agrees with the address in {} of {} samples{}",
                              grouped(all - misplaced), grouped(all),
@@ -88,6 +87,12 @@ class FileMode final : public LoopedCheck<FileMode> {
     uint64_t samples = 0;
     uint64_t address = 0;
   };
+
+  [[nodiscard]] const char* remedy_for_skid() const {
+    return subject_.attr().has(abi::flag::kPreciseMask)
+               ? "the event is precise already, so leave out :u and :k and sort by mode afterwards"
+               : "record a precise event (:p)";
+  }
 
   /// A loop of system calls leaves the kernel for fewer cycles than an interrupt takes to come.
   [[nodiscard]] bool skid_can_cross_always() const {

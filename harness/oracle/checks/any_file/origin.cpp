@@ -205,9 +205,12 @@ class FileOrigin final : public LoopedCheck<FileOrigin> {
     if (has_gaps(subject_.model)) gap = "it has only a part of the kernel's records";
     if (!tasks_.is_whole()) gap = "it has more tasks or mappings than are kept";
     const bool has_cpus = subject_.attr().samples(abi::sample::kCpu);
+    const std::string flags = flags_to_add(subject_.attr(), abi::sample::kTime | abi::sample::kCpu);
     return undecided(fmt::format("the file does not tell its tasks' lives, for {}; and it lacks {}",
                                  gap, has_cpus ? "the NRCPUS feature" : "the field CPU"),
-                     "record with 'perf record -T --sample-cpu'", metrics);
+                     flags.empty() ? "judge a whole file as a recent 'perf record' wrote it"
+                                   : "record with 'perf record " + flags + "'",
+                     metrics);
   }
 
   const Run& run_;

@@ -162,9 +162,10 @@ std::string lacking_for_rate(const Model& model) {
   if (attr.type == abi::type::kTracepoint)
     return "an event other than a tracepoint, whose PERIOD is a weight of its own";
   if (is_adjusted(attr) || kind_of(attr) == Kind::kClock) {
-    return model.run().system_wide
-               ? lacking_fields(model, kTime | kCpu, "samples with the fields TIME (-T) and CPU")
-               : lacking_fields(model, kTime | kTid, "samples with the fields TIME (-T) and TID");
+    const uint64_t fields = kTime | (model.run().system_wide ? kCpu : kTid);
+    if ((attr.sample_type & fields) == fields) return "";
+    const std::string flags = flags_to_add(attr, fields);
+    return flags.empty() ? "samples with the field TID" : "with " + flags;
   }
   return lacking_fields(model, kPeriod, "samples with the field PERIOD (-P)");
 }

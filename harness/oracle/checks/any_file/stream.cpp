@@ -223,9 +223,12 @@ class FileStream final : public LoopedCheck<FileStream> {
     }
     if (!held.empty() || is_verbatim(run_))
       return too_few(std::max(sized_, ordered_), "samples that the kernel wrote", metrics);
+    const std::string flags =
+        flags_to_add(subject_.attr(), abi::sample::kTime | abi::sample::kIdentifier);
     return undecided(
         "no CMDLINE feature says that perf wrote the file, and its samples lack TIME, or ID",
-        "record with -T and --sample-identifier", metrics);
+        flags.empty() ? "record with a perf that writes its command line" : "record with " + flags,
+        metrics);
   }
 
   const Run& run_;

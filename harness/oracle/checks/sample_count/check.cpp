@@ -130,9 +130,14 @@ CheckType sample_count_check() {
             const bool is_fixed = run.is_of_a_case() ? !model.attr().has(abi::flag::kFreq)
                                                      : period_in_effect(model.attr()) > 0;
             if (is_fixed && run.reference) return "";
-            return run.is_of_a_case() ? "a fixed period ('period: N')"
-                                      : "a fixed period (-c N) under 'pmucheck diagnose', or give "
-                                        "what 'perf stat' counts with --count";
+            if (run.is_of_a_case()) return "a fixed period ('period: N')";
+            // Only `diagnose` knows the tick of a recording.
+            if (!is_fixed && (run.reference || run.tick > 0)) return "a fixed period (-c N)";
+            if (run.tick > 0)
+              return "in a way that lets a reference counter run, as the warning says";
+            return std::string(is_fixed ? "" : "a fixed period (-c N) ") +
+                   "under 'pmucheck diagnose', or give what 'perf stat' counts of the event with "
+                   "--count";
           },
           .make = make_check<CheckByFunction<judge_sample_count>>,
           .combine = combine_sweep,
