@@ -61,3 +61,12 @@ def test_a_profilers_low_rate_on_whole_cpus_holds(pmucheck):
     result = pmucheck.result("mine.whole-cpus-at-19-hz", "--trials", 3,
                              "--cases", ROOT / "fixtures/profilers.yaml", status=0)
     assert result["metrics"]["rates"] == [19]
+
+
+@needs_root
+def test_a_kernel_is_not_said_to_lack_kprobes_where_sys_is_not_mounted(pmucheck):
+    without_sys = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none /sys && exec "$@"', "sh"]
+    if subprocess.run([*without_sys, "true"]).returncode != 0:
+        pytest.skip("no mount namespace can be made here")
+    result = pmucheck.result("target.task.kprobe", under=without_sys, status=4)
+    assert "/sys is not mounted" in result["reason"] and "sysfs" in result["remedy"]
