@@ -518,6 +518,29 @@
   about: On an event that samples its call chain, BPF's stack helpers give PERF_CONTEXT_USER as a frame.
   source: docs/results/findings.md, "Markers in BPF stacks"
 
+# Faults of the perf tool. Their releases are perf's.
+- layer: perf
+  check: perf-readback
+  shape: report-wrong-mode
+  sign: callers-as-user
+  since: "6.13"
+  about: With --children, perf report marks the kernel's functions as user code.
+  source: docs/results/findings.md, "Faults of perf"
+- layer: perf
+  check: known-work
+  when: {perf: [-I, --control]}
+  shape: wrong-time
+  sign: no-cpu-time
+  about: With -I or --control, perf stat gives a command's user and system time as 0.
+  source: docs/results/findings.md, "Faults of perf"
+- layer: perf
+  case: perf.form.stat.record
+  shape: perf-failed
+  sign: refuses-compressed-header
+  since: "6.13"
+  about: perf stat report refuses the file that perf stat record has written.
+  source: docs/results/findings.md, "Faults of perf"
+
 # A modelled PMU leaves QEMU's breakpoints as they are. See qemu-x86_64.yaml.
 - &first-breakpoint
   check: [continuity, group-agreement, loss-accounting, sample-count]

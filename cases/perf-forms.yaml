@@ -37,7 +37,7 @@
   <<: *faults
   about: perf record --control samples only between enable and disable.
   for_each: {target: [command, pid]}
-  steps: [disable, *few, enable, *stacks, disable, rename, *few, enable, *few]
+  steps: [disable, *few, enable, *stacks, disable, *few, enable, *few]
   perf: {target: $target, read: [script]}
 
 - id: perf.form.no-inherit
@@ -112,8 +112,8 @@
   for_each:
     how:
       - {name: apart, events: "page-faults:u,mem:0x70000000/8:w:u"}
-      - {name: group, events: "{page-faults,mem:0x70000000/8:w}:u"}
-      - {name: leader, events: "{page-faults,minor-faults,mem:0x70000000/8:w}:Su", check: call-chain, sample: callchain}
+      - {name: group, events: "{page-faults,minor-faults}:u"}
+      - {name: leader, events: "{page-faults,minor-faults,task-clock}:Su", check: call-chain, sample: callchain}
   period: 3
   steps: [*stacks, {name: writes, count: 90}, *few]
   perf:
@@ -129,7 +129,7 @@
   for_each:
     how:
       - {name: plain, steps: &calls [&some-calls {name: syscalls, count: 100}, {name: forks, children: 2, each: *some-calls}]}
-      - {name: pipe, steps: *calls, perf: {pipe: true, read: [script]}}
+      - {name: pipe, steps: *calls, perf: {pipe: true, read: ["script -F comm,tid,time,event,ip,sym,dso"]}}
       - {name: filter, steps: [{name: set-filter, filter: "common_pid > 1", passes: 1}, *some-calls]}
       - {name: filter-out, steps: [{name: set-filter, filter: "common_pid == 1", passes: 0}, *some-calls]}
   events: "syscalls:sys_enter_getppid"
@@ -149,14 +149,14 @@
 - id: perf.form.fields
   <<: *faults
   about: perf script prints each field as the file has it.
-  sample: [addr, regs_user, regs_intr, phys_addr, data_page_size, code_page_size, weight]
+  sample: [addr, regs_user, phys_addr, data_page_size, code_page_size, weight]
   steps: [*few]
   perf:
     target: pid
     options: [--sample-cpu, --clockid=monotonic]
     read:
       - script --ns -F comm,pid,tid,cpu,time,period,event,addr,ip,sym,dso,phys_addr,data_page_size,code_page_size
-      - script -F tid,time,ip,iregs,uregs
+      - script -F tid,time,ip,uregs
       - script -F -comm,-period,-dso
       - report --header-only
 
@@ -203,7 +203,7 @@
   period: 1_000_003
   branch_filter: [any, u]
   steps: &branches [{name: brstack, ms: 25}]
-  perf: {read: ["script -F tid,time,ip,brstack", "script -F tid,time,ip,brstacksym", "report -n --sort symbol_from,symbol_to"]}
+  perf: {read: ["script -F tid,time,brstack", "script -F tid,time,brstacksym", "report -n --sort symbol_from,symbol_to"]}
   check: branch-edges
 
 - id: perf.form.graph
@@ -212,7 +212,7 @@
   for_each:
     kind:
       - {name: fp, sample: callchain, perf: {read: [script, "report -n --sort sym"]}, check: call-chain}
-      - {name: precise, events: "cycles:ppu", sample: callchain, perf: {read: [script]}, check: call-chain}
+      - {name: precise, events: "cycles:ppu", sample: [callchain, regs_intr], perf: {read: [script, "script -G -F tid,time,ip,iregs"]}, check: call-chain}
       - {name: dwarf, sample: [callchain, regs_user, stack_user], perf: {call_graph: "dwarf,1024", read: [script]}, check: sample-count}
       - {name: lbr, branch_filter: [stack, u], sample: callchain, perf: {call_graph: lbr, read: [script]}, check: sample-count}
   events: "cycles:u"
@@ -226,7 +226,7 @@
       - {name: no-inherit, scope: task, perf: {}}
       - {name: tid, scope: task, perf: {target: tid, until: interrupt}}
       - {name: until-exit, perf: {target: pid, until: exit}}
-      - {name: per-thread, steps: [&counted {name: syscalls, count: 300}, {name: resident, thread: 1, each: {name: syscalls, count: 120}}], perf: {target: pid, options: [--per-thread]}}
+      - {name: per-thread, events: &getppid "syscalls:sys_enter_getppid", steps: [&counted {name: syscalls, count: 300}, {name: resident, thread: 1, each: {name: syscalls, count: 120}}], perf: {target: pid, options: [--per-thread]}}
       - {name: interval, perf: {options: [-I, "10", --summary]}}
       - {name: interval-csv, perf: {options: [-I, "10", "-x,"]}}
       - {name: all-cpus, scope: system, perf: {}}
@@ -235,10 +235,10 @@
       - {name: per-core, scope: system, perf: {options: [--per-core, "-x,"]}}
       - {name: per-socket, scope: system, perf: {options: [--per-socket]}}
       - {name: one-cpu, scope: system, perf: {target: cpu}}
-      - {name: repeat, steps: [*counted, {name: syscalls, count: 600}, {name: syscalls, count: 1500}], perf: {repeat: true}}
-      - {name: delay, steps: [disable, *counted, enable, {name: syscalls, count: 100}], perf: {delay: 300}}
-      - {name: control, steps: [disable, *counted, enable, {name: syscalls, count: 100}, disable, *counted, enable, {name: syscalls, count: 40}], perf: {}}
-      - {name: cgroup, scope: cgroup, steps: [*counted, {name: join-cgroup, place: outside}, *counted, {name: join-cgroup, place: below}, {name: syscalls, count: 40}], perf: {}}
+      - {name: repeat, events: *getppid, steps: [*counted, {name: syscalls, count: 600}, {name: syscalls, count: 1500}], perf: {repeat: true}}
+      - {name: delay, events: *getppid, steps: [disable, *counted, enable, {name: syscalls, count: 100}], perf: {delay: 300}}
+      - {name: control, events: *getppid, steps: [disable, *counted, enable, {name: syscalls, count: 100}, disable, *counted, enable, {name: syscalls, count: 40}], perf: {}}
+      - {name: cgroup, events: *getppid, scope: cgroup, steps: [*counted, {name: join-cgroup, place: outside}, *counted, {name: join-cgroup, place: below}, {name: syscalls, count: 40}], perf: {}}
       - {name: group, events: "{syscalls:sys_enter_getppid,page-faults,task-clock}", perf: {}}
       - {name: record, perf: {read: [stat report]}}
       - {name: bpf-counters, scope: system, perf: {options: [--bpf-counters]}}

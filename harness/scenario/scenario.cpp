@@ -216,6 +216,7 @@ Run Scenario::outline() const {
   if (draft_.reference) run.reference.emplace();
   if (const auto& use = draft_.perf) {
     run.perf = {.command = perf_words(draft_), .asked = events_, .defaults = use->defaults};
+    if (needs_control(draft_)) run.perf->command.emplace_back("--control");
     for (const std::string& line : use->read) run.perf->outputs.push_back({words_of(line)});
   }
   for (size_t round = 0; round < (draft_.on_each_cpu ? cpus_.size() : 1); ++round) {

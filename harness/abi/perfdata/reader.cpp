@@ -1,5 +1,7 @@
 #include "abi/perfdata/reader.h"
 
+#include <algorithm>
+
 #include "abi/perfdata/writer.h"
 #include "base/error.h"
 
@@ -113,7 +115,14 @@ void Reader::learn_events(uint32_t type, Cursor in, Decoder& decoder) {
   }
 }
 
-void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink) {
+/// For a record that is malformed.
+bool Reader::has_wrapped_size(std::string_view record) const {
+  return header_of(record, description_.order).type == abi::record::kSample &&
+         record.size() <= kMostBesideDump &&
+         std::ranges::any_of(description_.events, sample_size_can_wrap, &Event::attr);
+}
+
+void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink, Ending& ending) {
   RecordStream& stream = *stream_;
   const std::endian order = description_.order;
   stream.reading([&] {
@@ -121,7 +130,16 @@ void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink)
          whole = stream.next()) {
       const uint32_t type = header_of(whole, order).type;
       if (type < record::kFirstOfWriters) {
-        decoder.decode(whole, sink);
+        try {
+          decoder.decode(whole, sink);
+        } catch (const Malformed&) {
+          if (!has_wrapped_size(whole)) throw;
+          // The kernel has written the rest of the sample over the records that follow it.
+          ending.size_wraps = true;
+          ending.partial = fmt::format("the size of the sample at offset {} wraps around to {}",
+                                       stream.offset(), whole.size());
+          return;
+        }
         if (type == abi::record::kSample)
           stream.consume(decoder.decode_samples(stream.ahead(), sink));
       } else if (type == record::kFinishedRound) {
@@ -133,18 +151,18 @@ void Reader::replay_stream(std::string_view first, Decoder& decoder, Sink& sink)
   });
 }
 
-Ending Reader::for_each_stream(const std::function<void(std::string_view, bool)>& take) {
+Ending Reader::for_each_stream(const TakeStream& take) {
   Ending ending{layout_.partial, description_.warnings};
   const auto note_ending = [&](const std::string& of_file) {
     const Ending& own = stream_->ending();
     if (ending.partial.empty() && !own.partial.empty()) ending.partial = own.partial + of_file;
     ending.warnings = concatenated(ending.warnings, own.warnings);
   };
-  take(std::exchange(pending_, {}), true);
+  take(std::exchange(pending_, {}), true, ending);
   note_ending("");
   for (const Path& path : thread_files_) {
     stream_ = std::make_unique<RecordStream>(Input(path), description_.order, Layout{});
-    take({}, false);
+    take({}, false, ending);
     note_ending(" of " + path.filename().string());
   }
   if (description_.events.empty() && ending.partial.empty()) {
@@ -156,9 +174,9 @@ Ending Reader::for_each_stream(const std::function<void(std::string_view, bool)>
 Ending Reader::replay(Sink& sink) {
   Decoder decoder(description_.events, description_.order, Writer::kTool);
   decoder.decode_all(std::exchange(held_back_, {}), sink);
-  return for_each_stream([&](std::string_view first, bool is_main) {
+  return for_each_stream([&](std::string_view first, bool is_main, Ending& ending) {
     if (!is_main) sink.on_round();
-    replay_stream(first, decoder, sink);
+    replay_stream(first, decoder, sink, ending);
   });
 }
 
@@ -166,7 +184,7 @@ Ending Reader::copy_records(std::vector<std::string>& records) {
   const std::endian order = description_.order;
   for (std::string_view rest = held_back_; !rest.empty(); rest.remove_prefix(records.back().size()))
     records.emplace_back(rest.substr(0, header_of(rest, order).size));
-  return for_each_stream([&](std::string_view first, bool is_main) {
+  return for_each_stream([&](std::string_view first, bool is_main, Ending& /*ending*/) {
     if (!is_main) records.push_back(record_bytes(record::kFinishedRound, 0, "", order));
     stream_->reading([&] {
       for (std::string_view whole = first.empty() ? stream_->next() : first; !whole.empty();

@@ -27,9 +27,11 @@ class Reader {
   void read_preamble();
   void describe(uint32_t type, Cursor in);
   void learn_events(uint32_t type, Cursor in, Decoder& decoder);
-  void replay_stream(std::string_view first, Decoder& decoder, Sink& sink);
+  [[nodiscard]] bool has_wrapped_size(std::string_view record) const;
+  void replay_stream(std::string_view first, Decoder& decoder, Sink& sink, Ending& ending);
+  using TakeStream = std::function<void(std::string_view first, bool is_main, Ending& ending)>;
   /// Calls `take` for the main file and each of a thread, with the record that was read ahead.
-  Ending for_each_stream(const std::function<void(std::string_view first, bool is_main)>& take);
+  Ending for_each_stream(const TakeStream& take);
 
   Description description_;
   Layout layout_;

@@ -138,6 +138,8 @@ class PerfExecutor {
     };
     // The thread that listens for BPF programs takes a second to stop.
     add_if(draft_.samples() && !use_.defaults, {"--no-bpf-event", "--no-buildid-cache"});
+    // Each sample is put into its step by its time, which --per-thread leaves out.
+    add_if(draft_.samples() && contains(words, "--per-thread"), {"-T"});
     add_if(draft_.samples() || !use_.read.empty(), {"-o", use_.pipe ? "-" : kPerfFile});
     add_if(needs_control(draft_),
            {"--control", fmt::format("fd:{},{}", control_.first.get(), acks_.second.get())});

@@ -17,10 +17,11 @@ std::map<std::string, std::string> run_values(const Run& run) {
   }
   const Mark& middle = *works.at(works.size() / 2);
   const std::vector<uint32_t>& tasks = middle.work->tasks;
+  const std::string& name = (middle.work->name.empty() ? *works.back() : middle).work->name;
   return {{"@pid", std::to_string(run.pid)},
           {"@child", std::to_string(tasks.empty() ? run.pid : tasks.back())},
           {"@cpu", std::to_string(run.cpus.back())},
-          {"@name", middle.work->name},
+          {"@name", name},
           {"@time", seconds(middle.begin) + "," + seconds(middle.end)}};
 }
 

@@ -16,7 +16,7 @@ class Examiner final : public Sink {
              std::span<const Capture> trial = {});
   Finding finish(size_t number);
   [[nodiscard]] const CheckType& type_of(size_t number) const { return entries_[number].type; }
-  /// Gives it every sample, throttle, loss and record of an unknown type too.
+  /// Gives it every record too, but for switches.
   void observe(Sink& observer) { observer_ = &observer; }
   [[nodiscard]] Tally& tally() { return tally_; }
 

@@ -63,8 +63,12 @@ Finding finding_without_records(const Run& run) {
     finding.foreseen = true;
     return finding;
   }
-  if (run.perf && !run.perf->failure.empty())
-    return violated("perf-failed", run.perf->failure, JsonValue::object());
+  if (run.perf && !run.perf->failure.empty()) {
+    const std::string& failure = run.perf->failure;
+    return violated({{"perf-failed", failure,
+                      sign_if(failure.find("comp_mmap_len (0)") != std::string::npos, "refuses-compressed-header")}},
+                    JsonValue::object());
+  }
   if (run.fork_error.empty())
     return violated("malformed", "the kernel wrote a malformed record: " + run.malformed,
                     JsonValue::object());
@@ -72,13 +76,6 @@ Finding finding_without_records(const Run& run) {
       {{"operation-refused", "a task that has the inherited events cannot fork: " + run.fork_error,
         sign_if(run.fork_error == errno_text(EINVAL), "fork-invalid")}},
       JsonValue::object());
-}
-
-/// perf_prepare_sample() adds REGS_INTR after it has cut the stack dump to the size of a record.
-bool sample_size_can_wrap(const Event& event) {
-  constexpr uint64_t kOtherFields = 1536;
-  return event.attr.samples(abi::sample::kRegsIntr) &&
-         event.attr.sample_stack_user + kOtherFields > UINT16_MAX;
 }
 
 }  // namespace
@@ -97,10 +94,9 @@ Finding examine(const CheckType& type, const Limits& limits, std::span<const Cap
       }
     } catch (const Malformed& error) {
       runs[i] = violated(
-          {{"malformed",
-            fmt::format("{} wrote a malformed record: {}",
-                        trial[i].run.perf ? "perf" : "the kernel", error.what()),
-            sign_if(std::ranges::any_of(trial[i].run.events, sample_size_can_wrap), "size-wraps")}},
+          {{"malformed", fmt::format("{} wrote a malformed record: {}", trial[i].run.perf ? "perf" : "the kernel", error.what()),
+            sign_if(std::ranges::any_of(trial[i].run.events, sample_size_can_wrap, &Event::attr),
+                    "size-wraps")}},
           JsonValue::object());
     }
     if (runs[i].outcome == Outcome::kViolated) runs[i].run = i;

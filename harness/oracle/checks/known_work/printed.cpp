@@ -70,18 +70,16 @@ void judge_printed_times(const Subject& subject, const StatTable& table, const s
                  duration_text(real(perf.lifetime)));
     last = time;
   }
-  uint64_t worked = 0;
-  for (const Step& step : subject.model.steps())
-    worked += step.is_sampled() ? step.end - step.begin : 0;
+  const uint64_t worked = subject.model.total(&Work::cpu_time);
   const auto require = [&](std::optional<uint64_t> time, const char* what, uint64_t least,
                            uint64_t most) {
     const Range due{whole(real(least) * (1 - tolerance)) / perf.repeats, most / perf.repeats};
-    found.unless(!time || due.holds(*time), "wrong-time", "{} gives {} ns {}, where {} are due",
+    found.unless(!time || due.holds(*time), {"wrong-time", sign_if(time == 0U && time == table.cpu_time, "no-cpu-time")}, "{} gives {} ns {}, where {} are due",
                  command, grouped(time.value_or(0)), what, due.text());
   };
   require(table.elapsed, "as elapsed", worked, perf.lifetime);
   if (perf.starts_workload)
-    require(table.cpu_time, "of user and system time", subject.model.total(&Work::cpu_time),
+    require(table.cpu_time, "of user and system time", worked,
             perf.lifetime * (1 + subject.model.tasks_started()));
 }
 

@@ -174,7 +174,7 @@ CheckType perf_readback_check() {
           .shapes = {"script-misses-sample", "script-adds-sample", "script-wrong-field",
                      "script-wrong-stack", "script-out-of-order", "script-wrong-records",
                      "report-wrong-row", "report-wrong-total", "report-wrong-stack",
-                     "report-out-of-order", "report-wrong-header"},
+                     "report-wrong-mode", "report-out-of-order", "report-wrong-header"},
           .limits = {{"unwound_wrongly", kShare,
                       "stack dumps from which perf may fail to get the known callers"},
                      least_records()},

@@ -25,9 +25,13 @@ struct Due {
 
 Cell symbol_cell(const KnownPlace& place) {
   Cell cell{.is_no_known = place.is_in_no_known_function};
-  for (const AddressRange* function : place.functions)
-    cell.values.push_back((place.in_kernel ? "[k] " : "[.] ") + function->name);
+  for (const AddressRange* function : place.functions) cell.values.push_back(function->name);
   return cell;
+}
+
+/// A symbol stands after its mode, as in "[k] schedule".
+std::string without_mode(const std::string& column, const std::string& cell) {
+  return column.ends_with("Symbol") && glob_matches("[[]?] *", cell) ? cell.substr(4) : cell;
 }
 
 bool is_key_column(const std::string& column) {
@@ -57,7 +61,7 @@ class EventRows {
     for (const ReportTable::Row& row : table.rows) {
       Strings keys;
       for (size_t i = 0; i < table.columns.size(); ++i) {
-        if (is_key_column(table.columns[i])) keys.push_back(row.cells[i]);
+        if (is_key_column(table.columns[i])) keys.push_back(without_mode(table.columns[i], row.cells[i]));
       }
       rows_[keys].printed.push_back(&row);
     }
@@ -142,7 +146,7 @@ class EventRows {
     const auto fits = [&](const Cell& cell, const std::string& text) {
       if (!cell.values.empty()) return contains(cell.values, text);
       return text.starts_with(cell.start) &&
-             !(cell.is_no_known && text.starts_with("[.] ") && is_workloads(text.substr(4)));
+             !(cell.is_no_known && is_workloads(text));
     };
     for (auto row = rows_.begin(); is_new && row != rows_.end(); ++row) {
       if (std::ranges::equal(key, row->first, fits)) known->second.push_back(&row->second.due);
@@ -303,6 +307,7 @@ class ReportReadback final : public Readback {
     found_.unless(due.holds(table.event_count), "report-wrong-total",
                   "{} has the event count {} for {}, where {} are due", options_.command(),
                   grouped(table.event_count), join(table.events, ", "), due.text());
+    judge_modes(table);
     const auto first_share = [](const ReportTable::Row& row) {
       return parse_number(split(row.cells[0], ' ')[0]).value_or(0);
     };
@@ -310,6 +315,26 @@ class ReportReadback final : public Readback {
     if (late != table.rows.end() && !is_key_column(table.columns[0]))
       found_.unless(false, "report-out-of-order", "{} has the row '{}' below '{}'",
                     options_.command(), join(late->cells, " | "), join(late[-1].cells, " | "));
+  }
+
+  void judge_modes(const ReportTable& table) {
+    const auto column = std::ranges::find(table.columns, "Symbol");
+    if (column == table.columns.end()) return;
+    const std::vector<AddressRange>& symbols = subject_.run().perf->symbols;
+    Strings cells;
+    for (const ReportTable::Row& row : table.rows)
+      cells.push_back(row.cells[static_cast<size_t>(column - table.columns.begin())]);
+    for (const std::string& cell : cells) {
+      const auto known = std::ranges::find(symbols, without_mode(*column, cell), &AddressRange::name);
+      if (known == symbols.end()) continue;
+      const bool is_kernels = known->caller == kKernelSymbol;
+      // A function of the C library can have the same name, and then has a row of its own.
+      if (is_kernels && std::ranges::count(cells, "[k] " + known->name) > 0) continue;
+      found_.unless(cell.starts_with(is_kernels ? "[k]" : "[.]"),
+                    {"report-wrong-mode", sign_if(is_kernels && contains(table.columns, "Children"), "callers-as-user")},
+                    "{} has '{}', which is a function of the {}", options_.command(), cell,
+                    is_kernels ? "kernel" : "workload");
+    }
   }
 
   void judge_header() {
