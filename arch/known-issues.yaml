@@ -518,6 +518,23 @@
   about: On an event that samples its call chain, BPF's stack helpers give PERF_CONTEXT_USER as a frame.
   source: docs/results/findings.md, "Markers in BPF stacks"
 
+- case: [bpf.stack.short-buffer, bpf.stack.short-ids.page-faults-chain]
+  shape: wrong-outcome
+  since: "6.12.63"
+  fixed_in: "7.3"
+  occasional: true
+  about: bpf_get_stack() cuts the sample's own call chain, whose record is then malformed.
+  source: docs/results/findings.md, "A stack helper cuts the sample"
+- check: [known-work, signal-count]
+  when: {step: attach-bpf}
+  shape: signals-extra
+  sign: signal-when-dropped
+  fixed_in: "6.10-rc1"
+  about: An overflow that a BPF program drops still sends its signal.
+  source: docs/results/findings.md, "Signals of dropped overflows"
+- {<<: *from-changelog, case: bpf.stack.short-ids.page-faults-chain, shape: crash, since: "5.9", fixed_in: ["6.19", "6.12.63"],
+   about: bpf_get_stackid() copies a whole call chain into a shorter element of its map.}
+
 # Faults of the perf tool. Their releases are perf's.
 - layer: perf
   check: perf-readback
@@ -532,6 +549,21 @@
   shape: wrong-time
   sign: no-cpu-time
   about: With -I or --control, perf stat gives a command's user and system time as 0.
+  source: docs/results/findings.md, "Faults of perf"
+- layer: perf
+  check: known-work
+  shape: [count-excess, count-short]
+  sign: last-run-alone
+  fixed_in: "6.12"
+  about: perf stat -r gives the count of its last run, and not the mean.
+  source: docs/results/findings.md, "Faults of perf"
+- layer: perf
+  check: known-work
+  when: {perf: "--affinity=*"}
+  shape: perf-failed
+  sign: crashes-at-exit
+  match: {perf: "6.12.*"}
+  about: perf record --affinity frees each ring's mask twice, and crashes when it ends.
   source: docs/results/findings.md, "Faults of perf"
 - layer: perf
   case: perf.form.stat.record

@@ -134,7 +134,7 @@
 - id: bpf.stack.walked
   about: On an event without CALLCHAIN, bpf_get_stack() gives the frames that the call chain has there.
   for_each: &sampled
-    event: [{name: page-faults, period: 1}, {name: cpu-clock, period: $shorter}, {name: cycles, period: $shorter}]
+    event: [{name: page-faults, period: 1}, {name: cpu-clock, period: $shorter}, {name: cycles, period: 250_007}]
   events: $event
   steps:
     - *idle
@@ -161,9 +161,16 @@
     - *idle
     - disable
     - {name: try, call: bpf-stack, with: {markers: 1}, errno: none}
-    - {name: try, call: bpf-stack, with: {markers: 1, frames: 2}, errno: none}
     - {name: try, call: bpf-stack, with: {markers: 1, helper_flags: 2}, errno: none}
     - {name: try, call: bpf-stack, with: {markers: 1, kernel_stack: 1}, errno: none}
+  check: errno
+
+- id: bpf.stack.short-buffer
+  about: With less room than the chain takes, bpf_get_stack() gives its innermost frames and leaves the sample whole.
+  events: page-faults
+  period: 1
+  sample: callchain
+  steps: [*idle, disable, {name: try, call: bpf-stack, with: {markers: 1, frames: 2}, errno: none}]
   check: errno
 
 - id: bpf.stack.markers

@@ -11,7 +11,7 @@
       - script -F +pid,+misc --ns
       - script --pid @pid -C @cpu
       - report -n --sort cpu,comm,sym
-      - report -n --sort pid,sym --comms @name
+      - report -n --sort comm,sym --comms @name
 
 - id: perf.form.one-cpu
   <<: *faults
@@ -58,7 +58,8 @@
       - {name: zstd-pipe, perf: {pipe: true, options: [-z], read: *reads}}
       - {name: aio, perf: {options: [--aio=2], read: *reads}}
       - {name: zstd-aio, perf: {options: [-z, --aio=2], read: *reads}}
-      - {name: flush, perf: {options: [--mmap-flush=512, --affinity=cpu], read: *reads}}
+      - {name: flush, perf: {options: [--mmap-flush=512], read: *reads}}
+      - {name: affinity, perf: {options: [--affinity=cpu], read: *reads}}
   ring_pages: 16
   steps: [drain, migrate, &third {name: stacks, count: 490}, drain, *third, drain, migrate, *third, drain, migrate, *third, drain, *third]
 
@@ -113,7 +114,7 @@
     how:
       - {name: apart, events: "page-faults:u,mem:0x70000000/8:w:u"}
       - {name: group, events: "{page-faults,minor-faults}:u"}
-      - {name: leader, events: "{page-faults,minor-faults,task-clock}:Su", check: call-chain, sample: callchain}
+      - {name: leader, events: "{page-faults,minor-faults,task-clock}:Su", scope: task, check: call-chain, sample: callchain}
   period: 3
   steps: [*stacks, {name: writes, count: 90}, *few]
   perf:
@@ -212,7 +213,7 @@
   for_each:
     kind:
       - {name: fp, sample: callchain, perf: {read: [script, "report -n --sort sym"]}, check: call-chain}
-      - {name: precise, events: "cycles:ppu", sample: [callchain, regs_intr], perf: {read: [script, "script -G -F tid,time,ip,iregs"]}, check: call-chain}
+      - {name: precise, events: "cycles:ppu", sample: [callchain, regs_intr], perf: {read: [script, "script -G -F tid,time,ip,iregs"]}, check: precision}
       - {name: dwarf, sample: [callchain, regs_user, stack_user], perf: {call_graph: "dwarf,1024", read: [script]}, check: sample-count}
       - {name: lbr, branch_filter: [stack, u], sample: callchain, perf: {call_graph: lbr, read: [script]}, check: sample-count}
   events: "cycles:u"
@@ -240,7 +241,7 @@
       - {name: control, events: *getppid, steps: [disable, *counted, enable, {name: syscalls, count: 100}, disable, *counted, enable, {name: syscalls, count: 40}], perf: {}}
       - {name: cgroup, events: *getppid, scope: cgroup, steps: [*counted, {name: join-cgroup, place: outside}, *counted, {name: join-cgroup, place: below}, {name: syscalls, count: 40}], perf: {}}
       - {name: group, events: "{syscalls:sys_enter_getppid,page-faults,task-clock}", perf: {}}
-      - {name: record, perf: {read: [stat report]}}
+      - {name: record, events: "page-faults:u", perf: {read: [stat report]}}
       - {name: bpf-counters, scope: system, perf: {options: [--bpf-counters]}}
   events: "syscalls:sys_enter_getppid,page-faults:u"
   scope: inherit

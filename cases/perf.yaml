@@ -10,7 +10,6 @@
       - page-faults
   events: "{$event,$event}:Su"
   period: $period
-  scope: inherit
   workload: $workload
   perf: {read: ["script --ns"]}
   fit_to_machine: true

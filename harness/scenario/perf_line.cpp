@@ -71,7 +71,10 @@ Strings target_words(const Draft& draft, const PerfUse& use, const PerfPlaces& p
   if (draft.scope == Scope::kSystem) return {"-a"};
   if (draft.scope == Scope::kInherit || (draft.samples() && use.has_option("--per-thread")))
     return {};
-  return {draft.samples() && draft.events[0].has('S') ? "--per-thread" : "--no-inherit"};
+  if (!draft.samples() || !draft.events[0].has('S')) return {"--no-inherit"};
+  // Where the kernel cannot inherit an event that is read in its samples, perf leaves that out.
+  const bool is_alone = std::ranges::none_of(draft.workloads(), starts_tasks);
+  return draft.perf && is_alone ? Strings{} : Strings{"--per-thread"};
 }
 
 }  // namespace
@@ -120,7 +123,7 @@ std::string what_perf_cannot_do(const Draft& draft) {
 bool needs_control(const Draft& draft) {
   const PerfUse use = draft.perf.value_or(PerfUse{});
   return use.until != PerfUse::Until::kCommand || (draft.has<op::Disable>() && use.delay == 0) ||
-         (draft.has<op::Drain>() && !use.has_option("--switch-output=signal"));
+         draft.has<op::Drain>();
 }
 
 Strings perf_words(const Draft& draft, const PerfPlaces& places) {

@@ -171,7 +171,10 @@ std::optional<StatFields> stat_line_fields(const std::string& line) {
 }
 
 StatCount stat_count_of(const StatFields& fields, const std::string& place) {
-  StatCount count{.event = fields.event, .place = place, .counted = !is_uncounted(fields.value)};
+  // Some releases put the PMU after the name, as in "page-faults:u [software]".
+  StatCount count{.event = fields.event.substr(0, fields.event.find(" [")),
+                  .place = place,
+                  .counted = !is_uncounted(fields.value)};
   if (!count.counted) return count;
   const auto value = parse_local_number(fields.value, lower(fields.unit) == "msec" ? 6 : 0);
   if (!value) {

@@ -211,11 +211,10 @@ class PerfExecutor {
                         "switch its output");
       // Each file is named by the hundredth of a second.
       usleep(20'000);
-    } else {
-      // perf reads all of its rings between two commands.
-      tell("ping");
-      tell("ping");
     }
+    // Between two commands perf reads all of its rings, and finishes the start of a new file.
+    tell("ping");
+    tell("ping");
     if (!draft_.drains) stop_perf();
   }
 

@@ -115,6 +115,10 @@ void PerfTool::require_fit_for(const Scenario& scenario, const Host& host) const
   require_options(
       concatenated(perf_words(draft), needs_control(draft) ? Strings{"--control"} : Strings{}));
   if (uses_bpf) require_bpf_with_btf(host);
+  if (use.has_option("--bpf-counters") &&
+      kernel_text("/proc/mounts").find(" /sys/fs/bpf bpf ") == std::string::npos)
+    throw Unsupported("perf stat --bpf-counters pins a map in /sys/fs/bpf, which is not mounted",
+                      "mount it with 'mount -t bpf bpf /sys/fs/bpf'");
 }
 
 }  // namespace pmucheck

@@ -70,6 +70,9 @@ void tell_layer(Runner& runner, const Planned& planned, const Draft& ran, Examin
   Planned twin = planned;
   if (!twin.of.recipe.sweeps()) twin.of.recipe = {ran};
   twin.of.recipe.draft.perf.reset();
+  // A check that is about perf alone gives way to one that any run can answer.
+  if (const Run outline = outline_of(twin); !twin.of.check->lacks(Model(outline, 0)).empty())
+    twin.of.check = find_check("file-stream");
   const Result direct = runner.judge.decide(aside(runner, kDirectTrials).run(twin));
   Result& facts = examined.facts;
   if (!direct.shape.empty() &&

@@ -11,6 +11,7 @@
 
 #include <cstring>
 
+#include "abi/records/bytes.h"
 #include "scenario/workloads/children.h"
 #include "scenario/workloads/self.h"
 
@@ -149,7 +150,12 @@ Ending run_in_child(TriedProgram program, const Attempt& attempt) {
     if (attempt.setting("as_nobody") != 0 && !become_nobody(attempt.setting("perfmon") != 0))
       return;
     if (attempt.setting("pid_namespace") != 0 && !enter_new_pid_namespace()) return;
-    const Ending ending = program(attempt);
+    Ending ending;
+    try {
+      ending = program(attempt);
+    } catch (const Malformed& fault) {
+      ending = Ending::wrong(fmt::format("the kernel wrote a malformed record: {}", fault.what()));
+    }
     shared = {ending.error, ending.result, ending.measured};
     ending.remark.copy(shared.remark.data(), shared.remark.size() - 1);
   });

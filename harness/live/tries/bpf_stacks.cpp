@@ -16,7 +16,7 @@ namespace {
 
 using Words64 = std::vector<uint64_t>;
 
-/// With less room, some kernels write beyond an element of a stack map.
+/// The most frames that a chain can have.
 uint64_t longest_chain(const Host& host) {
   constexpr uint64_t kUsual = 127;
   return kernel_number(host.sysctl_file("perf_event_max_stack")).value_or(kUsual);
@@ -25,7 +25,8 @@ uint64_t longest_chain(const Host& host) {
 /// What a try asks of a helper.
 struct StackRequest {
   explicit StackRequest(const Attempt& attempt)
-      : room(attempt.setting("frames", longest_chain(attempt.host))),
+      : longest(longest_chain(attempt.host)),
+        room(attempt.setting("frames", longest)),
         flags(attempt.setting("helper_flags") |
               (attempt.setting("kernel_stack") != 0 ? 0 : BPF_F_USER_STACK)),
         accepts_markers(attempt.setting("markers") != 0) {}
@@ -44,6 +45,8 @@ struct StackRequest {
     }
     return frames;
   }
+  /// A kernel that copies a whole chain into too little room must still stay inside the entry.
+  [[nodiscard]] size_t words_of_entry() const { return 2 + room + longest; }
   /// Writes the result of bpf_get_stack() to the entry's second word, and the frames after it.
   void log_stack(BpfCode& code) const {
     code.copy(kR1, kR6).copy(kR2, kR7, 16).set(kR3, static_cast<int64_t>(8 * room));
@@ -52,6 +55,7 @@ struct StackRequest {
         .store(kR7, 8, kR0);
   }
 
+  size_t longest;
   size_t room;  // in frames
   uint64_t flags;
   bool accepts_markers;
@@ -94,10 +98,12 @@ Ending compare_stacks(const Attempt& attempt) {
   const StackRequest request(attempt);
   const bool has_chain = attempt.attr.samples(abi::sample::kCallchain);
   const auto earlier = has_chain ? std::map<uint64_t, Words64>() : chains_by_address(attempt);
-  BpfLog log(attempt.attr, 2 + request.room);
+  BpfLog log(attempt.attr, request.words_of_entry());
   request.log_stack(log.code());
   uint64_t compared = 0;
   const auto judge = [&](const BpfLog::Entry& entry, const OwnEvent::Record& sample) {
+    if (entry[2 + request.room] != BpfLog::kUnwritten)
+      return std::string("bpf_get_stack() writes beyond its buffer");
     if (!has_chain && !earlier.contains(sample.ip)) return std::string();
     ++compared;
     const auto misfit = [&](bool with_marker) {
@@ -105,7 +111,7 @@ Ending compare_stacks(const Attempt& attempt) {
           request.frames_of(has_chain ? sample.chain : earlier.at(sample.ip), with_marker);
       const auto result = static_cast<int64_t>(entry[1]);
       const std::string wrong =
-          misfit_of_stack("bpf_get_stack()", std::span(entry).subspan(2), due);
+          misfit_of_stack("bpf_get_stack()", std::span(entry).subspan(2, request.room), due);
       if (!wrong.empty() || (due.empty() ? result <= 0 : entry[1] == 8 * due.size())) return wrong;
       return fmt::format("bpf_get_stack() gives {} for {} frames", result, due.size());
     };
@@ -144,7 +150,7 @@ Ending compare_stack_ids(const Attempt& attempt) {
   const auto buckets = static_cast<uint32_t>(attempt.setting("others", 1024));
   const Fd stacks =
       new_bpf_map(BPF_MAP_TYPE_STACK_TRACE, static_cast<uint32_t>(8 * request.room), buckets);
-  BpfLog log(attempt.attr, 2 + request.room);
+  BpfLog log(attempt.attr, request.words_of_entry());
   log.code().copy(kR1, kR6).map(kR2, stacks).set(kR3, static_cast<int64_t>(request.flags));
   log.code().call(BPF_FUNC_get_stackid).store(kR7, 0, kR0);
   request.log_stack(log.code());

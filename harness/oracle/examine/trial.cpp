@@ -54,6 +54,11 @@ void examine_run(const CheckType& type, const Limits& limits, const Capture& cap
   }
 }
 
+Strings signs_of_failure(const std::string& failure) {
+  if (glob_matches("*killed by signal*Captured and wrote*", failure)) return {"crashes-at-exit"};
+  return sign_if(glob_matches("*comp_mmap_len (0)*", failure), "refuses-compressed-header");
+}
+
 /// For a run that did not come to its end.
 Finding finding_without_records(const Run& run) {
   if (!run.refused.empty()) {
@@ -64,9 +69,7 @@ Finding finding_without_records(const Run& run) {
     return finding;
   }
   if (run.perf && !run.perf->failure.empty()) {
-    const std::string& failure = run.perf->failure;
-    return violated({{"perf-failed", failure,
-                      sign_if(failure.find("comp_mmap_len (0)") != std::string::npos, "refuses-compressed-header")}},
+    return violated({{"perf-failed", run.perf->failure, signs_of_failure(run.perf->failure)}},
                     JsonValue::object());
   }
   if (run.fork_error.empty())
@@ -94,7 +97,9 @@ Finding examine(const CheckType& type, const Limits& limits, std::span<const Cap
       }
     } catch (const Malformed& error) {
       runs[i] = violated(
-          {{"malformed", fmt::format("{} wrote a malformed record: {}", trial[i].run.perf ? "perf" : "the kernel", error.what()),
+          {{"malformed",
+            fmt::format("{} wrote a malformed record: {}",
+                        trial[i].run.perf ? "perf" : "the kernel", error.what()),
             sign_if(std::ranges::any_of(trial[i].run.events, sample_size_can_wrap, &Event::attr),
                     "size-wraps")}},
           JsonValue::object());

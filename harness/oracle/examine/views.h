@@ -125,6 +125,7 @@ inline Strings signs_of_excess(const Subject& subject, const Step* step,
 inline Strings signs_of_signals(const Subject& subject, const Settlement& settled) {
   if (settled.is_short)
     return sign_if(settled.beyond <= subject.model.schedule_ins(), "lost-at-switches");
+  if (settled.beyond <= subject.records().filtered) return {"signal-when-dropped"};
   const uint64_t of_children = subject.records().of_children + losses_in(subject).credited;
   return sign_if(settled.beyond <= of_children, "twice-for-a-child");
 }

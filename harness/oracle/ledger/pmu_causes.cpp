@@ -146,11 +146,9 @@ Allowance cause::skid(const Span& span) {
   const double overflows = real(span.overflows());
   const double overshoot = skid_of(span);
   double dead = span.limit("dead_time") * overflows;
-  if (dead > 0 && span.final_reading()) {
-    // The kernel bounds the mean time of a handler, and on AMD each NMI runs the core's and IBS's.
-    dead = std::min(dead + (2 * real(span.run().handler_time) * span.pace() * overflows),
-                    real(above(span.events(), span.own().value)));
-  }
+  // The kernel bounds the mean time of a handler, and on AMD each NMI runs the core's and IBS's.
+  if (dead > 0) dead += 2 * real(span.run().handler_time) * span.pace() * overflows;
+  if (span.final_reading()) dead = std::min(dead, real(above(span.events(), span.own().value)));
   const double period = real(span.period());
   return {"skid",
           Basis::kMeasured,

@@ -20,6 +20,7 @@ exec </dev/console >/dev/console 2>&1
 export PATH=/job:/bin
 mount -t sysfs sys /sys
 mount -t tracefs trace /sys/kernel/tracing
+mount -t bpf bpf /sys/fs/bpf 2>/dev/null
 # New cgroups get perf_event only once a controller has moved, as one does under any real init.
 if mount -t cgroup -o perf_event cgroup /sys/fs/cgroup 2>/dev/null; then
   umount /sys/fs/cgroup

@@ -74,8 +74,10 @@ void judge_printed_times(const Subject& subject, const StatTable& table, const s
   const auto require = [&](std::optional<uint64_t> time, const char* what, uint64_t least,
                            uint64_t most) {
     const Range due{whole(real(least) * (1 - tolerance)) / perf.repeats, most / perf.repeats};
-    found.unless(!time || due.holds(*time), {"wrong-time", sign_if(time == 0U && time == table.cpu_time, "no-cpu-time")}, "{} gives {} ns {}, where {} are due",
-                 command, grouped(time.value_or(0)), what, due.text());
+    found.unless(!time || due.holds(*time),
+                 {"wrong-time", sign_if(time == 0U && time == table.cpu_time, "no-cpu-time")},
+                 "{} gives {} ns {}, where {} are due", command, grouped(time.value_or(0)), what,
+                 due.text());
   };
   require(table.elapsed, "as elapsed", worked, perf.lifetime);
   if (perf.starts_workload)
@@ -103,7 +105,12 @@ uint64_t judge_printed_counts(const Subject& subject, const std::string& event, 
     for (const auto& [where, sum] : sums) {
       const Row row = ledger.printed(sum);
       const Settlement settled = settle(row);
-      found.add(settled, settled.is_short ? "count-short" : "count-excess",
+      const Step& last_run = subject.model.steps().end()[-2];
+      const bool is_of_last_run =
+          subject.run().perf->repeats > 1 && row.seen == caused_in(subject.model, last_run).total();
+      found.add(settled,
+                {settled.is_short ? "count-short" : "count-excess",
+                 sign_if(is_of_last_run, "last-run-alone")},
                 fmt::format("{} gives {} for {}{}, where {} are due", command, grouped(row.seen),
                             event, where, row.bounds().text()));
       due = std::max(due, row.bounds().least);

@@ -41,7 +41,9 @@ bool is_key_column(const std::string& column) {
 Cell cell_of(const std::string& column, const ShownSample& shown, const KnownPlace& place,
              const KnownPlace& target) {
   const Sample& sample = shown.sample;
-  if (column == "Command" && !shown.comm.empty()) return {{shown.comm}};
+  // Under a filter, perf can cut a name to the width of the column's title.
+  if (column == "Command" && !shown.comm.empty())
+    return {{shown.comm, shown.comm.substr(0, column.size())}};
   // This one has the last name that the thread had.
   if (column == "Pid:Command" || column == "Tid:Command")
     return {.start = fmt::format("{}:", static_cast<int32_t>(sample.tid))};
@@ -61,7 +63,8 @@ class EventRows {
     for (const ReportTable::Row& row : table.rows) {
       Strings keys;
       for (size_t i = 0; i < table.columns.size(); ++i) {
-        if (is_key_column(table.columns[i])) keys.push_back(without_mode(table.columns[i], row.cells[i]));
+        if (is_key_column(table.columns[i]))
+          keys.push_back(without_mode(table.columns[i], row.cells[i]));
       }
       rows_[keys].printed.push_back(&row);
     }
@@ -145,8 +148,7 @@ class EventRows {
     const auto [known, is_new] = rows_by_key_.try_emplace(key);
     const auto fits = [&](const Cell& cell, const std::string& text) {
       if (!cell.values.empty()) return contains(cell.values, text);
-      return text.starts_with(cell.start) &&
-             !(cell.is_no_known && is_workloads(text));
+      return text.starts_with(cell.start) && !(cell.is_no_known && is_workloads(text));
     };
     for (auto row = rows_.begin(); is_new && row != rows_.end(); ++row) {
       if (std::ranges::equal(key, row->first, fits)) known->second.push_back(&row->second.due);
@@ -325,13 +327,15 @@ class ReportReadback final : public Readback {
     for (const ReportTable::Row& row : table.rows)
       cells.push_back(row.cells[static_cast<size_t>(column - table.columns.begin())]);
     for (const std::string& cell : cells) {
-      const auto known = std::ranges::find(symbols, without_mode(*column, cell), &AddressRange::name);
+      const auto known =
+          std::ranges::find(symbols, without_mode(*column, cell), &AddressRange::name);
       if (known == symbols.end()) continue;
       const bool is_kernels = known->caller == kKernelSymbol;
       // A function of the C library can have the same name, and then has a row of its own.
       if (is_kernels && std::ranges::count(cells, "[k] " + known->name) > 0) continue;
       found_.unless(cell.starts_with(is_kernels ? "[k]" : "[.]"),
-                    {"report-wrong-mode", sign_if(is_kernels && contains(table.columns, "Children"), "callers-as-user")},
+                    {"report-wrong-mode",
+                     sign_if(is_kernels && contains(table.columns, "Children"), "callers-as-user")},
                     "{} has '{}', which is a function of the {}", options_.command(), cell,
                     is_kernels ? "kernel" : "workload");
     }
