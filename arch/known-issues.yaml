@@ -532,6 +532,11 @@
   fixed_in: "6.10-rc1"
   about: An overflow that a BPF program drops still sends its signal.
   source: docs/results/findings.md, "Signals of dropped overflows"
+- case: bpf.refresh
+  shape: wrong-outcome
+  fixed_in: "6.10-rc1"
+  about: An overflow that a BPF program drops counts against IOC_REFRESH.
+  source: docs/results/findings.md, "Signals of dropped overflows"
 - {<<: *from-changelog, case: bpf.stack.short-ids.page-faults-chain, shape: crash, since: "5.9", fixed_in: ["6.19", "6.12.63"],
    about: bpf_get_stackid() copies a whole call chain into a shorter element of its map.}
 
@@ -564,6 +569,13 @@
   sign: crashes-at-exit
   match: {perf: "6.12.*"}
   about: perf record --affinity frees each ring's mask twice, and crashes when it ends.
+  source: docs/results/findings.md, "Faults of perf"
+- layer: perf
+  case: perf.form.stat.defaults
+  shape: perf-failed
+  sign: needs-topdown
+  since: "6.13"
+  about: With no event, perf stat counts nothing on an Intel core whose PMU lacks the topdown events.
   source: docs/results/findings.md, "Faults of perf"
 - layer: perf
   case: perf.form.stat.record

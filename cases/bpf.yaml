@@ -65,6 +65,14 @@
     - $known
   check: known-work
 
+- id: bpf.mid-run.disabled
+  about: A program can be attached and taken off while its event is disabled.
+  for_each: {event: [page-faults, {name: tracepoint, events: $event}]}
+  events: "$event:u"
+  period: 1
+  steps: [disable, &none {name: attach-bpf, keeps: none, by: link}, enable, $known, disable, detach-bpf, enable, $known, *none, $known]
+  check: known-work
+
 - id: bpf.mid-run.link.cycles
   about: The same, on a hardware counter.
   events: "cycles:u"
@@ -118,6 +126,26 @@
     - disable
     - {name: try, call: bpf-context, errno: none}
     - {name: try, call: bpf-context, with: {by_link: 1}, errno: none}
+  check: errno
+
+- id: bpf.context.narrow
+  about: A program can load the low bytes of its context's period and address.
+  events: "page-faults:u"
+  period: 259
+  sample: addr
+  steps:
+    - *idle
+    - disable
+    - {name: try, call: bpf-narrow-load, with: {bytes: 1}, errno: none}
+    - {name: try, call: bpf-narrow-load, with: {bytes: 2}, errno: none}
+    - {name: try, call: bpf-narrow-load, with: {bytes: 4}, errno: none}
+  check: errno
+
+- id: bpf.refresh
+  about: The overflows that a program drops use up nothing of what IOC_REFRESH has given.
+  events: "page-faults:u"
+  period: 3
+  steps: [*idle, disable, {name: try, call: bpf-refresh, with: {value: 6}, errno: none}]
   check: errno
 
 - id: bpf.context.frequency
@@ -275,6 +303,12 @@
   events: "$event:u"
   scope: $scope
   steps: [*idle, disable, {name: try, call: bpf-read-counter, errno: none}]
+  check: errno
+
+- id: bpf.read.absent
+  about: A program reads a running time that leaves out the task's stay on another CPU.
+  events: "page-faults:u"
+  steps: [*idle, disable, {name: try, call: bpf-read-absent, errno: none}]
   check: errno
 
 # `second` asks for bpf_perf_event_output() in place of a read, and `value` is the helper's index.

@@ -33,6 +33,57 @@
   steps: [disable, *few, enable, *stacks]
   perf: {delay: 300, read: [script]}
 
+- id: perf.form.delay.all-cpus
+  <<: *faults
+  about: perf record -a -D knows the names and the tasks that came during the delay.
+  scope: system
+  steps: [disable, rename, {name: resident, each: *few}, enable, *stacks, {name: resident, each: *few}]
+  perf: {delay: 300, read: [script]}
+
+- id: perf.form.term
+  <<: *faults
+  about: The period or the frequency of an event's own term overrides that of the command line.
+  for_each:
+    term:
+      - {name: period, period: 3}
+      - {name: freq, period: [], frequency: 4000, steps: [{name: page-faults, ms: 60, gap: 5}], check: period-outlier}
+  steps: [*stacks]
+  perf: {term: true, read: [script]}
+
+- id: perf.form.bpf-filter
+  <<: *faults
+  about: A BPF filter keeps every sample that meets its terms.
+  steps: [*stacks]
+  perf: {options: [--filter, "pid > 1, ip > 0x1000"], read: [script]}
+
+- id: perf.form.dwarf-threads
+  <<: *faults
+  about: perf unwinds the stack dumps of each of several threads.
+  sample: [callchain, regs_user, stack_user]
+  steps: [{name: threads, threads: 3, each: {name: stacks, count: 21, depth: 2}}, {name: stacks, count: 14}]
+  perf: {target: pid, call_graph: "dwarf,1024", read: [script]}
+
+- id: perf.form.remap
+  <<: *faults
+  about: A mapping that is laid over a part of the code leaves the rest with its symbols.
+  steps: [*few, remap, *few]
+  perf: {read: [script, "report -n --sort sym"]}
+
+- id: perf.form.times
+  <<: *faults
+  about: perf script and perf report give times from the start, from the last sample and by quantum.
+  scope: task
+  steps: [*few, {name: sleep, count: 1, us: 2_300_000}, *few, {name: sleep, count: 1, us: 2_300_000}, *few]
+  perf:
+    target: tid
+    options: [--timestamp-boundary]
+    read:
+      - script --ns --reltime
+      - script --ns --deltatime
+      - script --ns --reltime --time @reltime
+      - script --ns --time @short-time
+      - report -F time,overhead,sample,sym --sort time,sym
+
 - id: perf.form.control
   <<: *faults
   about: perf record --control samples only between enable and disable.
@@ -220,6 +271,8 @@
   period: 1_000_003
   steps: *branches
 
+# perf stat -I prints no last interval if its command exits while it prints the one before, so the
+# work ends with a rest of two intervals.
 - id: perf.form.stat
   about: perf stat gives the known count, however it splits and prints it.
   for_each:
@@ -230,6 +283,7 @@
       - {name: per-thread, events: &getppid "syscalls:sys_enter_getppid", steps: [&counted {name: syscalls, count: 300}, {name: resident, thread: 1, each: {name: syscalls, count: 120}}], perf: {target: pid, options: [--per-thread]}}
       - {name: interval, perf: {options: [-I, "10", --summary]}}
       - {name: interval-csv, perf: {options: [-I, "10", "-x,"]}}
+      - {name: summary-csv, perf: {options: [-I, "10", "-x,", --summary]}}
       - {name: all-cpus, scope: system, perf: {}}
       - {name: each-cpu, scope: system, perf: {options: [-A]}}
       - {name: each-cpu-json, scope: system, perf: {options: [-A, --json-output, -I, "20"]}}
@@ -237,15 +291,20 @@
       - {name: per-socket, scope: system, perf: {options: [--per-socket]}}
       - {name: one-cpu, scope: system, perf: {target: cpu}}
       - {name: repeat, events: *getppid, steps: [*counted, {name: syscalls, count: 600}, {name: syscalls, count: 1500}], perf: {repeat: true}}
+      - {name: repeat-group, events: "{syscalls:sys_enter_getppid,syscalls:sys_enter_getppid}", steps: [*counted, *counted, *counted, *counted, *counted], perf: {repeat: true}}
+      - {name: repeat-interval, events: *getppid, steps: [{name: syscalls, count: 12, gap: 25_000}, {name: syscalls, count: 8, gap: 25_000}], perf: {repeat: true, options: [-I, "10"]}}
+      - {name: pid-list, events: *getppid, steps: [*counted, {name: resident, thread: 1, each: *counted}, {name: resident, each: {name: syscalls, count: 70}}], perf: {target: pid}}
+      - {name: cgroup-csv, events: *getppid, scope: cgroup, steps: [*counted], perf: {options: [-e, minor-faults, "-x,"]}}
       - {name: delay, events: *getppid, steps: [disable, *counted, enable, {name: syscalls, count: 100}], perf: {delay: 300}}
       - {name: control, events: *getppid, steps: [disable, *counted, enable, {name: syscalls, count: 100}, disable, *counted, enable, {name: syscalls, count: 40}], perf: {}}
       - {name: cgroup, events: *getppid, scope: cgroup, steps: [*counted, {name: join-cgroup, place: outside}, *counted, {name: join-cgroup, place: below}, {name: syscalls, count: 40}], perf: {}}
       - {name: group, events: "{syscalls:sys_enter_getppid,page-faults,task-clock}", perf: {}}
       - {name: record, events: "page-faults:u", perf: {read: [stat report]}}
+      - {name: bpf-cgroup, events: *getppid, scope: cgroup, steps: [*counted, {name: join-cgroup, place: outside}, *counted], perf: {options: [--bpf-counters]}}
       - {name: bpf-counters, scope: system, perf: {options: [--bpf-counters]}}
   events: "syscalls:sys_enter_getppid,page-faults:u"
   scope: inherit
-  steps: [migrate, *counted, {name: spin, ms: 25}, migrate, {name: forks, children: 2, each: {name: syscalls, count: 50}}, {name: page-faults, count: 400}, {name: syscalls, count: 170}]
+  steps: [migrate, *counted, {name: spin, ms: 25}, migrate, {name: forks, children: 2, each: {name: syscalls, count: 50}}, {name: page-faults, count: 400}, {name: syscalls, count: 170}, {name: sleep, count: 1, us: 45_000}]
   needs: *guest
   check: known-work
 
@@ -255,6 +314,15 @@
   scope: inherit
   steps: [{name: page-faults, count: 3000}, {name: sleep, count: 20, us: 200}, {name: spin, ms: 10}]
   perf: {defaults: true}
+  needs: *guest
+  check: known-work
+
+- id: perf.form.stat.scaled-groups
+  about: perf stat scales each member of groups that take turns on the PMU.
+  events: [&two "{instructions:u,branches:u},{branches:u,instructions:u}", *two, *two, *two]
+  scope: inherit
+  workload: {name: loop, count: 100_000_000}
+  perf: {target: pid}
   needs: *guest
   check: known-work
 

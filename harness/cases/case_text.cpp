@@ -57,6 +57,7 @@ void emit_perf_use(YAML::Emitter& out, const PerfUse& use) {
   if (use.pipe) out << "pipe" << true;
   if (use.defaults) out << "defaults" << true;
   if (use.repeats) out << "repeat" << true;
+  if (use.by_term) out << "term" << true;
   if (use.delay > 0) out << "delay" << use.delay;
   if (!use.call_graph.empty()) out << "call_graph" << use.call_graph;
   if (!use.options.empty()) out << "options" << use.options;

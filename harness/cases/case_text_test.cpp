@@ -40,10 +40,23 @@ class DraftMaker {
     made.on_each_cpu = below(4) == 0;
     made.expects_throttling = below(2) == 0;
     made.timeout = 1 + below(100);
+    if (below(4) == 0) made.perf = perf_use();
     return made;
   }
 
  private:
+  PerfUse perf_use() {
+    return {.target = static_cast<PerfUse::Target>(below(PerfUse::kTargetNames.size())),
+            .until = static_cast<PerfUse::Until>(below(PerfUse::kUntilNames.size())),
+            .pipe = below(2) == 0,
+            .defaults = below(2) == 0,
+            .repeats = below(2) == 0,
+            .by_term = below(2) == 0,
+            .delay = sometimes(1000),
+            .call_graph = pick<const char*>({"", "dwarf,1024"}),
+            .options = pick<Strings>({{}, {"-z", "-x,"}}),
+            .read = pick<Strings>({{}, {"script --time @time", "report -n"}})};
+  }
   uint64_t below(uint64_t limit) { return random_() % limit; }
   uint64_t sometimes(uint64_t limit) { return below(2) == 0 ? 0 : below(limit); }
   template <typename T>

@@ -137,13 +137,14 @@ std::vector<EventText> parse_event_list(const Node& events) {
 
 PerfUse parse_perf_use(const Node& node) {
   if (!node.is_map()) node.reject("'perf' takes a map, as in {target: pid}; {} is the plain form");
-  node.allow_keys(
-      {"target", "until", "pipe", "defaults", "repeat", "delay", "call_graph", "options", "read"});
+  node.allow_keys({"target", "until", "pipe", "defaults", "repeat", "term", "delay", "call_graph",
+                   "options", "read"});
   PerfUse use{.target = parse_choice<PerfUse::Target>(node.find("target"), PerfUse::kTargetNames),
               .until = parse_choice<PerfUse::Until>(node.find("until"), PerfUse::kUntilNames),
               .pipe = node.flag("pipe"),
               .defaults = node.flag("defaults"),
               .repeats = node.flag("repeat"),
+              .by_term = node.flag("term"),
               .call_graph = node.text_or_empty("call_graph")};
   if (const Node* delay = node.find("delay")) use.delay = delay->count(1, 60'000);
   if (const Node* options = node.find("options")) use.options = options->texts();

@@ -77,6 +77,24 @@ Strings target_words(const Draft& draft, const PerfUse& use, const PerfPlaces& p
   return draft.perf && is_alone ? Strings{} : Strings{"--per-thread"};
 }
 
+/// The events, and how often they sample.
+Strings event_words(const Draft& draft, const PerfUse& use) {
+  const bool by_frequency = draft.frequency > 0;
+  const std::string rate = std::to_string(by_frequency ? draft.frequency : draft.period);
+  if (use.by_term) {
+    const EventText& event = draft.events[0];
+    return {"-e",
+            fmt::format("{}/{}={}/{}", event.name, by_frequency ? "freq" : "period", rate,
+                        event.modifiers),
+            by_frequency ? "-c" : "-F", "97"};
+  }
+  Strings words = use.defaults ? Strings{} : Strings{"-e", events_text(draft.events)};
+  if (const auto* set = std::get_if<op::SetFilter>(draft.operations.data()))
+    words = concatenated(words, {"--filter", set->filter});
+  if (!draft.samples() || (by_frequency && use.defaults)) return words;
+  return concatenated(words, {by_frequency ? "-F" : "-c", rate});
+}
+
 }  // namespace
 
 std::string what_perf_cannot_do(const Draft& draft) {
@@ -110,6 +128,10 @@ std::string what_perf_cannot_do(const Draft& draft) {
                           std::ranges::count(draft.operations, Operation(op::Disable{})) != 1 ||
                           std::ranges::count(draft.operations, Operation(op::Enable{})) != 1),
         "a 'delay' unless the first step is disable and one other is enable"},
+       {use.by_term &&
+            (!draft.samples() || use.defaults || draft.events.size() > 1 ||
+             draft.events[0].form != EventText::Form::kName || draft.has<op::SetFilter>()),
+        "'term' unless it samples one named event, without a filter"},
        {draft.has<op::Enable>() && !draft.has<op::Disable>(), "enable without a disable"},
        {use.repeats && (draft.samples() || !starts_workload ||
                         draft.workloads().size() != draft.operations.size()),
@@ -133,11 +155,7 @@ Strings perf_words(const Draft& draft, const PerfPlaces& places) {
     if (wanted) words.insert(words.end(), more.begin(), more.end());
   };
   add_if(!draft.samples() && !use.read.empty(), {"record"});
-  add_if(!use.defaults, {"-e", events_text(draft.events)});
-  if (const auto* set = std::get_if<op::SetFilter>(draft.operations.data()))
-    add_if(true, {"--filter", set->filter});
-  add_if(draft.frequency > 0 && !use.defaults, {"-F", std::to_string(draft.frequency)});
-  add_if(draft.period > 0, {"-c", std::to_string(draft.period)});
+  add_if(true, event_words(draft, use));
   add_if(draft.branch_filter != 0 && use.call_graph != "lbr",
          {"-j", join(names_in(kBranchFilters, draft.branch_filter), ",")});
   add_if(true, target_words(draft, use, places));

@@ -21,9 +21,10 @@ struct PerfUse {
   Target target = Target::kCommand;
   Until until = Until::kCommand;
   bool pipe = false;
-  bool defaults = false;   // perf is given no event and no frequency, and must choose the draft's
-  bool repeats = false;    // perf stat -r, with one workload in each run
-  uint64_t delay = 0;      // ms
+  bool defaults = false;  // perf is given no event and no frequency, and must choose the draft's
+  bool repeats = false;   // perf stat -r, with one workload in each run
+  bool by_term = false;   // The period is a term of the event, against another on the command line.
+  uint64_t delay = 0;     // ms
   std::string call_graph;  // the value of --call-graph
   Strings options;
   Strings read;  // perf commands that read the recording back, as in "report --sort sym"

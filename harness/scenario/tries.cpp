@@ -44,7 +44,7 @@ Strings tried_calls() {
       "nest-cgroups leave-cgroup-at-limit remove-cgroup "
       "bpf-context bpf-stack bpf-stack-id bpf-build-ids bpf-branches bpf-output bpf-read-counter "
       "bpf-misuse-array bpf-empty-array bpf-attach bpf-share bpf-link-life bpf-announce "
-      "signal-each-thread stop-at-counts",
+      "bpf-narrow-load bpf-refresh bpf-read-absent signal-each-thread stop-at-counts",
       ' ');
 }
 

@@ -7,8 +7,8 @@ import pytest
 from pmucheck.base.errors import KernelError, UsageError
 from pmucheck.score import coverage
 from pmucheck.score.arguments import globs_and_options
-from pmucheck.score.catching import (CAUGHT, MISSED, NEVER_REACHED, STOPS_BOOT, Baseline, Outcome,
-                                     explored, outcome, plan)
+from pmucheck.score.catching import (CAUGHT, MISSED, NEVER_REACHED, STOPS_BOOT, WRONG_LAYER,
+                                     Baseline, Outcome, explored, outcome, plan)
 from pmucheck.score.machines import UPSTREAM_AREA, Machine, is_in_a_driver, machine_for
 from pmucheck.score.selection import matching, sample
 from pmucheck.score.sheet import Sheet, load, resumed, table
@@ -16,6 +16,7 @@ from pmucheck.score.total import save_total
 from pmucheck.score.upstream import Patch, apart_line, drawn_patches
 from pmucheck.testkernel.faults import Fault, planted_faults
 from pmucheck.testkernel.hits import Hits, parse_hits
+from pmucheck.testkernel.perf import perf_faults
 
 FAULT, OTHER = Fault("a-fault", "It shows.", (), "area"), Fault("other", "So too.", (), "area")
 SUBJECT = {"arch": "aarch64", "pmucheck": "1", "kernel": "2"}
@@ -252,3 +253,15 @@ def test_coverage_leaves_out_only_the_functions_of_other_hardware(model, percent
              3: coverage.Line("intel_pmu_drain_pebs_nhm", 0)}
     summary = coverage.summary(lines, coverage.functions_of_other_hardware(model))
     assert (summary["lines"], summary["applying"]["percent"]) == (3, percent)
+
+
+@pytest.mark.parametrize("area_layer, said, status", [
+    ("kernel", "kernel", CAUGHT), ("kernel", "perf", WRONG_LAYER), ("perf", "perf", CAUGHT),
+    ("perf", "kernel", WRONG_LAYER)])
+def test_a_catch_counts_only_in_the_faults_own_layer(area_layer, said, status):
+    fault = next(each for each in [*planted_faults(), *perf_faults()] if each.layer == area_layer)
+
+    def boot(fault, cpus, cases, number):
+        yield {"id": "a", "status": "fail", "reason": "why", "layer": said}
+
+    assert outcome(fault, {1: baseline("a")}, [(1, ["a"])], boot).status == status

@@ -80,7 +80,7 @@ OPERATIONS = {
     "read-page": "read-page", "exit": "exit", "try": TRY,
     "refresh": {"name": "refresh", "overflows": 1},
 }
-# These need another event or scope than the checks have here, or --tune-system.
+# These need another event or scope than the checks have here, or a privilege.
 ELSEWHERE = {
     "set-filter": "control.filter.blocks.tracepoint", "attach-output": "control.output.page-faults",
     "detach-output": "control.output.page-faults", "join-cgroup": "target.cgroup.page-faults",
@@ -88,6 +88,7 @@ ELSEWHERE = {
     "replug": "target.hotplug.task.page-faults",
     "open-neighbour": "motion.neighbours.cycles", "close-neighbours": "motion.neighbours.cycles",
     "open-event": "life.joins.page-faults", "close-event": "life.leader-leaves.page-faults",
+    "attach-bpf": "bpf.mid-run.link.page-faults", "detach-bpf": "bpf.mid-run.link.page-faults",
 }
 
 

@@ -21,6 +21,7 @@ struct StatFields {
   std::string unit;
   std::string event;
   std::string running;  // in percent; empty if it ran all the time
+  size_t time_column = 0;
 };
 
 bool is_digits(std::string_view text) {
@@ -121,6 +122,7 @@ std::optional<StatFields> stat_csv_fields(const std::string& line, char separato
   for (size_t i = 3; i + 1 < fields.size(); ++i) {
     if (!is_digits(fields[i]) || fields[i + 1].ends_with('%')) continue;
     found.running = fields[i + 1];
+    found.time_column = i;
     break;
   }
   return found;
@@ -231,6 +233,12 @@ std::pair<std::string, std::string> take_stat_split(std::string& line) {
   return {time, cpus.empty() ? take_if({"CPU[0-9]*", "*-[0-9]*"}) : cpus};
 }
 
+std::optional<double> spread_in(const std::string& line) {
+  const size_t at = line.find("( +-");
+  if (at == std::string::npos) return std::nullopt;
+  return parse_number(trim(line.substr(at + 4, line.find('%', at) - at - 4)));
+}
+
 }  // namespace
 
 StatTable parse_stat_table(std::string_view text) {
@@ -245,7 +253,8 @@ StatTable parse_stat_table(std::string_view text) {
     const bool json = line.starts_with('{');
     const auto [time, part] = json ? stat_json_split(line) : take_stat_split(line);
     if (const auto fields = json ? stat_json_fields(line) : stat_line_fields(line))
-      table.rows.push_back({stat_count_of(*fields, ""), seconds_as_ns(time), part});
+      table.rows.push_back({stat_count_of(*fields, ""), seconds_as_ns(time), part,
+                            fields->time_column, spread_in(line)});
   }
   return table;
 }

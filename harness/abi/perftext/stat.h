@@ -27,6 +27,8 @@ struct StatTable {
   struct Row : StatCount {
     std::optional<uint64_t> time{};  // of its interval, in ns
     std::string part{};              // as in CPU0, S0-D0-C1 or comm-1234
+    size_t time_column = 0;          // where -x has put the time that it ran
+    std::optional<double> spread{};  // what -r gives after "+-", in percent
   };
   std::vector<Row> rows;
   std::optional<uint64_t> elapsed;

@@ -62,8 +62,8 @@ BpfCode& BpfCode::map(BpfRegister to, const Fd& map) {
                   static_cast<uint64_t>(map.get()));
 }
 
-BpfCode& BpfCode::load(BpfRegister to, BpfRegister base, int offset) {
-  return add(BPF_LDX | BPF_MEM | BPF_DW, to, base, offset, 0);
+BpfCode& BpfCode::load(BpfRegister to, BpfRegister base, int offset, uint8_t width) {
+  return add(BPF_LDX | BPF_MEM | width, to, base, offset, 0);
 }
 
 BpfCode& BpfCode::store(BpfRegister base, int offset, BpfRegister from) {

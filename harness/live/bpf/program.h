@@ -12,7 +12,7 @@ namespace pmucheck {
 /// A call takes its arguments in kR1 to kR5, overwrites those, and leaves its result in kR0.
 enum BpfRegister : uint8_t { kR0, kR1, kR2, kR3, kR4, kR5, kR6, kR7, kR8, kR9, kFrame };
 
-/// Straight code with early returns. All operations are on 64 bits.
+/// Straight code with early returns. Registers have 64 bits.
 class BpfCode {
  public:
   BpfCode& set(BpfRegister to, int64_t value);
@@ -20,7 +20,8 @@ class BpfCode {
   /// `operation` is BPF_ADD, BPF_AND or the like.
   BpfCode& apply(uint8_t operation, BpfRegister to, int32_t value);
   BpfCode& map(BpfRegister to, const Fd& map);
-  BpfCode& load(BpfRegister to, BpfRegister base, int offset);
+  /// `width` is BPF_DW, BPF_W, BPF_H or BPF_B.
+  BpfCode& load(BpfRegister to, BpfRegister base, int offset, uint8_t width = BPF_DW);
   BpfCode& store(BpfRegister base, int offset, BpfRegister from);
   /// Adds one to a word, atomically. It overwrites kR1.
   BpfCode& count(BpfRegister base, int offset);

@@ -137,7 +137,10 @@ class PerfExecutor {
       if (wanted) words.insert(words.end(), more.begin(), more.end());
     };
     // The thread that listens for BPF programs takes a second to stop.
-    add_if(draft_.samples() && !use_.defaults, {"--no-bpf-event", "--no-buildid-cache"});
+    add_if(draft_.samples() && !use_.defaults, {"--no-bpf-event"});
+    // perf finds the times of its first and last sample in its pass over the build ids.
+    add_if(draft_.samples() && !use_.defaults && !use_.has_option("--timestamp-boundary"),
+           {"--no-buildid-cache"});
     // Each sample is put into its step by its time, which --per-thread leaves out.
     add_if(draft_.samples() && contains(words, "--per-thread"), {"-T"});
     add_if(draft_.samples() || !use_.read.empty(), {"-o", use_.pipe ? "-" : kPerfFile});

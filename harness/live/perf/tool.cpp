@@ -106,6 +106,11 @@ void PerfTool::require_fit_for(const Scenario& scenario, const Host& host) const
     return each.attr.type == abi::type::kTracepoint;
   };
   require_built(uses_bpf, {"bpf_skeletons"}, "BPF skeletons (BUILD_BPF_SKEL=1)");
+  // A perf that is too old to list its skeletons has no BPF filters.
+  const bool filters = use.has_option("--filter");
+  if (filters && !(features.contains("bpf_skeletons") && features.at("bpf_skeletons")))
+    throw Unsupported(fmt::format("perf {} has no BPF filter for samples", version_),
+                      "give --perf a newer perf that is built with BUILD_BPF_SKEL=1");
   require_built(use.has_option("-z"), {"zstd"}, "zstd");
   require_built(use.call_graph.starts_with("dwarf"), {"libunwind", "libdw-dwarf-unwind"},
                 "a DWARF unwinder");
@@ -114,7 +119,7 @@ void PerfTool::require_fit_for(const Scenario& scenario, const Host& host) const
   require_built(!use.read.empty(), {"libelf"}, "libelf");
   require_options(
       concatenated(perf_words(draft), needs_control(draft) ? Strings{"--control"} : Strings{}));
-  if (uses_bpf) require_bpf_with_btf(host);
+  if (uses_bpf || filters) require_bpf_with_btf(host);
   if (use.has_option("--bpf-counters") &&
       kernel_text("/proc/mounts").find(" /sys/fs/bpf bpf ") == std::string::npos)
     throw Unsupported("perf stat --bpf-counters pins a map in /sys/fs/bpf, which is not mounted",

@@ -67,6 +67,32 @@ Ending read_counter(const Attempt& attempt) {
   return {};
 }
 
+/// An event that is bound to one CPU is enabled, and does not run, while its task is on another.
+Ending read_after_absence(const Attempt& attempt) {
+  const std::vector<uint32_t> cpus = allowed_cpus();
+  if (cpus.size() < 2) return Ending::untried();
+  const auto own = static_cast<uint32_t>(attempt.settle_on_a_cpu());
+  const OwnEvent counter(attempt.member(), {0, static_cast<int>(own)});
+  const Fd events = event_array(1);
+  const Fd result = new_bpf_map(BPF_MAP_TYPE_ARRAY, 32, 1);
+  if (!counter || !put_event(events, 0, counter.fd())) return Ending::unprepared();
+  confine_to(0, {cpus[0] == own ? cpus[1] : cpus[0]});
+  work_here({"spin", {{"ms", 20}}});
+  confine_to(0, {own});
+  const Reading before = counter.reading();
+  const auto error = run_bpf_here(reading_code(events, 0, result));
+  const Reading after = counter.reading();
+  if (!error) return Ending::untried();
+  const std::vector<uint64_t> seen = bpf_element(result, 0, 4);
+  if (*error == 0 && seen[1] >= before.enabled && seen[1] <= after.enabled &&
+      seen[2] >= before.running && seen[2] <= after.running)
+    return {};
+  return Ending::wrong(fmt::format(
+      "a program reads the times {} enabled and {} running, with the result {}; read(2) gives {} "
+      "and {} before, and {} and {} after",
+      seen[1], seen[2], *error, before.enabled, before.running, after.enabled, after.running));
+}
+
 /// Calls bpf_perf_event_output(), or else bpf_perf_event_read_value(), and gives its errno.
 Ending use_element(const Fd& events, int64_t index, bool outputs) {
   const Fd result = new_bpf_map(BPF_MAP_TYPE_ARRAY, 32, 1);
@@ -138,6 +164,7 @@ Ending empty_array(const Attempt& attempt) {
 
 TriedPrograms programs_on_bpf_counters() {
   return {{"bpf-read-counter", read_counter},
+          {"bpf-read-absent", read_after_absence},
           {"bpf-misuse-array", misuse_array},
           {"bpf-empty-array", empty_array}};
 }

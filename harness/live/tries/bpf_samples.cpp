@@ -1,6 +1,10 @@
 // What a BPF program sees at an overflow, against the sample of the same overflow.
 
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+
 #include "abi/records/bpf_context.h"
+#include "live/bpf/overflow_filter.h"
 #include "live/tries/bpf_log.h"
 
 namespace pmucheck {
@@ -61,6 +65,42 @@ Ending compare_context(const Attempt& attempt) {
   return judge_runs(attempt, log, judge, by_link ? std::optional(kCookieValue) : std::nullopt);
 }
 
+/// A compiler loads only the bytes of a field that the program uses. `bytes` is their number.
+Ending load_narrowly(const Attempt& attempt) {
+  const uint64_t bytes = attempt.setting("bytes", 4);
+  const uint8_t width = bytes == 1 ? BPF_B : (bytes == 2 ? BPF_H : BPF_W);
+  const int low_end = std::endian::native == std::endian::big ? 8 - static_cast<int>(bytes) : 0;
+  BpfLog log(attempt.attr, 4);
+  int at = 0;
+  for (const int field : {bpf_context().sample_period, bpf_context().addr}) {
+    log.code().load(kR0, kR6, field).store(kR7, at, kR0);
+    log.code().load(kR0, kR6, field + low_end, width).store(kR7, at + 8, kR0);
+    at += 16;
+  }
+  return judge_runs(attempt, log, [&](const BpfLog::Entry& entry, const OwnEvent::Record&) {
+    const uint64_t mask = (uint64_t{1} << (8 * bytes)) - 1;
+    if (entry[1] == (entry[0] & mask) && entry[3] == (entry[2] & mask)) return std::string();
+    return fmt::format(
+        "loads of {} bytes give {:#x} of sample_period {:#x}, and {:#x} of addr {:#x}", bytes,
+        entry[1], entry[0], entry[3], entry[2]);
+  });
+}
+
+/// IOC_REFRESH gives an event `value` samples, and the overflows that a program drops are none.
+Ending refresh_filtered(const Attempt& attempt) {
+  const uint64_t allowed = attempt.setting("value");
+  OwnEvent event(attempt.attr);
+  OverflowFilter filter(attempt.attr, 0);
+  if (!event || filter.attach({.keeps = "half"}, {event.fd()}) != 0 ||
+      ioctl(event.fd(), PERF_EVENT_IOC_REFRESH, allowed) != 0)
+    return Ending::unprepared();
+  work_here(work_for(attempt.attr, 8 * allowed));
+  event.disable();
+  const size_t samples = event.take_samples().size();
+  if (samples == allowed) return {};
+  return Ending::wrong(fmt::format("{} samples follow an IOC_REFRESH of {}", samples, allowed));
+}
+
 /// `frames` is the room, in branches. The program also asks for the size of the whole stack.
 Ending compare_branches(const Attempt& attempt) {
   constexpr size_t kWordsOfBranch = 3;
@@ -94,7 +134,10 @@ Ending compare_branches(const Attempt& attempt) {
 }  // namespace
 
 TriedPrograms programs_on_bpf_samples() {
-  return {{"bpf-context", compare_context}, {"bpf-branches", compare_branches}};
+  return {{"bpf-context", compare_context},
+          {"bpf-narrow-load", load_narrowly},
+          {"bpf-refresh", refresh_filtered},
+          {"bpf-branches", compare_branches}};
 }
 
 }  // namespace pmucheck

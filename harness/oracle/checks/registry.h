@@ -29,6 +29,7 @@ inline const Strings& sign_names() {
                                 "counted-without-running",
                                 "counts-all-work",
                                 "crashes-at-exit",
+                                "needs-topdown",
                                 "crossing-without-type",
                                 "earlier-period",
                                 "first-overflow-thrice",

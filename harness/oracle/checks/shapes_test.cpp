@@ -275,7 +275,8 @@ TEST(Shapes, EachHasEvidenceThatShowsItAlone) {
   std::set<std::pair<std::string, std::string>> shown;
   for (const auto examples :
        {group_examples, count_examples, frequency_examples, delivery_examples, switch_examples,
-        content_examples, common_examples, known_work_examples, driver_examples, file_examples}) {
+        content_examples, common_examples, known_work_examples, driver_examples, file_examples,
+        perf_and_bpf_examples}) {
     for (const Example& example : examples()) {
       const Finding finding = finding_of(example);
       EXPECT_EQ(finding.shape, example.shape) << finding.reason;

@@ -71,4 +71,6 @@ std::vector<Example> known_work_examples();
 /// Of the checks on what drivers do.
 std::vector<Example> driver_examples();
 
+std::vector<Example> perf_and_bpf_examples();
+
 }  // namespace pmucheck

@@ -120,7 +120,8 @@ Row Ledger::printed(const Printed& count) const {
   // A task's clock cannot count for longer than its tasks and perf have lived.
   if (is_clock && !run.system_wide)
     due.most = std::min(due.most, perf.lifetime * (1 + model.tasks_started()));
-  if (perf.repeats > 1) due = {due.least / perf.repeats, plus(due.most / perf.repeats, 1)};
+  if (perf.repeats > 1 && count.is_mean)
+    due = {due.least / perf.repeats, plus(due.most / perf.repeats, 1)};
   Row row{due, count.value};
   if (is_clock)
     row.allowances = {{"rounding", Basis::kLimit, count.rows * kLastDigitOfClock,

@@ -28,6 +28,7 @@ class Ledger {
     double running_share = 1;
     std::optional<uint32_t> cpu{};
     std::optional<uint32_t> tid{};
+    bool is_mean = true;  // of the runs of -r; intervals add up to their sum
   };
   /// That count against the known work.
   [[nodiscard]] Row printed(const Printed& count) const;

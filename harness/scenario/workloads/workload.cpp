@@ -24,6 +24,7 @@ namespace pmucheck {
   X(page_faults_workload)     \
   X(stacks_workload)          \
   X(rename_workload)          \
+  X(remap_workload)           \
   X(writes_workload)          \
   X(syscalls_workload)        \
   X(spin_workload)            \
@@ -179,7 +180,7 @@ void run_workload(const Workload& workload, WorkLog& work_log) {
 }
 
 void rehearse_workload(const Workload& workload, WorkLog& work_log) {
-  if (starts_tasks(workload) || workload.name == "rename") return;
+  if (starts_tasks(workload) || contains({"rename", "remap"}, workload.name)) return;
   Workload least = workload;
   least.values = {{"count", 1}, {"ms", 0}, {"us", 1}};
   work_log = {};

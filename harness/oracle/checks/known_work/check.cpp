@@ -161,7 +161,7 @@ CheckType known_work_check() {
       .shapes = {"count-short", "count-excess", "counts-while-off", "not-reset", "wrong-time",
                  "samples-short", "samples-excess", "wrong-task", "wrong-id", "wrong-read",
                  "no-read-record", "wrong-losses", "no-wakeup", "wrong-hangup", "wrong-signals",
-                 "signals-extra", "count-missing"},
+                 "signals-extra", "count-missing", "wrong-table"},
       .limits = with_ledger_limits(
           {{"stray_instructions", kCount, "instructions of a task around its loop"},
            {"instruction_tolerance", kShare,

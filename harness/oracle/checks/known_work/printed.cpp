@@ -1,5 +1,8 @@
 // The counts and times that perf stat prints.
 
+#include <cmath>
+#include <numeric>
+
 #include "abi/perfdata/description.h"
 #include "abi/perftext/stat.h"
 #include "oracle/checks/known_work/parts.h"
@@ -32,6 +35,7 @@ std::vector<StatTable::Row> rows_of_event(const Subject& subject, const StatTabl
 void add_row(const StatTable::Row& row, Ledger::Printed& sum) {
   sum.value += row.reading.value;
   ++sum.rows;
+  sum.is_mean = !row.time;
   if (row.reading.enabled > 0)
     sum.running_share =
         std::min(sum.running_share, share(row.reading.running, row.reading.enabled));
@@ -62,9 +66,12 @@ void judge_printed_times(const Subject& subject, const StatTable& table, const s
   const PerfSession& perf = *subject.run().perf;
   const double tolerance = subject.limits["clock_tolerance"];
   uint64_t last = 0;
+  uint64_t restarts = 0;
   for (const StatTable::Row& row : table.rows) {
     const uint64_t time = row.time.value_or(last);
-    found.unless(time >= last && time <= perf.lifetime, "wrong-time",
+    // Each run of -r counts its intervals from 0.
+    restarts += time < last ? 1 : 0;
+    found.unless(restarts < perf.repeats && time <= perf.lifetime, "wrong-time",
                  "{} has an interval that ends at {}, after one at {}, and lived for {}", command,
                  duration_text(real(time)), duration_text(real(last)),
                  duration_text(real(perf.lifetime)));
@@ -85,6 +92,37 @@ void judge_printed_times(const Subject& subject, const StatTable& table, const s
             perf.lifetime * (1 + subject.model.tasks_started()));
 }
 
+/// A script takes the fields of -x by their numbers.
+void judge_columns(const StatTable& table, const std::string& command, Mismatches& found) {
+  const StatTable::Row* first = nullptr;
+  for (const StatTable::Row& row : table.rows) {
+    if (row.time_column == 0) continue;
+    if (first == nullptr) first = &row;
+    found.unless(row.time_column == first->time_column, "wrong-table",
+                 "{} has the running time of {} in column {}, and that of {} in column {}", command,
+                 first->event, first->time_column + 1, row.event, row.time_column + 1);
+  }
+}
+
+/// perf stat -r gives the standard error of the mean, which is known if each run's count is.
+void judge_spread(const Subject& subject, const StatTable::Row& row, Mismatches& found) {
+  std::vector<double> counts;
+  for (const Step& step : subject.model.steps()) {
+    const Range due = Ledger(subject, Against::kKnownWork).counted(step).bounds();
+    if (due.least != due.most) return;
+    if (step.work != nullptr) counts.push_back(real(due.least));
+  }
+  const double runs = real(counts.size());
+  const double mean = std::reduce(counts.begin(), counts.end()) / runs;
+  double squares = 0;
+  for (const double count : counts) squares += (count - mean) * (count - mean);
+  const double due = 100 * std::sqrt(squares / (runs - 1) / runs) / mean;
+  constexpr double kLastDigit = 0.0051;
+  found.unless(!(std::abs(row.spread.value_or(0) - due) > kLastDigit), "wrong-table",
+               "perf stat gives {} a spread of {:.2f}%, where the runs' counts give {:.2f}%",
+               row.event, row.spread.value_or(0), due);
+}
+
 }  // namespace
 
 uint64_t judge_printed_counts(const Subject& subject, const std::string& event, Mismatches& found) {
@@ -100,7 +138,8 @@ uint64_t judge_printed_counts(const Subject& subject, const std::string& event, 
       found.unless(false, "count-missing", "in what {} printed, {}", command, error.what());
       continue;
     }
-    const auto sums = sums_of(rows_of_event(subject, table));
+    const std::vector<StatTable::Row> rows = rows_of_event(subject, table);
+    const auto sums = sums_of(rows);
     found.unless(!sums.empty(), "count-missing", "{} printed no count of {}", command, event);
     for (const auto& [where, sum] : sums) {
       const Row row = ledger.printed(sum);
@@ -114,8 +153,11 @@ uint64_t judge_printed_counts(const Subject& subject, const std::string& event, 
                 fmt::format("{} gives {} for {}{}, where {} are due", command, grouped(row.seen),
                             event, where, row.bounds().text()));
       due = std::max(due, row.bounds().least);
+      if (!settled.is_violated() && rows[0].spread) judge_spread(subject, rows[0], found);
     }
-    if (subject.model.event() == 0) judge_printed_times(subject, table, command, found);
+    if (subject.model.event() > 0) continue;
+    judge_printed_times(subject, table, command, found);
+    judge_columns(table, command, found);
   }
   return due;
 }

@@ -1,6 +1,16 @@
 #include "oracle/checks/perf/readback.h"
 
 namespace pmucheck {
+namespace {
+
+std::optional<uint64_t> bound_in_ns(const std::string& seconds) {
+  if (seconds.empty()) return std::nullopt;
+  Strings parts = split(seconds + ".", '.');
+  parts[1].resize(9, '0');
+  return parse_integer(parts[0] + parts[1]);
+}
+
+}  // namespace
 
 std::string ReadOptions::value_of(const char* option) const {
   const auto found = std::ranges::find(words_, option);
@@ -34,10 +44,9 @@ ReadOptions::Passes ReadOptions::filter(const ShownSample& shown) const {
   } else {
     require("--symbols", "");
   }
-  if (const Strings ends = split(replace_all(value_of("--time"), ".", ""), ','); ends.size() == 2) {
-    const Range range{parse_integer(ends[0]).value_or(0),
-                      parse_integer(ends[1]).value_or(Range::kAny)};
-    if (!range.holds(sample.time)) passes = Passes::kNo;
+  if (const Strings ends = split(value_of("--time"), ','); ends.size() == 2) {
+    const Range range{bound_in_ns(ends[0]).value_or(0), bound_in_ns(ends[1]).value_or(Range::kAny)};
+    if (!range.holds(sample.time - (has("--reltime") ? shown.first_time : 0))) passes = Passes::kNo;
   }
   return passes;
 }

@@ -26,6 +26,8 @@ class PerfReadback final : public Check {
     const Attr& attr = run_.events[sample.event].attr;
     const uint64_t period = attr.samples(abi::sample::kPeriod) ? sample.period : attr.sample_period;
     ShownSample shown{sample, sample.event, period};
+    first_time_ = std::min(first_time_, sample.time);
+    shown.first_time = first_time_;
     describe(shown);
     if (sample.counts.empty()) show(shown);
     for (const Count& count : sample.counts) {
@@ -143,6 +145,7 @@ class PerfReadback final : public Check {
   std::map<std::pair<uint64_t, uint32_t>, uint64_t> last_counts_;  // by id and thread
   RecordCounts records_;
   uint64_t shown_ = 0;
+  uint64_t first_time_ = UINT64_MAX;
 };
 
 /// perf script prints 1,000 samples. It leaves out `dropped` of them, and gives `misnamed` another

@@ -28,6 +28,7 @@ struct ShownSample {
   std::vector<std::pair<KnownPlace, KnownPlace>> branches;
   /// Its function and those that call it, innermost first, if it lies in one of the workload's.
   Strings callers;
+  uint64_t first_time = 0;  // of the file's first sample
 };
 
 /// The options of a command that reads a file back.

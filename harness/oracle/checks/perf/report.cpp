@@ -47,6 +47,10 @@ Cell cell_of(const std::string& column, const ShownSample& shown, const KnownPla
   // This one has the last name that the thread had.
   if (column == "Pid:Command" || column == "Tid:Command")
     return {.start = fmt::format("{}:", static_cast<int32_t>(sample.tid))};
+  // The usual --time-quantum is a tenth of a second.
+  if (column == "Time")
+    return {
+        {fmt::format("{}.{}00000", sample.time / 1'000'000'000, sample.time / 100'000'000 % 10)}};
   if (column == "CPU") return {{fmt::format("{:03}", sample.cpu)}};
   if (column == "Symbol" || column == "Source Symbol") return symbol_cell(place);
   if (column == "Target Symbol") return symbol_cell(target);
@@ -310,11 +314,13 @@ class ReportReadback final : public Readback {
                   "{} has the event count {} for {}, where {} are due", options_.command(),
                   grouped(table.event_count), join(table.events, ", "), due.text());
     judge_modes(table);
-    const auto first_share = [](const ReportTable::Row& row) {
-      return parse_number(split(row.cells[0], ' ')[0]).value_or(0);
+    // Shares fall from row to row, and times rise.
+    const bool by_time = !table.columns.empty() && table.columns[0] == "Time";
+    const auto rank = [&](const ReportTable::Row& row) {
+      return parse_number(split(row.cells[0], ' ')[0]).value_or(0) * (by_time ? 1 : -1);
     };
-    const auto late = std::ranges::is_sorted_until(table.rows, std::greater(), first_share);
-    if (late != table.rows.end() && !is_key_column(table.columns[0]))
+    const auto late = std::ranges::is_sorted_until(table.rows, {}, rank);
+    if (late != table.rows.end() && (by_time || !is_key_column(table.columns[0])))
       found_.unless(false, "report-out-of-order", "{} has the row '{}' below '{}'",
                     options_.command(), join(late->cells, " | "), join(late[-1].cells, " | "));
   }

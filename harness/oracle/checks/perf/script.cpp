@@ -28,15 +28,22 @@ class ScriptReadback final : public Readback {
         options_(output.words),
         listing_(parse_script(output.text)),
         found_(found) {
-    for (const ScriptEntry& entry : listing_.entries) unmatched_.emplace(entry.time, &entry);
+    uint64_t sum = 0;
+    for (ScriptEntry& entry : listing_.entries) {
+      if (options_.has("--deltatime")) entry.time = sum += entry.time;
+      unmatched_.emplace(entry.time, &entry);
+    }
   }
 
   void add(const ShownSample& shown) override {
     const ReadOptions::Passes passes = options_.filter(shown);
     if (passes == ReadOptions::Passes::kNo) return;
     const Sample& sample = shown.sample;
-    const auto [first, end] =
-        unmatched_.equal_range(sample.time - (sample.time % listing_.time_unit));
+    // Those options count from the first sample that is printed.
+    if (!origin_ && (options_.has("--reltime") || options_.has("--deltatime")))
+      origin_ = sample.time;
+    const uint64_t time = sample.time - origin_.value_or(0);
+    const auto [first, end] = unmatched_.equal_range(time - (time % listing_.time_unit));
     std::optional<std::pair<const char*, std::string>> misfit;
     for (auto each = first; each != end; ++each) {
       auto own = misfit_of(shown, *each->second);
@@ -252,6 +259,25 @@ class ScriptReadback final : public Readback {
     unwinding_.unless(std::ranges::equal(names, std::span(shown.callers).first(due)),
                       "script-wrong-stack", "'{}' has the stack '{}', where '{}' is due",
                       entry.line, join(names, " < "), join(shown.callers, " < "));
+    for (size_t i = 1; i < std::min(due, entry.frames.size()); ++i) {
+      const std::string& symbol = entry.frames[i].symbol;
+      unwinding_.unless(!is_return_address(symbol, shown.sample), "script-wrong-stack",
+                        "'{}' has the caller {}, which is where the call returns to and not in it",
+                        entry.line, symbol);
+    }
+  }
+
+  /// Whether "function+0x12" is a word of the stack dump. An unwinder gives the byte before that.
+  [[nodiscard]] bool is_return_address(const std::string& symbol, const Sample& sample) const {
+    const Strings parts = split(symbol, '+');
+    const std::vector<AddressRange>& symbols = subject_.run().perf->symbols;
+    const auto function = std::ranges::find(symbols, parts[0], &AddressRange::name);
+    if (parts.size() != 2 || function == symbols.end()) return false;
+    const uint64_t address = function->begin + parse_integer(parts[1]).value_or(0);
+    for (Cursor in(sample.stack, sample.order, "the stack dump"); in.left() >= 8;) {
+      if (in.u64() == address) return true;
+    }
+    return false;
   }
 
   void judge_records(const RecordCounts& records) {
@@ -278,6 +304,7 @@ class ScriptReadback final : public Readback {
   ScriptListing listing_;
   Mismatches& found_;
   std::multimap<uint64_t, const ScriptEntry*> unmatched_;  // by time
+  std::optional<uint64_t> origin_;
   Mismatches unwinding_;
   uint64_t unwound_ = 0;
 };
