@@ -563,6 +563,12 @@
   about: perf stat -r gives the count of its last run, and not the mean.
   source: docs/results/findings.md, "Faults of perf"
 - layer: perf
+  case: perf.form.stat.repeat-interval
+  shape: count-short
+  sign: last-run-alone
+  about: With -r, perf stat -I prints the intervals of one run alone.
+  source: docs/results/findings.md, "Faults of perf"
+- layer: perf
   check: known-work
   when: {perf: "--affinity=*"}
   shape: perf-failed

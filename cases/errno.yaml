@@ -222,6 +222,20 @@
     - {name: try, call: open, with: {bp_addr: 0xffffffff81000000}, errno: [EINVAL, ENOSPC]}
   check: errno
 
+- id: errno.x86.breakpoint-slots
+  about: A task has four breakpoints at most, and one that is closed gives its slot back.
+  events: "mem:0x70000000/8:w:u"
+  steps:
+    - *work
+    - &another {name: open-neighbour, with: {sample_period: 0}}
+    - *another
+    - {name: try, call: open, errno: none}
+    - *another
+    - {name: try, call: open, errno: ENOSPC}
+    - close-neighbours
+    - {name: try, call: open, errno: none}
+  check: errno
+
 - id: errno.tracepoint
   about: A filter must parse.
   events: "syscalls:sys_enter_getppid:u"

@@ -63,6 +63,12 @@
   steps: [{name: threads, threads: 3, each: {name: stacks, count: 21, depth: 2}}, {name: stacks, count: 14}]
   perf: {target: pid, call_graph: "dwarf,1024", read: [script]}
 
+- id: perf.form.later-thread
+  <<: *faults
+  about: perf record -t on a thread that is not its process's first knows the process's code.
+  steps: [&thread {name: resident, thread: 1, each: *few}, *thread]
+  perf: {target: tid, read: [script]}
+
 - id: perf.form.remap
   <<: *faults
   about: A mapping that is laid over a part of the code leaves the rest with its symbols.
@@ -292,7 +298,7 @@
       - {name: one-cpu, scope: system, perf: {target: cpu}}
       - {name: repeat, events: *getppid, steps: [*counted, {name: syscalls, count: 600}, {name: syscalls, count: 1500}], perf: {repeat: true}}
       - {name: repeat-group, events: "{syscalls:sys_enter_getppid,syscalls:sys_enter_getppid}", steps: [*counted, *counted, *counted, *counted, *counted], perf: {repeat: true}}
-      - {name: repeat-interval, events: *getppid, steps: [{name: syscalls, count: 12, gap: 25_000}, {name: syscalls, count: 8, gap: 25_000}], perf: {repeat: true, options: [-I, "10"]}}
+      - {name: repeat-interval, events: *getppid, steps: [&slow {name: syscalls, count: 10, gap: 25_000}, *slow], perf: {repeat: true, options: [-I, "10"]}}
       - {name: pid-list, events: *getppid, steps: [*counted, {name: resident, thread: 1, each: *counted}, {name: resident, each: {name: syscalls, count: 70}}], perf: {target: pid}}
       - {name: cgroup-csv, events: *getppid, scope: cgroup, steps: [*counted], perf: {options: [-e, minor-faults, "-x,"]}}
       - {name: delay, events: *getppid, steps: [disable, *counted, enable, {name: syscalls, count: 100}], perf: {delay: 300}}

@@ -77,6 +77,14 @@ Strings target_words(const Draft& draft, const PerfUse& use, const PerfPlaces& p
   return draft.perf && is_alone ? Strings{} : Strings{"--per-thread"};
 }
 
+bool samples_one_thread(const Draft& draft) {
+  const std::vector<Workload> workloads = draft.workloads();
+  return draft.scope == Scope::kInherit && draft.samples() &&
+         std::ranges::all_of(workloads, [&](const Workload& each) {
+           return each == workloads[0] && each.name == "resident" && each["thread"] != 0;
+         });
+}
+
 /// The events, and how often they sample.
 Strings event_words(const Draft& draft, const PerfUse& use) {
   const bool by_frequency = draft.frequency > 0;
@@ -116,8 +124,8 @@ std::string what_perf_cannot_do(const Draft& draft) {
         "a kprobe or a uprobe"},
        {use.target == Target::kPid && draft.scope != Scope::kInherit,
         "'target: pid' without 'scope: inherit'"},
-       {use.target == Target::kTid && draft.scope != Scope::kTask,
-        "'target: tid' without 'scope: task'"},
+       {use.target == Target::kTid && draft.scope != Scope::kTask && !samples_one_thread(draft),
+        "'target: tid' without 'scope: task', unless it samples one resident thread alone"},
        {use.target == Target::kCpu && draft.scope != Scope::kSystem,
         "'target: cpu' without 'scope: system'"},
        {starts_workload && use.until != PerfUse::Until::kCommand,

@@ -92,13 +92,21 @@ class PerfExecutor {
     run_.handler_time = host_.handler_time();
   }
 
+  /// Whether -t names a thread that stays, in place of the worker's first.
+  [[nodiscard]] bool watches_a_thread() const {
+    return use_.target == PerfUse::Target::kTid && draft_.scope == Scope::kInherit;
+  }
+
   /// The reference comes first, so that the tasks that stay inherit it.
   void prepare_running_tasks() {
     running_->rehearse();
     meet_worker();
     for (const Workload& workload : draft_.workloads()) {
-      if (workload.name != "resident" || use_.target != PerfUse::Target::kPid) continue;
+      if (workload.name != "resident" ||
+          (use_.target != PerfUse::Target::kPid && !watches_a_thread()))
+        continue;
       const Work work = running_->run(workload);
+      if (watches_a_thread()) tasks_ = {std::to_string(work.tasks.at(0))};
       if (!work.tasks_are_threads && !contains(tasks_, std::to_string(work.tasks.at(0))))
         tasks_.push_back(std::to_string(work.tasks[0]));
     }
@@ -141,6 +149,7 @@ class PerfExecutor {
     // perf finds the times of its first and last sample in its pass over the build ids.
     add_if(draft_.samples() && !use_.defaults && !use_.has_option("--timestamp-boundary"),
            {"--no-buildid-cache"});
+    add_if(watches_a_thread(), {"--inherit"});
     // Each sample is put into its step by its time, which --per-thread leaves out.
     add_if(draft_.samples() && contains(words, "--per-thread"), {"-T"});
     add_if(draft_.samples() || !use_.read.empty(), {"-o", use_.pipe ? "-" : kPerfFile});
