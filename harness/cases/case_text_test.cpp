@@ -37,6 +37,8 @@ class DraftMaker {
     (below(2) == 0 ? made.watermark : made.wakeup_events) =
         static_cast<uint32_t>(sometimes(UINT32_MAX));
     for (uint64_t left = 1 + below(6); left > 0; --left) made.operations.push_back(operation());
+    if (made.operations.back() == Operation(op::AttachBpf{"all", "link"}))
+      made.operations.emplace_back(op::DetachBpf{});
     made.on_each_cpu = below(4) == 0;
     made.expects_throttling = below(2) == 0;
     made.timeout = 1 + below(100);
@@ -113,7 +115,7 @@ void expect_round_trip(const Case& each, const Draft& draft) {
 }
 
 TEST(CaseText, ARandomRunComesBackTheSame) {
-  Operations seen = operations<op::End>();
+  Operations seen = operations<op::Start, op::End>();
   size_t consistent = 0;
   for (uint64_t seed = 0; consistent < 300 || (!seen.all() && seed < 100'000); ++seed) {
     Draft draft = DraftMaker(seed).draft();

@@ -83,6 +83,12 @@ def test_a_file_that_is_cut_short_never_passes(pmucheck, tmp_path, keep):
     assert "cut short" in report["warnings"][0]
 
 
+@pytest.mark.parametrize("size", [16, 20, 60])
+def test_a_pipe_that_ends_before_its_first_event_is_partial(pmucheck, size):
+    report = pmucheck.report("check", "-", input=PIPE.read_bytes()[:size], status=4)
+    assert report["recordings"][0]["partial"]
+
+
 def test_samples_that_were_cut_off_are_no_shortfall(pmucheck):
     report = pmucheck.report("check", "-", "--count", 740, input=PIPE.read_bytes()[:-1001])
     assert statuses(report, "sample-count") == ["skip"]

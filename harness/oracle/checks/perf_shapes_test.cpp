@@ -93,7 +93,7 @@ std::vector<Example> examples_of_perf() {
 Example without_any_sample() {
   Synthetic made(synthetic_event(Kind::kClock), 1000);
   made.run().perf = {.asked = made.run().events};
-  made.steady(100, 1000, [](uint64_t, uint64_t) {});
+  made.steady(100, 1000, [](uint64_t, uint64_t) {}).readings.clear();
   made.run().reference.reset();
   return of("perf-events", "no-samples", made);
 }

@@ -37,10 +37,10 @@ bool enabled_after_exec(const Attr& attr, bool enabled) {
 
 }  // namespace
 
-Model::Model(const Run& run, size_t event)
-    : run_(run),
-      event_(event),
-      at_open_{.watched = attr().config1, .period = attr().sample_period} {
+Model::Model(const Run& run, size_t event) : run_(run), event_(event) {
+  // A pipe can end, or go on to its records, before it has described an event.
+  if (run.events.empty()) return;
+  at_open_ = {.watched = attr().config1, .period = attr().sample_period};
   uint64_t own = 0;
   uint64_t reference = 0;
   BpfCounts bpf;
