@@ -577,6 +577,14 @@
   about: perf record --affinity frees each ring's mask twice, and crashes when it ends.
   source: docs/results/findings.md, "Faults of perf"
 - layer: perf
+  case: perf.form.branches
+  shape: perf-failed
+  sign: report-crashes
+  match: {perf: "6.1.*"}
+  occasional: true
+  about: perf report --sort symbol_from crashes on the branch stacks of an LBR.
+  source: docs/results/findings.md, "Faults of perf"
+- layer: perf
   case: perf.form.stat.defaults
   shape: perf-failed
   sign: needs-topdown

@@ -20,6 +20,13 @@
   steps: [migrate, *stacks, migrate, *few, migrate, *few]
   perf: {target: cpu, until: interrupt, read: [script]}
 
+- id: perf.form.one-cpu.names
+  <<: *faults
+  about: perf record -C knows the name that a task took while it was on another CPU.
+  scope: system
+  steps: [migrate, rename, *few, migrate, *stacks]
+  perf: {target: cpu, until: interrupt, read: [script]}
+
 - id: perf.form.cgroup
   <<: *faults
   about: perf record -G has the samples of tasks while they are in the cgroup or below it.
@@ -304,6 +311,8 @@
       - {name: delay, events: *getppid, steps: [disable, *counted, enable, {name: syscalls, count: 100}], perf: {delay: 300}}
       - {name: control, events: *getppid, steps: [disable, *counted, enable, {name: syscalls, count: 100}, disable, *counted, enable, {name: syscalls, count: 40}], perf: {}}
       - {name: cgroup, events: *getppid, scope: cgroup, steps: [*counted, {name: join-cgroup, place: outside}, *counted, {name: join-cgroup, place: below}, {name: syscalls, count: 40}], perf: {}}
+      - {name: cgroup-events, events: "page-faults:u,syscalls:sys_enter_getppid", scope: cgroup, steps: [*counted, {name: page-faults, count: 400}, {name: join-cgroup, place: outside}, *counted], perf: {}}
+      - {name: no-scale, perf: {options: [--no-scale]}}
       - {name: group, events: "{syscalls:sys_enter_getppid,page-faults,task-clock}", perf: {}}
       - {name: record, events: "page-faults:u", perf: {read: [stat report]}}
       - {name: bpf-cgroup, events: *getppid, scope: cgroup, steps: [*counted, {name: join-cgroup, place: outside}, *counted], perf: {options: [--bpf-counters]}}

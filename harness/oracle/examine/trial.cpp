@@ -56,6 +56,7 @@ void examine_run(const CheckType& type, const Limits& limits, const Capture& cap
 
 Strings signs_of_failure(const std::string& failure) {
   if (glob_matches("*killed by signal*Captured and wrote*", failure)) return {"crashes-at-exit"};
+  if (failure.starts_with("perf report was killed by signal")) return {"report-crashes"};
   if (glob_matches("*PMU of 'topdown-*No supported events*", failure)) return {"needs-topdown"};
   return sign_if(glob_matches("*comp_mmap_len (0)*", failure), "refuses-compressed-header");
 }
