@@ -89,6 +89,15 @@ def test_a_pipe_that_ends_before_its_first_event_is_partial(pmucheck, size):
     assert report["recordings"][0]["partial"]
 
 
+def test_a_damaged_record_before_the_run_is_named_with_its_offset(pmucheck):
+    data = PIPE.read_bytes()
+    after_first = 16 + struct.unpack_from(">H", data, 22)[0]
+    deferred_chain = struct.pack(">IHH", 22, 0, 8)
+    done = pmucheck("check", "-", input=data[:after_first] + deferred_chain + data[after_first:],
+                    status=2)
+    assert "at offset" in done.stderr and "CALLCHAIN_DEFERRED" in done.stderr
+
+
 def test_samples_that_were_cut_off_are_no_shortfall(pmucheck):
     report = pmucheck.report("check", "-", "--count", 740, input=PIPE.read_bytes()[:-1001])
     assert statuses(report, "sample-count") == ["skip"]

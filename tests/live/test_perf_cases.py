@@ -23,7 +23,7 @@ def wrapped(write):
 
 WRONG_PERIOD = 'set -- "${@/#100/200}"'
 LOSES_A_LINE = f'[ "$1" = script ] && {{ {PERF} "$@" | sed 20d; exit; }}'
-HALVES_A_COUNT = f'[ "$1" = stat ] && {{ {PERF} "$@" 2>&1 | sed "s/ 8\\(...\\) / 4\\1 /" >&2; exit; }}'
+CUTS_A_COUNT = f'[ "$1" = stat ] && {{ {PERF} "$@" 2>&1 | sed "s/.  *page-/ page-/" >&2; exit; }}'
 
 
 def test_the_cases_hold_and_leave_nothing_whatever_the_users_configuration(pmucheck, write,
@@ -45,7 +45,7 @@ def test_the_cases_hold_and_leave_nothing_whatever_the_users_configuration(pmuch
 @pytest.mark.parametrize("fault, case, shape", [
     (WRONG_PERIOD, CASE, "wrong-attr"),
     (LOSES_A_LINE, "perf.record.tid", "script-misses-sample"),
-    (HALVES_A_COUNT, "perf.stat.command.text", "count-short"),
+    (CUTS_A_COUNT, "perf.stat.command.text", "count-short"),
     ('[ "$1 $2" = "record -e" ] && kill -SEGV $$', "perf.record.command", "perf-failed")])
 def test_a_fault_of_perf_is_put_down_to_it_and_shows_again_from_evidence(pmucheck, wrapped,
                                                                          tmp_path, fault, case,

@@ -173,7 +173,13 @@ Ending Reader::for_each_stream(const TakeStream& take) {
 
 Ending Reader::replay(Sink& sink) {
   Decoder decoder(description_.events, description_.order, Writer::kTool);
-  decoder.decode_all(std::exchange(held_back_, {}), sink);
+  stream_->reading([&] {
+    try {
+      decoder.decode_all(std::exchange(held_back_, {}), sink);
+    } catch (const Malformed& error) {
+      throw Malformed(std::string("among the records before it, ") + error.what());
+    }
+  });
   return for_each_stream([&](std::string_view first, bool is_main, Ending& ending) {
     if (!is_main) sink.on_round();
     replay_stream(first, decoder, sink, ending);
