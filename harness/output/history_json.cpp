@@ -29,7 +29,8 @@ Json episode_json(const Episode& episode) {
   if (episode.before != nullptr) out[keys[1]] = past_run_json(*episode.before);
   if (episode.after != nullptr)
     out.update({{keys[3], past_run_json(*episode.after)}, {"times", episode.times}});
-  if (episode.kind == Episode::Kind::kRegression) out["bisect"] = bisect_command(episode);
+  if (episode.kind == Episode::Kind::kRegression)
+    out["bisect"] = bisect_command(episode, episode.cases[0]);
   return out;
 }
 
@@ -55,6 +56,18 @@ std::string history_json(const History& history) {
   Json out = {{"history_schema", 1}, {"summary", {{"drifts", history.count_drifts()}}}};
   for (const MachineHistory& machine : history.machines)
     out["machines"].push_back(machine_json(machine));
+  out["faults"] = out["silent"] = Json::array();
+  for (const FleetFault& fault : history.faults) {
+    const auto& keys = kEpisodeKeys.at(static_cast<size_t>(fault.kind));
+    out["faults"].push_back({{"list", keys[0]},
+                             {"cases", fault.cases},
+                             {"machines", fault.machines},
+                             {"shared", fault.shared},
+                             {keys[2], past_run_json(*fault.episodes[0]->first)}});
+  }
+  for (const MachineHistory* machine : history.silent)
+    out["silent"].push_back(
+        {{"name", machine->name}, {"last_run", past_run_json(machine->runs->back())}});
   for (size_t kind = 0; kind < kEpisodeKeys.size(); ++kind)
     out["summary"][kEpisodeKeys.at(kind)[0]] = history.count(static_cast<Episode::Kind>(kind));
   return json_text(out);

@@ -22,23 +22,75 @@ Cell run_cell(const PastRun& run) {
                            run.started.empty() ? "" : run.started + ", ", run.file));
 }
 
-Section regression_section(const std::string& machine, const Episode& episode) {
-  Section section = {"Regression on " + brief(machine).text, {"", ""}, {}, false};
+constexpr std::array kKindNames = {"regression", "lost coverage", "failing from the start", "flake",
+                                   "came and went"};
+
+Cell machines_cell(const FleetFault& fault) {
+  return brief(first_few(fault.machines, kMostNamed) +
+               (fault.shared.empty() ? "" : " (" + join(fault.shared, ", ") + ")"));
+}
+
+std::string day_of(const PastRun& run) {
+  return run.time ? run.started.substr(0, run.started.find('T')) : run.file;
+}
+
+std::string since_text(const FleetFault& fault) {
+  const Episode& episode = *fault.episodes[0];
+  const PastRun& run = *episode.first;
+  const bool by_perf =
+      episode.before != nullptr && perf_has_changed(*episode.before, run, fault.cases[0]);
+  const bool by_perf_alone = by_perf && episode.before->kernel == run.kernel;
+  return fmt::format("{}{}, {}{}", episode.after != nullptr ? "on " : "since ", day_of(run),
+                     by_perf_alone ? "" : "kernel " + run.kernel + (by_perf ? ", " : ""),
+                     by_perf ? "perf " + run.perf : "");
+}
+
+/// One row for each fault and each silent machine.
+Section findings_section(const History& history) {
+  Section section = {"Findings", {"What", "Cases", "Machines (what sets them apart)", "When"}};
+  std::vector<std::vector<Cell>> gone;
+  for (const FleetFault& fault : history.faults) {
+    auto& rows = fault.episodes[0]->after != nullptr ? gone : section.rows;
+    if (rows.size() == kMostEpisodes) continue;
+    rows.push_back({{kKindNames.at(static_cast<size_t>(fault.kind))},
+                    brief(first_few(fault.cases, 2)),
+                    machines_cell(fault),
+                    brief(since_text(fault))});
+  }
+  for (const MachineHistory* machine : history.silent) {
+    if (section.rows.size() == 2 * kMostEpisodes) break;
+    section.rows.push_back({{"silent"},
+                            {},
+                            brief(machine->name),
+                            brief("no report after " + day_of(machine->runs->back()))});
+  }
+  section.rows = concatenated(section.rows, gone);
+  return section;
+}
+
+/// The earliest episode that came with a new kernel, or else the earliest.
+const Episode& episode_to_show(const FleetFault& fault) {
+  const auto found = std::ranges::find_if(
+      fault.episodes, [](const Episode* each) { return !bisect_command(*each, "").empty(); });
+  return found == fault.episodes.end() ? *fault.episodes[0] : **found;
+}
+
+Section regression_section(const FleetFault& fault) {
+  const Episode& episode = episode_to_show(fault);
+  Section section = {"Regression on " + machines_cell(fault).text, {"", ""}, {}, false};
   const auto add = [&](const std::string& name, const Cell& cell) {
     section.rows.push_back({{name}, cell});
   };
-  const size_t named = std::min(episode.cases.size(), kMostNamed);
-  for (size_t i = 0; i < named; ++i) add(brief(episode.cases[i]).text, brief(episode.reasons[i]));
-  if (episode.cases.size() > named) {
-    add("and",
-        brief(first_few({episode.cases.begin() + kMostNamed, episode.cases.end()}, kMostNamed)));
-  }
+  const size_t named = std::min(fault.cases.size(), kMostNamed);
+  for (size_t i = 0; i < named; ++i) add(brief(fault.cases[i]).text, brief(fault.reasons[i]));
+  if (fault.cases.size() > named)
+    add("and", brief(first_few({fault.cases.begin() + kMostNamed, fault.cases.end()}, kMostNamed)));
   if (episode.known) add("known", {"known issues describe it"});
   add("last good", run_cell(*episode.before));
   add("first bad", run_cell(*episode.first));
   if (episode.first->of_recordings) return section;
-  const std::string bisect = bisect_command(episode);
-  if (std::ranges::any_of(episode.cases, [&](const std::string& id) {
+  const std::string bisect = bisect_command(episode, fault.cases[0]);
+  if (std::ranges::any_of(fault.cases, [&](const std::string& id) {
         return perf_has_changed(*episode.before, *episode.first, id);
       })) {
     add("perf", brief(fmt::format("went from {} to {}{}", episode.before->perf, episode.first->perf,
@@ -49,27 +101,26 @@ Section regression_section(const std::string& machine, const Episode& episode) {
   }
   add(bisect.empty() ? "one kernel" : "bisect",
       brief(bisect.empty() ? "so there is nothing to bisect; to see if it is chance: " +
-                                 shell_line({"pmucheck", "run", "--trials", "10", episode.cases[0]})
+                                 shell_line({"pmucheck", "run", "--trials", "10", fault.cases[0]})
                            : bisect));
   return section;
 }
 
-/// One row for each episode of that kind.
+/// One row for each fault of that kind.
 Section episodes_section(const History& history, Episode::Kind kind, const char* title,
                          const Strings& runs) {
-  Section section = {title, concatenated({"Machine", "Cases"}, runs)};
+  Section section = {title, concatenated({"Machines", "Cases"}, runs)};
   section.head.emplace_back("Reason");
-  for (const MachineHistory& machine : history.machines) {
-    for (const Episode& episode : machine.episodes) {
-      if (episode.kind != kind || section.rows.size() == kMostEpisodes) continue;
-      std::vector<Cell> row = {brief(machine.name), brief(first_few(episode.cases, 2))};
-      if (kind == Episode::Kind::kLostCoverage) row.push_back(run_cell(*episode.before));
-      row.push_back(run_cell(*episode.first));
-      if (episode.after != nullptr) row.push_back(run_cell(*episode.after));
-      row.push_back(brief((episode.times > 1 ? counted(episode.times, "time") + "; " : "") +
-                          episode.reasons[0]));
-      section.rows.push_back(row);
-    }
+  for (const FleetFault& fault : history.faults) {
+    if (fault.kind != kind || section.rows.size() == kMostEpisodes) continue;
+    const Episode& episode = *fault.episodes[0];
+    std::vector<Cell> row = {machines_cell(fault), brief(first_few(fault.cases, 2))};
+    if (kind == Episode::Kind::kLostCoverage) row.push_back(run_cell(*episode.before));
+    row.push_back(run_cell(*episode.first));
+    if (episode.after != nullptr) row.push_back(run_cell(*episode.after));
+    row.push_back(
+        brief((episode.times > 1 ? counted(episode.times, "time") + "; " : "") + fault.reasons[0]));
+    section.rows.push_back(row);
   }
   if (history.count(kind) > kMostEpisodes)
     section.title += fmt::format(" ({} of {}; --json has all)", kMostEpisodes, history.count(kind));
@@ -113,10 +164,12 @@ std::string headline_of(const History& history) {
   const auto add = [&](size_t count, const char* words) {
     if (count > 0) others.push_back(fmt::format("{} {}", grouped(count), words));
   };
+  if (!history.silent.empty()) others.push_back(counted(history.silent.size(), "silent machine"));
   add(history.count(kLostCoverage), "of lost coverage");
   add(history.count(kNeverGood), "failing from the start");
   add(history.count_drifts(), "drifting");
-  add(history.count(kFlake) + history.count(kFixed), "that came and went");
+  if (history.count(kFlake) > 0) others.push_back(counted(history.count(kFlake), "flake"));
+  add(history.count(kFixed), "that came and went");
   const size_t standing = history.count(kRegression);
   return fmt::format("{} {}, in {} of {}.{}",
                      standing == 0 ? "No regression" : counted(standing, "regression"),
@@ -127,13 +180,13 @@ std::string headline_of(const History& history) {
 
 std::vector<Section> sections_of(const History& history) {
   using enum Episode::Kind;
-  std::vector<Section> sections;
+  std::vector<Section> sections = {nights_section(history), findings_section(history)};
+  for (const FleetFault& fault : history.faults) {
+    if (fault.kind == kRegression && sections.size() < kMostEpisodes)
+      sections.push_back(regression_section(fault));
+  }
   Section machines = {"Machines", {"Machine", "Runs", "Latest kernel", "Latest results"}};
   for (const MachineHistory& machine : history.machines) {
-    for (const Episode& episode : machine.episodes) {
-      if (episode.kind == kRegression && sections.size() < kMostEpisodes)
-        sections.push_back(regression_section(machine.name, episode));
-    }
     if (machines.rows.size() == kMostRows) continue;
     machines.rows.push_back({brief(machine.name),
                              {grouped(machine.runs->size())},

@@ -23,6 +23,12 @@ void add_cell(pugi::xml_node row, const Cell& cell) {
   } else if (cell.role == Cell::Role::kCase) {
     add_text(add_element(row, "td", {{"class", "case"}}), "a", cell.text,
              {{"href", "#" + cell.text}});
+  } else if (cell.role == Cell::Role::kNights) {
+    const std::map<char, std::string> classes = {
+        {'.', "held"}, {'X', "stands"}, {'~', "gone"}, {'?', "gone"}, {'-', "none"}};
+    const pugi::xml_node nights = add_element(row, "td", {{"class", "nights"}});
+    for (const char sign : cell.text)
+      add_text(nights, "span", {sign}, {{"class", classes.at(sign)}});
   } else {
     const pugi::xml_node box = add_element(row, "td", {{"class", "verdict"}});
     add_badge(box, cell.text);

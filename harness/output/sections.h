@@ -10,7 +10,7 @@
 namespace pmucheck {
 
 struct Cell {
-  enum class Role : uint8_t { kText, kCase, kStatus };
+  enum class Role : uint8_t { kText, kCase, kStatus, kNights };
   std::string text;  // as it came: each format escapes it
   Role role = Role::kText;
   std::string mark{};  // how a status differs from the one before it
@@ -43,8 +43,10 @@ std::string sections_text(const std::vector<Section>& sections, const std::strin
 // A history for people. Its size is bounded, and the JSON has what it leaves out.
 
 std::string headline_of(const History& history);
-/// What needs action comes first.
+/// The grid and one row for each finding come first.
 std::vector<Section> sections_of(const History& history);
+/// One row for each machine, with a sign for each of the latest nights.
+Section nights_section(const History& history);
 /// The latest runs of each machine.
 Section runs_section(const History& history);
 void draw_drifts(pugi::xml_node parent, const History& history);

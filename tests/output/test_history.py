@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ..support.made_up_reports import HOSTILE, result, save, save_hostile
+from ..support.made_up_reports import HOSTILE, result, save, save_fleet, save_hostile
 
 
 @pytest.fixture
@@ -72,6 +72,46 @@ def test_a_regression_has_its_machine_its_kernels_and_their_bisection(pmucheck, 
     assert regression["last_good"]["kernel"] == "6.12.2"
     assert "bisect a --arch aarch64 --good 6.12.2 --bad 6.12.3" in regression["bisect"]
     assert regression["bisect"] in pmucheck("history", *reports).stdout
+
+
+def test_a_fleet_has_each_fault_once_and_names_its_silent_machine(pmucheck, history, tmp_path):
+    reports = save_fleet(tmp_path)
+    found = history(*reports, status=1)
+    assert findings(found) == {"regressions": 1, "flakes": 1}
+    bug, flake = found["faults"]
+    assert bug["cases"] == ["group.agreement.cycles", "group.throttled.cycles"]
+    assert bug["machines"] == [f"lpar-{number}" for number in range(1, 5)]
+    assert (bug["shared"], bug["first_bad"]["kernel"]) == (["arch s390x"], "6.12.9")
+    assert (flake["list"], flake["machines"]) == ("flakes", ["x86-3"])
+    assert [each["name"] for each in found["silent"]] == ["arm-2"]
+    grid, rows = (part.splitlines()[2:] for part in
+                  pmucheck("history", *reports).stdout.split("\n\n")[:2])
+    nights = {line.split()[0]: line.split()[1] for line in grid}
+    assert nights["lpar-4"] == "." * 21 + "X" * 9 and nights["arm-2"] == "." * 24 + "-" * 6
+    assert nights["x86-3"] == "." * 10 + "~" + "." * 19 and nights["x86-1"] == "." * 30
+    assert [line.split()[0] for line in rows] == ["regression", "silent", "flake"]
+
+
+@pytest.mark.parametrize("broken, faults", [
+    ({"one": "a", "two": "b"}, 2), ({"one": "ab", "two": "a"}, 1),
+    ({"one": "ab", "two": "a", "three": "b"}, 2), ({"one": "a", "two": "A"}, 2)])
+def test_faults_that_differ_stay_apart(history, tmp_path, broken, faults):
+    """A capital stands for another shape."""
+    reports = []
+    for label, cases in broken.items():
+        later = [result(case.lower(), "fail", shape=case) for case in cases]
+        later += [result(case, "pass") for case in "ab" if case not in cases.lower()]
+        reports += [save(tmp_path / f"{label}{night}", results, label=label) for night, results
+                    in enumerate([[result("a", "pass"), result("b", "pass")], later])]
+    assert history(*reports, status=1)["summary"]["regressions"] == faults
+
+
+@pytest.mark.parametrize("days, is_silent", [
+    ([7, 8, 9], False), ([6, 7, 8], True), ([1], True), ([1, 5], False)])
+def test_a_machine_is_silent_after_two_of_its_own_runs(history, nights, tmp_path, days, is_silent):
+    own = [save(tmp_path / f"{day}", [result("a", "pass")], label="other",
+                started=f"2026-01-{day:02}T00:00:00Z") for day in days]
+    assert bool(history(*nights("pass " * 10), *own, status=0)["silent"]) == is_silent
 
 
 def test_reports_without_label_or_time_go_by_machine_and_by_argument(history, tmp_path):

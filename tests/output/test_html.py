@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from ..support.made_up_reports import (HOSTILE, STATUSES, result, save, save_each_status,
-                                       save_hostile)
+                                       save_fleet, save_hostile)
 
 TAGS = set(
     "main h1 h2 h4 p div span strong a table caption thead tbody tr th td details summary dl dt dd "
@@ -123,11 +123,23 @@ def test_a_history_leads_with_what_needs_action_and_keeps_text_as_text(browse, t
             limits={"largest_share": {"value": 0.5}})], label="drifter"))
     main = browse("history", *reports)
     assert main.findtext("p").startswith("1 regression stands, in 5 runs of 2 machines.")
-    assert main.findtext(".//caption").startswith("Regression on <script>alert(1)</script>")
+    first, second = [each.text for each in main.iter("caption")][:2]
+    assert first == "Findings" and second.startswith("Regression on <script>alert(1)</script>")
     assert rows_of(main, "Drifting towards a limit")[1][:2] == ["drifter", "a"]
     heights = [y for _, y in sorted(circles(main.find(".//figure")))]
     assert heights[0] > heights[1] > heights[2]  # y grows downwards
     assert len(list(main.iter("main"))) == 1
+
+
+def test_a_fleets_page_leads_with_its_grid_and_one_row_for_each_finding(browse, tmp_path):
+    main = browse("history", *save_fleet(tmp_path))
+    assert main.findtext("p") == ("1 regression stands, in 354 runs of 12 machines. "
+                                  "Other findings: 1 silent machine, 1 flake.")
+    grid, findings = list(main.iter("table"))[:2]
+    assert [len(row.find("td[@class='nights']")) for row in grid.find("tbody")] == [30] * 12
+    assert len(grid.findall(".//span[@class='stands']")) == 3 * 11 + 9
+    assert [row[2].text for row in findings.find("tbody")] == [
+        "lpar-1, lpar-2, lpar-3, lpar-4 (arch s390x)", "arm-2", "x86-3"]
 
 
 def test_a_recording_has_its_account_and_its_throttles_over_time(browse, pmucheck):

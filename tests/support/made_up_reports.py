@@ -41,6 +41,25 @@ def save_each_status(path, **fields):
     return save(path, [result(f"case.{status}", status) for status in STATUSES], **fields)
 
 
+def save_fleet(folder):
+    """Thirty nights of twelve machines. The four s390x ones get one bug with a kernel, a case
+    fails once on x86-3, and arm-2 sends nothing after the 24th night."""
+    reports = []
+    for arch, name in (("s390x", "lpar"), ("x86_64", "x86"), ("aarch64", "arm")):
+        for label in (f"{name}-{number}" for number in range(1, 5)):
+            for night in range(1, 25 if label == "arm-2" else 31):
+                is_new = night >= (22 if label == "lpar-4" else 20)
+                bug = "fail" if is_new and arch == "s390x" else "pass"
+                flake = "fail" if (label, night) == ("x86-3", 11) else "pass"
+                results = [result("group.agreement.cycles", bug), result("loss.accounting", flake)]
+                # Only two of the machines can judge the bug's second case.
+                results += [result("group.throttled.cycles", bug)] * (label[-1] in "12")
+                reports.append(save(folder / f"{label}-{night}.json", results,
+                                    f"6.12.{9 if is_new else 8}", {"arch": arch}, label=label,
+                                    started=f"2026-01-{night:02}T03:00:00Z"))
+    return reports
+
+
 def save_hostile(path, status="fail", **fields):
     """A report with HOSTILE wherever text can stand."""
     text = HOSTILE

@@ -46,7 +46,7 @@ class EpisodeFinder {
       add({Episode::Kind::kLostCoverage, judged.back().run, judged.back().run + 1}, id,
           (was_run ? *all.back().outcome->reason : absence) +
               (judged.back().outcome->is_bad() ? "; when last judged, it was violated" : ""),
-          false);
+          nullptr);
     }
     follow_faults(id, judged, is_lost);
     if (!is_lost) follow_figure(id, judged);
@@ -88,11 +88,11 @@ class EpisodeFinder {
       add({Episode::Kind::kRegression, good->run, bad->run}, id,
           *last.reason +
               (gone ? "; it has come and gone " + counted(gone->times, "time") + " before" : ""),
-          last.known);
+          &last);
     } else if (gone) {
-      add(*gone, id, *last_gone->reason, last_gone->known);
+      add(*gone, id, *last_gone->reason, last_gone);
     } else if (last.status == Status::kFail && !is_lost) {
-      add({Episode::Kind::kNeverGood, nullptr, judged[0].run}, id, *last.reason, last.known);
+      add({Episode::Kind::kNeverGood, nullptr, judged[0].run}, id, *last.reason, &last);
     }
   }
 
@@ -109,7 +109,8 @@ class EpisodeFinder {
     if (drifts(used)) machine_.drifts.push_back(std::move(drift));
   }
 
-  void add(const Episode& alike, const std::string& id, const std::string& reason, bool known) {
+  void add(const Episode& alike, const std::string& id, const std::string& reason,
+           const CaseOutcome* violated) {
     std::vector<Episode>& episodes = machine_.episodes;
     const auto [place, is_new] = places_.emplace(
         std::tuple(alike.kind, alike.before, alike.first, alike.after), episodes.size());
@@ -117,7 +118,8 @@ class EpisodeFinder {
     episode.cases.push_back(id);
     episode.reasons.push_back(reason);
     episode.times = std::max(episode.times, alike.times);
-    episode.known = episode.known && known;
+    episode.known = episode.known && violated != nullptr && violated->known;
+    episode.shapes.push_back(violated != nullptr ? *violated->shapes : "");
   }
 
   MachineHistory& machine_;
@@ -142,10 +144,7 @@ std::string upstream_of(const std::string& release) {
 }  // namespace
 
 size_t History::count(Episode::Kind kind) const {
-  size_t total = 0;
-  for (const MachineHistory& machine : machines)
-    total += static_cast<size_t>(std::ranges::count(machine.episodes, kind, &Episode::kind));
-  return total;
+  return static_cast<size_t>(std::ranges::count(faults, kind, &FleetFault::kind));
 }
 
 size_t History::count_drifts() const {
@@ -170,6 +169,8 @@ History history_of(const Strings& files, const Gauges& gauges) {
     EpisodeFinder finder(history.machines.emplace_back(MachineHistory{name, &runs}));
     for (const std::string* id : ids) finder.follow(*id, by_id[id]);
   }
+  history.faults = faults_across(history.machines);
+  history.silent = silent_among(history.machines);
   return history;
 }
 
@@ -177,13 +178,13 @@ bool perf_has_changed(const PastRun& before, const PastRun& after, const std::st
   return id.starts_with("perf.") && before.perf != after.perf;
 }
 
-std::string bisect_command(const Episode& regression) {
+std::string bisect_command(const Episode& regression, const std::string& id) {
   const PastRun& good = *regression.before;
   const PastRun& bad = *regression.first;
   if (on_one_kernel(good, bad) || bad.of_recordings) return "";
   std::error_code ignored;
   Strings words = {std::filesystem::exists("scripts/lab", ignored) ? "scripts/lab" : "pmucheck-lab",
-                   "bisect", regression.cases[0], "--arch", bad.arch};
+                   "bisect", id, "--arch", bad.arch};
   // The lab has upstream's releases as packages. Any other build takes the tree that it came from.
   const bool by_tree = upstream_of(good.kernel) == upstream_of(bad.kernel) ||
                        !commit_of(good.kernel).empty() || !commit_of(bad.kernel).empty();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ctime>
 #include <mutex>
 #include <unordered_set>
 
@@ -32,6 +33,9 @@ struct PastRun {
   std::string kernel_build;
   std::string perf;
   std::string started;
+  std::optional<time_t> time;  // of that start
+  /// What can set its machine apart from others, as in "arch s390x".
+  std::vector<const std::string*> traits;
   std::string counts;
   bool complete = true;
   bool tested_hardware = false;
@@ -85,6 +89,7 @@ struct Episode {
   Strings cases;
   Strings reasons;    // one for each case, of the latest run that was bad or did not judge it
   bool known = true;  // known issues describe them all
+  Strings shapes;     // one for each case, as CaseOutcome has them
 };
 
 struct Drift {
@@ -101,9 +106,21 @@ struct MachineHistory {
   std::vector<Drift> drifts;
 };
 
+/// Episodes of one kind, on any machines, that show the same cases broken in the same way.
+struct FleetFault {
+  Episode::Kind kind;
+  std::vector<const Episode*> episodes;  // the earliest first
+  Strings cases;
+  Strings reasons;
+  Strings machines;
+  Strings shared;  // the traits that set those machines apart from the ones that hold
+};
+
 struct History {
   std::unique_ptr<RunSet> runs;  // which the rest points into
   std::vector<MachineHistory> machines;
+  std::vector<FleetFault> faults;
+  std::vector<const MachineHistory*> silent;
   bool judged_a_case = false;  // in any run
 
   [[nodiscard]] size_t count(Episode::Kind kind) const;
@@ -113,7 +130,11 @@ struct History {
 /// Throws InputError for the first of `files` that is no report.
 History history_of(const Strings& files, const Gauges& gauges);
 
+std::vector<FleetFault> faults_across(const std::vector<MachineHistory>& machines);
+/// The machines that have missed two of their usual runs by the time of the newest report.
+std::vector<const MachineHistory*> silent_among(const std::vector<MachineHistory>& machines);
+
 /// The command that bisects a regression. Empty if both runs were on one kernel.
-std::string bisect_command(const Episode& regression);
+std::string bisect_command(const Episode& regression, const std::string& id);
 
 }  // namespace pmucheck

@@ -33,15 +33,19 @@ void note_gauge(const Result& result, CaseOutcome& outcome) {
   outcome.limit = narrow(limit->second.value.json().get<double>());
 }
 
+std::optional<time_t> time_of(const std::string& started) {
+  std::tm parts{};
+  if (strptime(started.c_str(), "%FT%T%z", &parts) == nullptr) return std::nullopt;
+  const long east = parts.tm_gmtoff;
+  return timegm(&parts) - east;
+}
+
 /// A run that does not say when it started stays behind the one that was given before it.
 void sort_by_start(std::vector<PastRun>& runs) {
   std::multimap<time_t, PastRun> sorted;
   time_t time = 0;
   for (PastRun& run : runs) {
-    if (std::tm parts{}; strptime(run.started.c_str(), "%FT%T%z", &parts) != nullptr) {
-      const long east = parts.tm_gmtoff;
-      time = timegm(&parts) - east;
-    }
+    time = run.time.value_or(time);
     sorted.emplace(time, std::move(run));
   }
   runs.clear();
@@ -60,12 +64,25 @@ PastRun RunSet::reduce(const std::string& file, const Report& report) {
               report.machine.kernel_build,
               report.machine.perf,
               report.started,
+              time_of(report.started),
+              {},
               counts_text(report),
               report.complete,
               hardware_text(report).empty(),
               is_of_recordings(report)};
   run.outcomes.reserve(report.results.size());
   const std::scoped_lock lock(texts_lock_);
+  const Machine& machine = report.machine;
+  for (const auto& [name, value] : Facts{{"arch", machine.arch},
+                                         {"vendor", machine.cpu_vendor},
+                                         {"CPU", machine.cpu_model},
+                                         {"microcode", machine.microcode},
+                                         {"hypervisor", machine.hypervisor},
+                                         {"modelled PMU", machine.modelled},
+                                         {"kernel", machine.kernel},
+                                         {"perf", machine.perf}}) {
+    if (!value.empty()) run.traits.push_back(kept(name + " " + value));
+  }
   for (const Result& result : report.results) {
     const bool passed = result.status == Status::kPass;
     const auto gauge = gauges_.find(result.check);
