@@ -152,6 +152,18 @@ std::string yaml_list(const std::set<std::string>& items) {
 
 std::string yaml_text(const std::string& text) { return trim(json_text(clean_line(text))); }
 
+/// A glob for the later builds of a release's stream: 5.14.0-*.el9* or 6.12.*.
+std::string stream_of(const std::string& release) {
+  const std::string upstream = release.substr(0, release.find_first_not_of("0123456789."));
+  const Strings numbers = split(upstream, '.');
+  if (numbers.size() < 3) return release;
+  if (const size_t at = release.find(".el"); glob_matches("*-*.el[0-9]*", release)) {
+    const size_t end = std::min(release.find_first_not_of("0123456789", at + 3), release.size());
+    return upstream + "-*" + release.substr(at, end - at) + "*";
+  }
+  return numbers[0] + "." + numbers[1] + ".*";
+}
+
 }  // namespace
 
 std::string verdict_text(const Report& report) {
@@ -187,9 +199,10 @@ std::string known_issue_entries(const Report& report) {
     Strings match;
     if (!report.machine.arch.empty()) match.push_back("arch: " + yaml_text(report.machine.arch));
     if (!report.machine.kernel.empty())
-      match.push_back("kernel: " + yaml_text(report.machine.kernel));
+      match.push_back("kernel: " + yaml_text(stream_of(report.machine.kernel)));
     text += fmt::format(
-        "- case: {}\n  shape: {}\n  match: {{{}}}\n  about: {}\n  source: {}\n  ticket: TICKET\n",
+        "- case: {}\n  shape: {}\n  match: {{{}}}\n  about: {}\n  source: {}\n  ticket: TICKET\n"
+        "  # fixed_in: the first build that has the fix\n",
         yaml_list(cases), yaml_list(shapes), join(match, ", "), yaml_text(fault[0]->reason),
         yaml_text(trim("first seen " + report.started.substr(0, report.started.find('T')))));
   }

@@ -70,6 +70,23 @@ def test_the_entry_that_is_printed_makes_the_failure_known(pmucheck, broken, wri
     assert "Known: BUG-7" in verdict and "1 known fault" in verdict
 
 
+@pytest.mark.parametrize("release, stream", [
+    ("5.14.0-427.13.1.el9_4.s390x", "5.14.0-*.el9*"), ("6.12.43+deb13-amd64", "6.12.*")])
+def test_the_entry_that_is_printed_holds_for_the_later_builds(pmucheck, broken, write, release,
+                                                              stream):
+    report = pmucheck.report(*broken)
+    report["machine"]["kernel"] = release
+    text = pmucheck("report", write("report.json", json.dumps(report))).stdout
+    assert stream in re.search("match: .*", text)[0]
+
+
+def test_an_entry_for_another_build_is_named_at_the_fault_that_it_misses(pmucheck, broken, write):
+    mine = write("mine.yaml", issue_for("own.a", match={"kernel": "2.6.*"}))
+    first, second, _ = pmucheck.report(*broken, "--add-known-issues", mine)["results"]
+    assert first["status"] == "fail" and "mine.yaml" in first["remedy"]
+    assert "mine.yaml" not in second.get("remedy", "")
+
+
 def issue_for(case, **more):
     return json.dumps([{"case": case, "shape": "one-period-dominates", "source": "A test.",
                         **more}])

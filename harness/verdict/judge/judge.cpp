@@ -46,6 +46,20 @@ std::optional<IssueNote> issue_of(const Judge& judge, const ExaminedCase& examin
   return note;
 }
 
+/// For a new fault that one of the user's own entries describes, but for other machines.
+std::string remedy_for_stale_entry(const Judge& judge, const ExaminedCase& examined,
+                                   const Violation& violation) {
+  for (const KnownIssue* issue : judge.issues_anywhere_for(examined, violation)) {
+    if (issue->shape == violation.shape && !issue->from.starts_with("arch/") &&
+        !issue->match.fits(judge.machine))
+      return fmt::format(
+          "the known issue at {} describes it, but its 'match' does not take in this machine with "
+          "{}; widen that if the fault is the same",
+          issue->from, judge.machine.kernel);
+  }
+  return "";
+}
+
 struct Decision {
   Found found = Found::kNothing;
   const Finding* trial = nullptr;  // that decided
@@ -65,6 +79,7 @@ Decision weigh_violations(const Judge& judge, const ExaminedCase& examined, Resu
       result.shape = violation.shape;
       result.reason = &violation == trial.violations.data() ? trial.reason : violation.reason;
       result.known_issue = note;
+      result.remedy = note ? "" : remedy_for_stale_entry(judge, examined, violation);
       result.layer = examined.facts.layer;
       result.layer_why = examined.facts.layer_why;
       if (found == Found::kKnownFaults && !result.layer.empty()) {
@@ -157,6 +172,13 @@ const char* preface(const StatusInputs& inputs, Status alone) {
 
 std::vector<const KnownIssue*> Judge::issues_for(const ExaminedCase& examined,
                                                  const Violation& violation) const {
+  std::vector<const KnownIssue*> issues = issues_anywhere_for(examined, violation);
+  std::erase_if(issues, [&](const KnownIssue* issue) { return !issue->match.fits(machine); });
+  return issues;
+}
+
+std::vector<const KnownIssue*> Judge::issues_anywhere_for(const ExaminedCase& examined,
+                                                          const Violation& violation) const {
   const auto own = examined.traits.find(violation.event);
   const Traits traits = own != examined.traits.end() ? own->second
                         : examined.traits.empty()    ? Traits()
@@ -166,7 +188,7 @@ std::vector<const KnownIssue*> Judge::issues_for(const ExaminedCase& examined,
     for (const KnownIssue& issue : *list) {
       const bool covers = issue.covers(examined.facts.id, examined.facts.check, traits) ||
                           issue.covers(examined.facts.id, violation.check, traits);
-      if (covers && issue.match.fits(machine)) issues.push_back(&issue);
+      if (covers) issues.push_back(&issue);
     }
   }
   return issues;

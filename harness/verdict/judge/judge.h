@@ -54,6 +54,9 @@ struct Judge {
   /// The known issues that cover a case on this machine, or one violation of it.
   [[nodiscard]] std::vector<const KnownIssue*> issues_for(const ExaminedCase& examined,
                                                           const Violation& violation = {}) const;
+  /// The same on any machine.
+  [[nodiscard]] std::vector<const KnownIssue*> issues_anywhere_for(
+      const ExaminedCase& examined, const Violation& violation) const;
   /// Judges a trial of the case `id` by its check, under `limits`, and by every invariant.
   [[nodiscard]] Finding examine(const CheckType& check, const Limits& limits, const std::string& id,
                                 std::span<const Capture> trial) const;
