@@ -1,26 +1,13 @@
 
-#include "base/json.h"
 #include "cli/judging.h"
 #include "cli/selection.h"
 #include "scenario/workloads/self.h"
 #include "tools/reproduce/c_text.h"
+#include "tools/reproduce/mail.h"
 #include "tools/reproduce/program.h"
 
 namespace pmucheck {
 namespace {
-
-/// What the lab's bisect.json concludes.
-std::string bisection_in(const std::string& path) {
-  constexpr size_t kMostBytes = 64 << 20;
-  if (path.empty()) return "";
-  const Json saved = Json::parse(read_text_file(path, kMostBytes), nullptr, false);
-  const Json::json_pointer place("/finding/text");
-  if (saved.is_object() && saved.contains(place) && saved.at(place).is_string())
-    return saved.at(place);
-  throw InputError(fmt::format(
-      "{} holds no finished bisection; give the bisect.json of 'lab bisect', when it has ended",
-      path));
-}
 
 class ReproduceCommand {
  public:
@@ -46,26 +33,31 @@ class ReproduceCommand {
   int run(const Strings& line) {
     if (c_path_.empty() && mail_path_.empty()) c_path_ = "-";
     if (!mail_path_.empty() && report_path_.empty()) require_started_directly();
-    const std::string bisection = bisection_in(bisection_path_);
+    const Bisection bisection = read_bisection(bisection_path_);
     const Host host;
     const Planned planned = the_case(host);
     Report report = report_path_.empty() ? new_report(line) : read_report(report_path_);
     if (report_path_.empty()) report.machine = host.machine();
     const Judge judge = judging_.judge_for(report.machine, report);
-    std::string program;
-    try {
-      program = program_text(planned, judge.profile);
-    } catch (const NotReproducible& what) {
-      throw InputError(fmt::format(
-          "{}: there is no program for {}; hand over the case and its --evidence instead",
-          planned.of.id, what.what()));
-    }
-    if (!c_path_.empty()) write_whole_file(c_path_, program);
-    if (mail_path_.empty()) return 0;
-    if (report_path_.empty()) {
+    if (report_path_.empty() && !mail_path_.empty()) {
       Runner runner{.host = host, .judge = judge, .tune_system = tune_system_};
       report.results = {judge.decide(runner.run(planned))};
     }
+    const auto result = std::ranges::find(report.results, planned.of.id, &Result::id);
+    std::string program;
+    try {
+      if (bisection.program_disagrees)
+        throw NotReproducible("this fault, since the one that was tried does not show it");
+      program =
+          program_text(planned, judge.profile, result == report.results.end() ? "" : result->shape);
+    } catch (const NotReproducible& what) {
+      if (!c_path_.empty())
+        throw InputError(fmt::format(
+            "{}: there is no program for {}; --mail alone hands over the case in its place",
+            planned.of.id, what.what()));
+    }
+    if (!c_path_.empty()) write_whole_file(c_path_, program);
+    if (mail_path_.empty()) return 0;
     write_whole_file(mail_path_, mail_text(planned.of, violation_in(report, planned.of.id),
                                            report.machine, bisection, program));
     return 0;

@@ -98,9 +98,8 @@ class RunCommand {
 
   [[nodiscard]] std::string reproduce_line(const Planned& planned, const ExaminedCase& examined,
                                            const Judge& judge) const {
-    if (std::ranges::count(examined.trials, Outcome::kViolated, &Finding::outcome) == 0 ||
-        !has_program(planned, judge.profile))
-      return "";
+    const std::string shape = judge.decide(examined).shape;
+    if (shape.empty() || !has_program(planned, judge.profile, shape)) return "";
     Strings naming = {planned.of.id};
     for (const std::string& path : selection_.paths) naming.insert(naming.end(), {"--cases", path});
     return judging_.reproduce_line(report_.command[0], naming);

@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ..support.made_up_reports import result, save
+
 EXIT_STATUS = {"pass": 0, "fail": 1, "xfail": 1}
 SERVED = {"known-work", "sample-count", "continuity", "signal-count", "loss-accounting",
           "loss-monotonic", "clock-time", "group-agreement"}
@@ -50,11 +52,11 @@ def test_every_program_builds_and_agrees_with_this_machine(pmucheck, tmp_path):
               if each["id"] in programs and each["status"] in EXIT_STATUS]
     assert len(judged) > 30
     disagreeing = {}
-    for result in judged:
-        done = subprocess.run(programs[result["id"]], capture_output=True, text=True, timeout=60)
-        if done.returncode != EXIT_STATUS[result["status"]] or ", expected " not in done.stdout:
-            disagreeing[result["id"]] = done.stdout + done.stderr
-        assert ("reproduce" in result) == (result["status"] != "pass")
+    for each in judged:
+        done = subprocess.run(programs[each["id"]], capture_output=True, text=True, timeout=60)
+        if done.returncode != EXIT_STATUS[each["status"]] or ", expected " not in done.stdout:
+            disagreeing[each["id"]] = done.stdout + done.stderr
+        assert ("reproduce" in each) == (each["status"] != "pass")
     assert disagreeing == {}
 
 
@@ -98,6 +100,42 @@ def test_a_mail_has_the_symptom_of_the_machine_that_showed_it(pmucheck, write, t
                  "broken by 0123abc"):
         assert part in " ".join(letter.split())
     assert built(write("mailed.c", program))
+
+
+def failed(tmp_path, case, shape, **fields):
+    return save(tmp_path / "report.json", [result(case, "fail", shape=shape, **fields)])
+
+
+@pytest.mark.parametrize("case, shape", [("ring.wrap", "wrong-time"),
+                                         ("truth.data.page-faults", "wrong-data-address")])
+def test_a_fault_that_no_program_shows_is_mailed_with_its_case(pmucheck, write, tmp_path, case,
+                                                               shape):
+    words = ["reproduce", case, "--report", failed(tmp_path, case, shape)]
+    assert "there is no program for" in pmucheck(*words, status=2).stderr
+    _, attached = pmucheck(*words, "--mail", "-", status=0).stdout.split("\n---\n")
+    assert pmucheck.result("--cases", write("bug.yaml", attached), case)["status"] == "pass"
+
+
+def test_git_sends_a_regression_to_its_maintainers(pmucheck, write, tmp_path):
+    commit = "0123456789abcdef" * 2 + "01234567"
+    finding = {"text": "broken", "commit": commit, "subject": "perf: tidy\nBcc: x@example.invalid",
+               "to": ["Jürgen <j@example.invalid>"], "cc": ["list@example.invalid"],
+               "config": ["CONFIG_HZ=250"]}
+    mail = tmp_path / "mail.txt"
+    pmucheck("reproduce", "ring.wrap", "--report", failed(tmp_path, "ring.wrap", "count-short"),
+             "--bisection", write("bisect.json", json.dumps({"finding": finding})), "--mail", mail,
+             status=0)
+    lines = mail.read_text().splitlines()
+    assert f"#regzbot introduced: {commit}" in lines and "  CONFIG_HZ=250" in lines
+    assert any(line.startswith('Fixes: 0123456789ab ("perf: tidy') for line in lines)
+    sent = subprocess.run(
+        ["git", "send-email", "--dry-run", "--confirm=never", "--from=me@example.invalid",
+         "--smtp-server=/bin/false", "--suppress-cc=self", mail],
+        capture_output=True, text=True, cwd=tmp_path, stdin=subprocess.DEVNULL, check=True).stdout
+    assert "Subject: [REGRESSION] perf: count short" in sent and "Dry-OK" in sent
+    for address in ("j@example.invalid", "list@example.invalid", "regressions@lists.linux.dev"):
+        assert address in sent
+    assert "x@example.invalid" not in sent
 
 
 @pytest.mark.parametrize("case, has_perf_line", [

@@ -24,6 +24,7 @@ struct Expectations {
   bool reads_losses = false;
   /// There is a subject for each event. The last step is the end of the run.
   Strings (*after)(const std::vector<Subject>& events, size_t step) = nullptr;
+  Strings shapes;  // of the violations that those statements show
 };
 
 /// Throws NotReproducible.

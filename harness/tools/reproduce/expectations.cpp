@@ -123,32 +123,44 @@ void require_exact(const Subject& first) {
 
 Expectations of_exact_events(const Subject& first) {
   require_exact(first);
-  return {"each job's counts and samples against its known work", false, exact_statements};
+  return {"each job's counts and samples against its known work",
+          false,
+          exact_statements,
+          {"count-short", "count-excess", "counts-while-off", "not-reset", "samples-short",
+           "samples-excess", "unexplained-shortfall", "excess", "silent", "step-silent",
+           "step-short", "step-excess", "samples-while-disabled", "wrong-hangup", "wrong-signals",
+           "signals-missing", "signals-extra", "not-rearmed", "overflows-missing"}};
 }
 
 Expectations of_losses_added_up(const Subject& first) {
   require_exact(first);
-  return {"samples and losses against the count", true, [](const Subjects& events, size_t step) {
+  return {"samples and losses against the count",
+          true,
+          [](const Subjects& events, size_t step) {
             if (!is_last(events, step)) return Strings{};
             const std::string due = fmt::format("COUNT_OF(0) / {}", events[0].attr().sample_period);
             return Strings{"if (!read_word(0, LOST_WORD) && all_samples == " + due +
                                ") errx(125, \"nothing was lost\");",
                            expect("samples and losses", "all_samples + read_word(0, LOST_WORD)",
                                   due, events[0].model.writes_side_band() ? "ANY" : due)};
-          }};
+          },
+          {"losses-uncounted", "losses-overcounted"}};
 }
 
 Expectations of_rising_losses(const Subject& /*first*/) {
-  return {"each read of the lost count against the one before", true,
+  return {"each read of the lost count against the one before",
+          true,
           [](const Subjects& events, size_t step) {
             return Strings{is_last(events, step)
                                ? "if (!most_lost) errx(125, \"nothing was lost\");"
                                : "expect_no_drop();"};
-          }};
+          },
+          {"lost-count-drops"}};
 }
 
 Expectations of_a_clock(const Subject& /*first*/) {
-  return {"each job's count against the child's CPU time, and against the time that passed", false,
+  return {"each job's count against the child's CPU time, and against the time that passed",
+          false,
           [](const Subjects& events, size_t step) {
             const Subject& clock = events[0];
             if (!clock.model.steps()[step].is_sampled()) return Strings{};
@@ -159,13 +171,15 @@ Expectations of_a_clock(const Subject& /*first*/) {
                 "nanoseconds", "counted[0]",
                 (clock.attr().sample_period > 0 ? "throttles ? 0 : " : "") + least,
                 fmt::format("wall_ns * {:g} + {:.0f}", 1 + tolerance, clock.limits["slack"]))};
-          }};
+          },
+          {"clock-behind", "clock-ahead"}};
 }
 
 Expectations of_a_group(const Subject& first) {
   if (first.limits.word("compare") == "batches")
     throw NotReproducible("a group whose samples come in batches");
-  return {"the total of each member against its leader's", false,
+  return {"the total of each member against its leader's",
+          false,
           [](const Subjects& events, size_t step) {
             if (!is_last(events, step)) return Strings{};
             const Subject& leader = events[0];
@@ -186,7 +200,8 @@ Expectations of_a_group(const Subject& first) {
                                           "leader + apart"));
             }
             return statements;
-          }};
+          },
+          {"member-runs-while-throttled", "member-stuck", "counts-stuck", "totals-differ"}};
 }
 
 }  // namespace

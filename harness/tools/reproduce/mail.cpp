@@ -1,6 +1,9 @@
+#include "tools/reproduce/mail.h"
+
 #include "base/embedded.h"
+#include "base/json.h"
+#include "report/wording.h"
 #include "tools/reproduce/c_text.h"
-#include "tools/reproduce/program.h"
 
 namespace pmucheck {
 namespace {
@@ -23,6 +26,7 @@ Strings machine_lines(const Machine& machine, const Result& result) {
                    fmt::format("Machine: {}, {} CPU{}{}", machine.arch, machine.cpus,
                                machine.cpus == 1 ? "" : "s",
                                machine.cpu_model.empty() ? "" : ", " + machine.cpu_model)};
+  if (result.id.starts_with("perf.")) lines.push_back("perf:    " + machine.perf);
   if (!machine.hypervisor.empty()) lines.push_back("Guest of: " + machine.hypervisor);
   if (!machine.modelled.empty())
     lines.push_back("The PMU is a software model: " + machine.modelled);
@@ -30,30 +34,105 @@ Strings machine_lines(const Machine& machine, const Result& result) {
   return lines;
 }
 
+/// Text of a commit or a report must not begin a header of its own.
+std::string header(const char* name, const Strings& values) {
+  Strings lines;
+  for (const std::string& value : values) lines.push_back(clean_line(value));
+  return fmt::format("{}: {}\n", name, join(lines, ",\n "));
+}
+
+std::string headers_of(const Case& each, const Result& result, const Machine& machine,
+                       const Bisection& bisection) {
+  const bool is_regression = !bisection.commit.empty();
+  Strings cc = bisection.cc;
+  for (const std::string list : {"linux-perf-users@vger.kernel.org", "linux-kernel@vger.kernel.org",
+                                 "regressions@lists.linux.dev"}) {
+    if (!contains(cc, list) && (is_regression || !list.starts_with("regressions")))
+      cc.push_back(list);
+  }
+  Strings to = bisection.to;
+  if (to.empty()) {
+    to = {cc.front()};
+    cc.erase(cc.begin());
+  }
+  const std::string subject =
+      fmt::format("[{}] {}: {} with {} on {}", is_regression ? "REGRESSION" : "BUG",
+                  result.layer == "perf" ? "perf tools" : "perf",
+                  replace_all(result.shape, "-", " "), events_text(each.recipe.draft.events),
+                  result.layer == "perf" ? "perf " + machine.perf : machine.kernel);
+  return header("Subject", {subject}) + header("To", to) + header("Cc", cc) +
+         "MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\n"
+         "Content-Transfer-Encoding: 8bit\n\n";
+}
+
+std::string culprit_text(const Bisection& bisection) {
+  constexpr size_t kDigitsOfFixes = 12;
+  if (bisection.text.empty()) return "";
+  const std::string text = "A bisection found:\n\n" + quoted_lines(split(bisection.text, '\n'));
+  if (bisection.commit.empty()) return text;
+  const std::string commit = clean_line(bisection.commit);
+  return text + fmt::format("Fixes: {} (\"{}\")\n\n#regzbot introduced: {}\n\n",
+                            commit.substr(0, kDigitsOfFixes), clean_line(bisection.subject),
+                            commit);
+}
+
+std::string ending_of(const Case& each, const Result& result, const Bisection& bisection,
+                      const std::string& program) {
+  if (!program.empty()) {
+    return paragraph(
+               "The program below opens the case's events and takes its steps. It prints what it "
+               "expected and what it saw, and exits with 1 where the fault shows.") +
+           (bisection.tried.empty() ? "" : quoted_lines(bisection.tried)) + "---\n" + program;
+  }
+  const std::string line =
+      result.perf_record.empty() ? "" : "With perf:\n\n" + quoted_lines({result.perf_record});
+  return line +
+         paragraph(
+             "No C program shows this fault. To see it, save the case below as bug.yaml, and "
+             "run \"pmucheck run --cases bug.yaml --tune-system " +
+             std::string(each.recipe.draft.may_hang ? "--disposable " : "") + each.id + "\".") +
+         "---\n" + case_text(each.id, each, each.recipe.draft);
+}
+
 }  // namespace
 
+Bisection read_bisection(const std::string& path) {
+  constexpr size_t kMostBytes = 64 << 20;
+  if (path.empty()) return {};
+  try {
+    const Json found = Json::parse(read_text_file(path, kMostBytes)).at("finding");
+    return {.text = found.at("text"),
+            .commit = found.value("commit", ""),
+            .subject = found.value("subject", ""),
+            .to = found.value("to", Strings()),
+            .cc = found.value("cc", Strings()),
+            .config = found.value("config", Strings()),
+            .tried = found.value("tried", Strings()),
+            .program_disagrees = found.value("program_disagrees", false)};
+  } catch (const Json::exception&) {
+    throw InputError(fmt::format(
+        "{} holds no finished bisection; give the bisect.json of 'lab bisect', when it has ended",
+        path));
+  }
+}
+
 std::string mail_text(const Case& each, const Result& result, const Machine& machine,
-                      const std::string& bisection, const std::string& program) {
-  std::string text = printable(fmt::format("Subject: [BUG] perf: {} with {} on {}",
-                                           replace_all(result.shape, "-", " "),
-                                           events_text(each.recipe.draft.events), machine.kernel)) +
-                     "\n\n";
-  text += paragraph(
-      fmt::format("The case {} of pmucheck {} finds that {}.", each.id, version(), result.reason));
-  text += quoted_lines(machine_lines(machine, result));
-  text += "What should hold:\n\n" +
-          paragraph(each.check->invariant + " See " + each.check->source, "  ");
+                      const Bisection& bisection, const std::string& program) {
+  std::string text = headers_of(each, result, machine, bisection);
+  text += paragraph(fmt::format("The case {} of pmucheck {} fails.", each.id, version()));
+  text += "Expected:\n\n" + paragraph(each.check->invariant + " See " + each.check->source, "  ");
+  text += "Got:\n\n" + paragraph(result.reason + ".", "  ");
+  text += "On:\n\n" + quoted_lines(machine_lines(machine, result));
+  if (!result.layer_why.empty()) text += paragraph("The layer is " + layer_text(result) + ".");
   if (!result.kernel_log.empty())
     text += "The kernel logged:\n\n" + quoted_lines(result.kernel_log);
   if (result.known_issue)
     text += paragraph(fmt::format("It looks like a known issue: {} ({})", result.known_issue->about,
                                   result.known_issue->source));
-  if (!bisection.empty()) text += "A bisection found:\n\n" + quoted_lines(split(bisection, '\n'));
-  return text +
-         paragraph(
-             "The program below makes the same calls, and prints what it expected and what it "
-             "saw.") +
-         "---\n" + program;
+  text += culprit_text(bisection);
+  if (!bisection.config.empty())
+    text += "The configuration has:\n\n" + paragraph(join(bisection.config, " "), "  ");
+  return text + ending_of(each, result, bisection, program);
 }
 
 }  // namespace pmucheck

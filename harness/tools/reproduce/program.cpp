@@ -83,7 +83,7 @@ std::string constants_text(const Draft& draft, const Run& run, const Expectation
 
 }  // namespace
 
-std::string program_text(const Planned& planned, const Profile& profile) {
+std::string program_text(const Planned& planned, const Profile& profile, const std::string& shape) {
   const Case& each = planned.of;
   const Draft& draft = each.recipe.draft;
   Run run = predicted_run({draft, planned.events, {0, 1}});
@@ -99,6 +99,8 @@ std::string program_text(const Planned& planned, const Profile& profile) {
     events.push_back({models.emplace_back(run, i), limits, no_records});
   const Expectations expectations = expectations_of(*each.check, events[0]);
   require_printable(planned);
+  if (!shape.empty() && !contains(expectations.shapes, shape))
+    throw NotReproducible(fmt::format("the shape {}, which its bounds would not show", shape));
   using namespace abi::format;
   const uint64_t usual =
       kTimeEnabled | kTimeRunning | kId | kGroup | (expectations.reads_losses ? kLost : 0);
@@ -133,9 +135,9 @@ std::string program_text(const Planned& planned, const Profile& profile) {
          with_its_parts(constants_text(draft, run, expectations, text), text, traits);
 }
 
-bool has_program(const Planned& planned, const Profile& profile) {
+bool has_program(const Planned& planned, const Profile& profile, const std::string& shape) {
   try {
-    return !program_text(planned, profile).empty();
+    return !program_text(planned, profile, shape).empty();
   } catch (const NotReproducible&) {
     return false;
   }
