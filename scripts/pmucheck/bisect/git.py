@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import hashlib
 import re
+import shutil
 import subprocess
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..base.cache import cache_path, cached_folder, locked
+from ..base.cache import cache_path, cached_folder, keep_newest, locked
 from ..base.errors import LabError, UsageError
 from ..base.host import last_lines, need_program, output_of, say
 from ..base.process import started
-from ..images.kbuild import Recipe
+from ..images.kbuild import Built, Recipe
 from ..job.target import Target
 from ..targets.guest import Guest, GuestOptions
+from .mail import options_that_matter, recipients
 from .reboot import Rebooter
 from .steps import BAD, GOOD, SKIP, Finding, Prepare, Steps
 
@@ -24,6 +27,7 @@ ASK = "@@pmucheck step"
 STEP_SCRIPT = f'echo {ASK}; read -r status || exit 255; exit "$status"'
 GIT_SECONDS = 3600
 NAME_LENGTH = 12
+IMAGES_KEPT = 24
 
 
 def git(folder: Path, *args: str) -> str:
@@ -40,13 +44,14 @@ class Tree:
         try:
             self.origin = Path(git(path, "rev-parse", "--absolute-git-dir"))
         except LabError as error:
-            raise UsageError(f"--tree {path} is not a git tree; clone the kernel there") from error
+            raise UsageError(f"{path} is not a git tree; clone the kernel there") from error
         self.recipe = recipe
         self._guest = guest
         self._machine = machine
         key = hashlib.sha256(f"{self.origin}\0{recipe.command}".encode()).hexdigest()[:16]
         self.workspace = cache_path("bisect", f"{recipe.arch.name}-{key}")
         self.source = self.workspace / "source"
+        self._built: set[str] = set()
 
     def commit(self, name: str) -> str:
         try:
@@ -66,19 +71,56 @@ class Tree:
         subject = git(self.source, "log", "-1", "--format=%s", commit)
         return f'{commit[:NAME_LENGTH]} ("{subject}")'
 
+    def _build(self, commit: str, log: Path) -> Built:
+        say(f"Building {self.title(commit)}; the log is {log}")
+        git(self.source, "checkout", "-q", "--force", "--detach", commit)
+        return self.recipe.build(self.source, f"-g{commit[:NAME_LENGTH]}", log)
+
+    def _kept(self, commit: str) -> Path:
+        return self.workspace / "images" / f"{commit[:NAME_LENGTH]}-{self.recipe.fingerprint()}"
+
+    def image(self, commit: str, log: Path) -> Path:
+        """Builds a commit for a guest, unless its image is kept. Raises KernelError."""
+        def fill(folder: Path) -> None:
+            built = self._build(commit, log)
+            if not built.image.is_file():
+                raise UsageError(f"the build made no {built.image}; name its image with --image")
+            shutil.copyfile(built.image, folder / "image")
+            for config in (built.source / ".config", built.objects / ".config"):
+                if config.is_file():
+                    shutil.copyfile(config, folder / "config")
+
+        # What a user's command builds can change with files that the lab does not know.
+        if self.recipe.command and commit not in self._built:
+            shutil.rmtree(self._kept(commit), ignore_errors=True)
+        keep_newest(cached_folder(self._kept(commit), fill), IMAGES_KEPT)
+        self._built.add(commit)
+        return self._kept(commit) / "image"
+
+    def guest(self, commit: str, log: Path) -> Guest:
+        return Guest(self.recipe.arch, str(self.image(commit, log)), self._guest)
+
     def prepare(self, commit: str) -> Prepare:
         def build(folder: Path) -> Callable[[], Target]:
-            say(f"Building {self.title(commit)}")
-            git(self.source, "checkout", "-q", "--force", "--detach", commit)
-            tag = f"-g{commit[:NAME_LENGTH]}"
-            kernel = self.recipe.build(self.source, tag, folder / "build.log")
             if self._machine:
+                kernel = self._build(commit, folder / "build.log")
                 return partial(self._machine.running, kernel, folder / "install.log")
-            if not kernel.image.is_file():
-                raise UsageError(f"the build made no {kernel.image}; name its image with --image")
-            return lambda: Guest(self.recipe.arch, str(kernel.image), self._guest)
+            self.image(commit, folder / "build.log")
+            return partial(self.guest, commit, folder / "build.log")
 
         return build
+
+    def describe(self, finding: Finding) -> Finding:
+        """Adds what a mail says of the one commit that broke a case."""
+        if finding.is_fix or len(finding.suspects) > 1:
+            return finding
+        commit = finding.suspects[0]
+        git(self.source, "checkout", "-q", "--force", "--detach", commit)
+        to, cc = recipients(self.source, commit)
+        config = self._kept(commit) / "config"
+        return replace(finding, commit=commit, to=to, cc=cc,
+                       subject=git(self.source, "log", "-1", "--format=%s", commit),
+                       config=options_that_matter(config.read_text()) if config.exists() else [])
 
 
 def run_git_bisect(source: Path, old: str, new: str, status_of: Callable[[str], int]) -> list[str]:
@@ -124,7 +166,7 @@ def bisect_tree(tree: Tree, steps: Steps, good: str, bad: str) -> Finding:
         old, new = (bad, good) if is_fix else (good, bad)
         suspects = run_git_bisect(tree.source, old, new, status_of)
         titles = [tree.title(commit) for commit in suspects]
-    text = f"{steps.case} was {'fixed' if is_fix else 'broken'} by "
-    if len(titles) > 1:
-        text += "one of these, which skipped commits keep from being told apart:\n  "
-    return Finding(is_fix, suspects, text + "\n  ".join(titles))
+        text = f"{steps.case} was {'fixed' if is_fix else 'broken'} by "
+        if len(titles) > 1:
+            text += "one of these, which skipped commits keep from being told apart:\n  "
+        return tree.describe(Finding(is_fix, suspects, text + "\n  ".join(titles)))

@@ -54,6 +54,14 @@ class Finding:
     is_fix: bool
     suspects: list[str]  # one, unless kernels that had to be skipped hide the change
     text: str
+    # The rest is for `pmucheck reproduce --mail`, and is empty unless one commit broke the case.
+    commit: str = ""
+    subject: str = ""
+    to: list[str] = field(default_factory=list)
+    cc: list[str] = field(default_factory=list)
+    config: list[str] = field(default_factory=list)
+    tried: list[str] = field(default_factory=list)  # what the C program did there and before
+    program_disagrees: bool = False
 
 
 def outcome_of(run: Run) -> Outcome:
@@ -158,6 +166,11 @@ class Steps:
         result = asdict(finding) if finding else None
         state = {"settings": self._settings, "steps": self._steps, "finding": result}
         write_output(self._out / "bisect.json", (json.dumps(state, indent=1) + "\n").encode())
+
+    def skipped(self) -> dict[str, str]:
+        """The reason for each kernel that could not be judged."""
+        return {name: step["reason"] for name, step in self._steps.items()
+                if step["verdict"] == SKIP}
 
     def judge(self, name: str, prepare: Prepare, least_runs: int = 1) -> Step:
         """A skip is tried again on resuming, since its cause may have been this machine's."""

@@ -15,7 +15,7 @@ from ..images.kbuild import Recipe
 from ..targets.ssh import Ssh
 from .command import Command
 from .guests import guest_architecture, guest_options
-from .options import add_machine_options, count
+from .options import add_build_options, add_machine_options, count
 
 # Each row has an option, and the options of which at least one must be given with it.
 NEEDS = (
@@ -35,9 +35,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--good", required=True, help="a release, or with --tree a commit, where the case holds")
     add("--bad", required=True, help="one where it is violated; if it is the older, finds the fix")
     add("--tree", type=Path, metavar="DIR", help="a kernel git tree, which is left as it is")
-    add("--config", type=Path, metavar="FILE", help="in place of the minimal configuration")
-    add("--build", metavar="COMMAND", help="builds the kernel, in place of the lab's make")
-    add("--image", metavar="PATH", help="what COMMAND makes, from the top of the tree")
+    add_build_options(parser)
     add("--install", metavar="COMMAND", help="installs the kernel on the target and reboots it")
     add("--runs", type=count, default=1, metavar="N",
         help="how many clean runs it takes at least to call a kernel good (%(default)s)")

@@ -26,13 +26,15 @@ def guest_architecture(options: argparse.Namespace, usual: str = "") -> Architec
 def guest_options(options: argparse.Namespace) -> GuestOptions:
     perf = perf_named(guest_architecture(options), options.perf) if options.perf else ""
     return GuestOptions(options.cpus, options.memory, options.append, options.icount, options.pmu,
-                        tuple(options.switches), perf)
+                        tuple(options.switches), perf, options.accel)
 
 
 def guest_of(
     arch: Architecture, kernel: str, options: GuestOptions = GuestOptions(), hz: int | None = None,
     debug: bool = False, nested: bool = False,
 ) -> Guest:
+    if nested and options.accel == "kvm":
+        raise UsageError("--nested emulates the host of KVM; drop it or --accel kvm")
     if kernel == TEST_KERNEL and not nested:
         return GuestOnTestKernel(arch, KernelOptions(hz, Variant(debug=debug)), options)
     if hz or debug:

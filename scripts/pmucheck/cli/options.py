@@ -43,6 +43,13 @@ def add_perf_option(parser: argparse.ArgumentParser) -> None:
                         help="the guest's perf: Debian's of a series (6.12), a file, or test")
 
 
+def add_build_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--config", type=Path, metavar="FILE", help="in place of the minimal configuration")
+    add("--build", metavar="COMMAND", help="builds the kernel, in place of the lab's make")
+    add("--image", metavar="PATH", help="what COMMAND makes, from the top of the tree")
+
+
 def add_machine_options(parser: argparse.ArgumentParser) -> None:
     add, default = parser.add_argument, GuestOptions()
     add("--arch", help=", ".join(ARCHITECTURES))
@@ -61,6 +68,8 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
     add("--append", default="", metavar="TEXT", help="more for the kernel's command line")
     add("--icount", choices=["off", *map(str, range(11))], default="", metavar="SHIFT|off",
         help="an instruction takes 2**SHIFT ns of the guest's time; off uses the host's clock")
+    add("--accel", choices=["tcg", "kvm"], default=default.accel,
+        help="kvm uses this machine's CPU and PMU in place of emulation")
     add("--refresh", action="store_true", help="look for a newer release than the cached one")
 
 

@@ -1,4 +1,4 @@
-"""The target that boots a kernel under QEMU's software emulation."""
+"""The target that boots a kernel under QEMU."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ from ..models.emulator import modelling_qemu
 from ..models.switches import TEST, settings_of
 from .console import Console
 from .initramfs import initramfs
+from .kvm import kvm_options, require_kvm
 from .qemu import qemu_command
 
 DEFAULT_SHIFT = "2"  # an instruction takes 4 ns of the guest's time
@@ -41,6 +42,7 @@ class GuestOptions:
     pmu: str = ""  # the name of a model
     switches: tuple[str, ...] = ()  # the values of --with
     perf: str = ""  # a series or a file, which the guest gets as /bin/perf
+    accel: str = "tcg"  # or "kvm", for this machine's own CPU and PMU
 
 
 def busybox(arch: Architecture) -> Path:
@@ -66,7 +68,11 @@ class Guest(Target):
         words = ["qemu", arch.name, kernel, *filter(None, [options.pmu])]
         self.label = re.sub(r"[^\w.+-]+", "-", "-".join(words))
         self._binary = binary
-        name = options.pmu or self._usual_model()
+        self.programs: dict[str, bytes] = {}  # more files for the guest, by their paths
+        self._uses_kvm = options.accel == "kvm"
+        if self._uses_kvm:
+            require_kvm(arch, options.pmu, options.icount)
+        name = "" if self._uses_kvm else options.pmu or self._usual_model()
         self.model: Model | None = model_for(arch, name) if name else None
         self.cpus = options.cpus or (self.model.usual_cpus if self.model else 1)
         has = [*filter(None, [name]), *([TEST] if kernel == TEST_KERNEL else [])]
@@ -102,8 +108,8 @@ class Guest(Target):
                 *(f"--with={switch}" for switch in self.options.switches)]
 
     def _profile(self) -> str:
-        """Modelled hardware has none, and so gets the profile that the real machine would."""
-        return "" if self.model else f"qemu-{self.arch.name}"
+        """Modelled or real hardware has none, and so gets the profile that fits the machine."""
+        return "" if self.model or self._uses_kvm else f"qemu-{self.arch.name}"
 
     def _usual_model(self) -> str:
         return ""
@@ -112,7 +118,9 @@ class Guest(Target):
         return []
 
     def _kernel_parameters(self) -> list[str]:
-        if not self.model:
+        if self._uses_kvm:
+            own = []
+        elif not self.model:
             # Emulated interrupts are slow, and the kernel would lower its limit on the sample rate.
             own = ["sysctl.kernel.perf_cpu_time_max_percent=99"]
         else:
@@ -148,6 +156,8 @@ class Guest(Target):
         ]
 
     def _machine(self, image: Path, initrd: str) -> list[str]:
+        if self._uses_kvm:
+            return [*kvm_options(self.arch), *self._boot(image, initrd, self._memory())]
         shift = self.options.icount or DEFAULT_SHIFT
         # With -icount the guest's clock counts its instructions, so the host's load does not show.
         clock = [] if shift == "off" else ["-icount", f"shift={shift},sleep=off"]
@@ -157,7 +167,8 @@ class Guest(Target):
         """The root file system of the emulated machine, which boots `image`."""
         binary = static_binary(self.arch, self._binary)
         programs = perf_files(self.arch, self.options.perf) if self.options.perf else {}
-        return initramfs(job, binary, busybox(self.arch), self._epilogue(), programs)
+        return initramfs(job, binary, busybox(self.arch), self._epilogue(),
+                         {**programs, **self.programs})
 
     def execute(self, job: Job, log: Path, timeout: float) -> Generator[Json, None, Files]:
         image = self.image()
