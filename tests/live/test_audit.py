@@ -22,7 +22,8 @@ def audit(pmucheck, profile, status):
 def test_every_check_can_fail_under_every_profile(pmucheck, profile):
     checks = {case["check"] for case in json.loads(pmucheck("list", "--json", "-").stdout)["cases"]}
     rows = audit(pmucheck, profile, 0)
-    without_a_case = {"readings", "file-stream", "file-mode", "file-origin", "file-rate"}
+    without_a_case = {"readings", "file-stream", "file-mode", "file-origin", "file-rate",
+                      "bpf-program", "perf-events", "perf-readback"}
     assert {row["check"] for row in rows} == checks | without_a_case
     assert all(0 < row["smallest_caught"] <= row["must_catch"] for row in rows)
     for row in rows:
