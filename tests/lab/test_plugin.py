@@ -126,7 +126,8 @@ def test_pytest_alone_is_enough_in_the_checkout(pmucheck, write, tmp_path):
     for module in ("jsonschema", "yaml", "jinja2"):
         write(f"absent/{module}.py", "raise ModuleNotFoundError(__name__)")
     subprocess.run(
-        [sys.executable, "-m", "pytest", "--target", "local", "-k", "local::period.sweep.page-faults",
+        [sys.executable, "-m", "pytest", "--target", "local",
+         "-k", "local::period.sweep.page-faults",
          "-p", "no:cacheprovider", f"--pmucheck-out={tmp_path}/out"], cwd=ROOT, check=True,
         env={**os.environ, "PYTHONPATH": str(tmp_path / "absent"), "PMUCHECK": str(pmucheck.path)})
     assert statuses(report_in(tmp_path / "out/local")) == {"period.sweep.page-faults": "pass"}
