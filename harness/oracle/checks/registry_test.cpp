@@ -198,6 +198,11 @@ TEST(SampleOrigin, AChildKeepsTheCpuThatItWasForkedOn) {
   EXPECT_EQ(shape(Synthetic::kPid), "wrong-cpu");
 }
 
+TEST(Model, NoTaskOfARecordingIsAWorkloads) {
+  const pmucheck::Run recording{.events = {synthetic_event(Kind::kClock)}};
+  EXPECT_FALSE(Model(recording, 0).cpus_of(0, 0));
+}
+
 TEST(Examiner, OnlyAPmuMayRefuseAFixedPeriod) {
   const auto outcome = [](Kind kind) {
     Synthetic made(synthetic_event(kind), 1000);

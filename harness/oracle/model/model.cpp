@@ -259,6 +259,7 @@ bool Model::writes_side_band() const {
 }
 
 std::optional<std::span<const uint32_t>> Model::cpus_of(uint32_t tid, uint64_t time) const {
+  if (steps_.empty()) return std::nullopt;  // A recording has no workload, and 0 as its pid.
   // A child keeps the CPUs that its parent had at the fork.
   const auto child = step_of_child_.find(tid);
   if (tid != run_.pid && child == step_of_child_.end()) return std::nullopt;
