@@ -122,7 +122,7 @@
       - {name: zstd-pipe, perf: {pipe: true, options: [-z], read: *reads}}
       - {name: aio, perf: {options: [--aio=2], read: *reads}}
       - {name: zstd-aio, perf: {options: [-z, --aio=2], read: *reads}}
-      - {name: flush, perf: {options: [--mmap-flush=512], read: *reads}}
+      - {name: flush, perf: {options: [--mmap-flush=8192], read: *reads}, steps: [{name: stacks, count: 490}, drain, {name: stacks, count: 21}]}
       - {name: affinity, perf: {options: [--affinity=cpu], read: *reads}}
   ring_pages: 16
   steps: [drain, migrate, &third {name: stacks, count: 490}, drain, *third, drain, migrate, *third, drain, migrate, *third, drain, *third]

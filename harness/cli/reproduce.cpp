@@ -22,6 +22,8 @@ class ReproduceCommand {
          &report_path_},
         {"--bisection", "FILE", "The bisect.json of 'lab bisect', for the first bad commit",
          &bisection_path_},
+        {"--any-shape", "", "Give the program even if its bounds may not show the violation",
+         &any_shape_},
         {"--tune-system", "", "Let the run for --mail set the sysctls that it needs",
          &tune_system_}};
     for (const Option& option : judging_.options()) {
@@ -48,8 +50,8 @@ class ReproduceCommand {
     try {
       if (bisection.program_disagrees)
         throw NotReproducible("this fault, since the one that was tried does not show it");
-      program =
-          program_text(planned, judge.profile, result == report.results.end() ? "" : result->shape);
+      program = program_text(planned, judge.profile,
+                             any_shape_ || result == report.results.end() ? "" : result->shape);
     } catch (const NotReproducible& what) {
       if (!c_path_.empty())
         throw InputError(fmt::format(
@@ -101,6 +103,7 @@ class ReproduceCommand {
   std::string mail_path_;
   std::string report_path_;
   std::string bisection_path_;
+  bool any_shape_ = false;
   bool tune_system_ = false;
 };
 

@@ -51,7 +51,7 @@ inline const Strings& sign_names() {
                                 "period-of-one",
                                 "refuses-compressed-header",
                                 "report-crashes",
-"return-to-user",
+                                "return-to-user",
                                 "rounded-to-page",
                                 "signal-when-dropped",
                                 "size-wraps",

@@ -120,7 +120,11 @@ std::string mail_text(const Case& each, const Result& result, const Machine& mac
                       const Bisection& bisection, const std::string& program) {
   std::string text = headers_of(each, result, machine, bisection);
   text += paragraph(fmt::format("The case {} of pmucheck {} fails.", each.id, version()));
-  text += "Expected:\n\n" + paragraph(each.check->invariant + " See " + each.check->source, "  ");
+  // One check judges every try, so only the case can say what its calls are about.
+  const std::string promise = each.check->invariant + " See " + each.check->source;
+  const bool is_said = each.recipe.draft.has<op::Try>() && !each.about.empty();
+  text +=
+      "Expected:\n\n" + paragraph(is_said ? each.about : trim(each.about + " " + promise), "  ");
   text += "Got:\n\n" + paragraph(result.reason + ".", "  ");
   text += "On:\n\n" + quoted_lines(machine_lines(machine, result));
   if (!result.layer_why.empty()) text += paragraph("The layer is " + layer_text(result) + ".");

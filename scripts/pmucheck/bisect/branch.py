@@ -6,7 +6,7 @@ import json
 import platform
 import subprocess
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..base.architectures import architecture
@@ -24,6 +24,7 @@ from .program import tried
 from .steps import Finding, Steps
 
 CONFIRMING_TRIALS = "5"
+MOST_PROGRAMS = 3  # that are tried for one fault
 INCOMPLETE = "harness.incomplete"
 # These options of `pmucheck run` take no value, so a word that follows one is a glob.
 SWITCHES = ("--strict", "--long", "--quiet", "--tune-system", "--disposable")
@@ -75,6 +76,7 @@ class Branch:
         self._args = list(args)
         self._options = options_among(args, ["--trials", "--require", "--exclude", "--baseline"])
         self._out = out.absolute()
+        self._confirmed = self._out / "confirmation" / "new" / REPORT
         self._timeout = timeout
         self._settings = list(settings)
         self._follow = follow
@@ -150,7 +152,7 @@ class Branch:
             broken = [each["id"] for each in confirmed["regressions"]]
             answer.unconfirmed = [case for case in differing
                                   if case not in broken and case not in answer.lost_coverage]
-            # A case that has a C program makes the best mail, and a quick one the best bisection.
+            # A case that has a C program makes the best mail, and a quick one a quick bisection.
             broken.sort(key=lambda case: ("reproduce" not in results[case],
                                           results[case].get("seconds", 0)))
             while broken:
@@ -161,8 +163,7 @@ class Branch:
     def _hand_over(self, base: str, head: str, broken: list[str], answer: Answer) -> Fault:
         """Bisects the first of the broken cases. The others that its commit breaks go with it."""
         tree, case = self._tree, broken[0]
-        report = self._out / "confirmation" / "new" / REPORT
-        reason = next(each["reason"] for each in json.loads(report.read_text())["results"]
+        reason = next(each["reason"] for each in json.loads(self._confirmed.read_text())["results"]
                       if each["id"] == case)
         fault = Fault([case], reason)
         # A bisection resumes only between the same ends.
@@ -176,27 +177,43 @@ class Branch:
         except LabError as error:
             finding = Finding(False, [], f"{case} could not be bisected: {error}")
         answer.skipped_commits |= {tree.title(name): why for name, why in steps.skipped().items()}
-        reproduce = ["reproduce", case, "--report", str(report)]
-        for option, value in zip(self._options, self._options[1:]):
-            reproduce += [option, value] if option in ("--cases", "--profile") else []
-        source = folder / "program.c"
-        source.unlink(missing_ok=True)
-        if self._ask(*reproduce, "--c", source).returncode == 0 and finding.commit:
-            with locked(tree.workspace):
-                finding = tried(tree, finding, source, self._timeout)
-        steps.save(finding)
-        if finding.program_disagrees:
-            source.unlink()
         fault.finding, fault.commit = finding.text, finding.commit
-        fault.program = str(source) if source.exists() else ""
-        mailed = self._ask(*reproduce, "--bisection", folder / "bisect.json",
-                           "--mail", folder / "mail.txt")
-        if mailed.returncode != 0:
-            raise LabError(f"cannot write the mail for {case}: {mailed.stderr.strip()}")
-        fault.mail = str(folder / "mail.txt")
         if finding.commit and broken[1:]:
             fault.cases += self._broken_by(finding.commit, broken[1:], folder)
+        source, mail = folder / "program.c", folder / "mail.txt"
+        case, finding = self._best_program(fault.cases, finding, source)
+        steps.save(finding)
+        fault.program = str(source) if source.exists() else ""
+        mailed = self._reproduce(case, "--bisection", folder / "bisect.json", "--mail", mail,
+                                 *["--any-shape"] * bool(finding.tried))
+        if mailed.returncode != 0:
+            raise LabError(f"cannot write the mail for {case}: {mailed.stderr.strip()}")
+        fault.mail = str(mail)
         return fault
+
+    def _reproduce(self, case: str, *words: str | Path) -> subprocess.CompletedProcess[str]:
+        own = [word for pair in zip(self._options, self._options[1:])
+               if pair[0] in ("--cases", "--profile") for word in pair]
+        return self._ask("reproduce", case, "--report", self._confirmed, *own, *words)
+
+    def _best_program(
+        self, cases: Sequence[str], finding: Finding, source: Path
+    ) -> tuple[str, Finding]:
+        """The case to mail. `source` is left only if it fails on the commit and not before."""
+        failures = 0
+        for case in cases if finding.commit else []:
+            if self._reproduce(case, "--c", source, "--any-shape").returncode != 0:
+                continue
+            say(f"Trying the program of {case}")
+            with locked(self._tree.workspace):
+                with_program = tried(self._tree, finding, source, self._timeout)
+            if with_program.tried and not with_program.program_disagrees:
+                return case, with_program
+            failures += 1
+            if failures == MOST_PROGRAMS:
+                break
+        source.unlink(missing_ok=True)
+        return cases[0], replace(finding, program_disagrees=failures > 0)
 
     def _broken_by(self, commit: str, cases: Sequence[str], folder: Path) -> list[str]:
         parent = git(self._tree.source, "rev-parse", commit + "^")

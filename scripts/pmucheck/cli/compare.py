@@ -52,8 +52,8 @@ def answer_text(answer: Answer) -> str:
         lines += [f"  Mail: {fault.mail}"]
     lines += [f"Skipped {commit}: {why}" for commit, why in answer.skipped_commits.items()]
     if answer.lost_coverage:
-        lines.append(f"No longer judged: {_few(list(answer.lost_coverage))}; the first since "
-                     + next(iter(answer.lost_coverage.values())))
+        lines += [f"No longer judged: {_few(list(answer.lost_coverage))}",
+                  f"  {next(iter(answer.lost_coverage.values()))}"]
     if answer.unconfirmed:
         lines.append(f"Differed once, and not again: {_few(answer.unconfirmed)}")
     verdict = "worse than" if answer.is_worse else "no worse than"
