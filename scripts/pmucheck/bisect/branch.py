@@ -15,11 +15,12 @@ from ..base.errors import KernelError, LabError, UsageError
 from ..base.host import say
 from ..base.installed import installed_binary
 from ..base.outputs import write_output
+from ..base.trees import content_hash
 from ..images.static import static_binary
 from ..job.journal import Json
 from ..job.plan import REPORT, split_options
 from ..job.run import Run
-from .git import NAME_LENGTH, Tree, bisect_tree, git
+from .git import Tree, bisect_tree, git
 from .program import tried
 from .steps import Finding, Steps
 
@@ -166,8 +167,9 @@ class Branch:
         reason = next(each["reason"] for each in json.loads(self._confirmed.read_text())["results"]
                       if each["id"] == case)
         fault = Fault([case], reason)
-        # A bisection resumes only between the same ends.
-        folder = self._out / "faults" / f"{case}-{base[:NAME_LENGTH]}-{head[:NAME_LENGTH]}"
+        # A bisection resumes only between the same ends, under the same settings.
+        key = json.dumps([base, head, self._options, self._settings]).encode()
+        folder = self._out / "faults" / f"{case}-{content_hash({Path(): key})}"
         steps = Steps(case, self._options, folder, self._timeout, 1, self._settings)
         say(f"Bisecting {case}")
         try:
