@@ -20,9 +20,8 @@ std::optional<Ending> BpfLog::attach(int event, std::optional<uint64_t> cookie) 
   if (!code_.has_its_helpers(type_) || (cookie && !has_perf_links())) return Ending::untried();
   if (!program_) program_ = code_.exit_with(1).load_as(type_);
   if (!program_) return Ending::unprepared();
-  if (cookie ? (link_ = attach_by_link(program_, event, *cookie)).get() >= 0
-             : attach_by_ioctl(program_, event))
-    return std::nullopt;
+  if (cookie) link_ = attach_by_link(program_, event, *cookie);
+  if (cookie ? static_cast<bool>(link_) : attach_by_ioctl(program_, event)) return std::nullopt;
   return Ending::of(false);
 }
 

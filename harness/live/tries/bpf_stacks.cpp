@@ -110,7 +110,7 @@ Ending compare_stacks(const Attempt& attempt) {
       const Words64 due =
           request.frames_of(has_chain ? sample.chain : earlier.at(sample.ip), with_marker);
       const auto result = static_cast<int64_t>(entry[1]);
-      const std::string wrong =
+      std::string wrong =
           misfit_of_stack("bpf_get_stack()", std::span(entry).subspan(2, request.room), due);
       if (!wrong.empty() || (due.empty() ? result <= 0 : entry[1] == 8 * due.size())) return wrong;
       return fmt::format("bpf_get_stack() gives {} for {} frames", result, due.size());
@@ -178,8 +178,7 @@ Ending compare_stack_ids(const Attempt& attempt) {
                     : fmt::format("bpf_get_stackid() gives {} for the stack {}, which is {}", id,
                                   frames_text(due), known != stored.end() ? "in the map" : "new");
   };
-  const Ending ending = judge_runs(attempt, log, judge);
-  if (!ending.is_well()) return ending;
+  if (Ending ending = judge_runs(attempt, log, judge); !ending.is_well()) return ending;
   // By chance, about one new stack in thirty meets a bucket that is taken.
   if (buckets >= 1024 && collided.size() > 1 + (stored.size() / 2))
     return Ending::wrong(fmt::format("{} stacks collide with {} in a map of {}", collided.size(),

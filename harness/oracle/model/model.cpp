@@ -67,7 +67,11 @@ Model::Model(const Run& run, size_t event) : run_(run), event_(event) {
       step.in_force.overflows_left = 0;
       toggle(0, false, false, step.in_force);
     }
-    apply(mark, step);
+    if (mark.error != 0 && !std::holds_alternative<op::Try>(mark.operation)) {
+      note_refusal(mark, step);
+    } else {
+      apply(mark, step);
+    }
     step.description =
         fmt::format("step {} ({}{}{})", step.index + 1, step.name, after,
                     step.in_force.cpu ? fmt::format(", on CPU {}", *step.in_force.cpu) : "");
@@ -107,10 +111,6 @@ void Model::note_refusal(const Mark& mark, const Step& step) {
 }
 
 void Model::apply(const Mark& mark, Step& step) {
-  if (mark.error != 0 && !std::holds_alternative<op::Try>(mark.operation)) {
-    note_refusal(mark, step);
-    return;
-  }
   InForce& in_force = step.in_force;
   const size_t leader = run_.events[event_].leader;
   std::visit(

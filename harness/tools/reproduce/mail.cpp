@@ -68,7 +68,7 @@ std::string headers_of(const Case& each, const Result& result, const Machine& ma
 std::string culprit_text(const Bisection& bisection) {
   constexpr size_t kDigitsOfFixes = 12;
   if (bisection.text.empty()) return "";
-  const std::string text = "A bisection found:\n\n" + quoted_lines(split(bisection.text, '\n'));
+  std::string text = "A bisection found:\n\n" + quoted_lines(split(bisection.text, '\n'));
   if (bisection.commit.empty()) return text;
   const std::string commit = clean_line(bisection.commit);
   return text + fmt::format("Fixes: {} (\"{}\")\n\n#regzbot introduced: {}\n\n",

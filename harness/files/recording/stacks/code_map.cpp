@@ -93,9 +93,9 @@ const CodeMap::Object* CodeMap::at(uint32_t pid, uint64_t address) const {
     const auto found = processes_.find(pid);
     if (found == processes_.end() || found->second.lacks_objects) break;
     const Process& process = found->second;
-    if (auto after = process.objects.upper_bound(address);
-        after != process.objects.begin() && address < (--after)->second.end)
-      return &after->second;
+    if (const auto after = process.objects.upper_bound(address);
+        after != process.objects.begin() && address < std::prev(after)->second.end)
+      return &std::prev(after)->second;
     if (!process.parent) break;
     pid = *process.parent;
   }
