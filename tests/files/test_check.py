@@ -95,7 +95,7 @@ def test_a_damaged_record_before_the_run_is_named_with_its_offset(pmucheck):
     deferred_chain = struct.pack(">IHH", 22, 0, 8)
     done = pmucheck("check", "-", input=data[:after_first] + deferred_chain + data[after_first:],
                     status=2)
-    assert "at offset" in done.stderr and "CALLCHAIN_DEFERRED" in done.stderr
+    assert "at offset" in done.stderr and "among the records before it" in done.stderr
 
 
 def test_samples_that_were_cut_off_are_no_shortfall(pmucheck):

@@ -98,7 +98,7 @@ def test_bad_options_are_usage_errors(driver, arguments, message):
 
 
 def test_an_option_that_pmucheck_refuses_is_an_error_with_its_message(driver):
-    output = driver("--target", "local", "-k", "local::period.sweep.page-faults",
+    output = driver("--target", "local", "-k", "period.sweep.page-faults and not perf",
                     "--pmucheck-args=--trials 0", status=1)
     assert "1 error" in output and "not run: " in output and "--trials" in output
 
@@ -127,7 +127,7 @@ def test_pytest_alone_is_enough_in_the_checkout(pmucheck, write, tmp_path):
         write(f"absent/{module}.py", "raise ModuleNotFoundError(__name__)")
     subprocess.run(
         [sys.executable, "-m", "pytest", "--target", "local",
-         "-k", "local::period.sweep.page-faults",
+         "-k", "period.sweep.page-faults and not perf",
          "-p", "no:cacheprovider", f"--pmucheck-out={tmp_path}/out"], cwd=ROOT, check=True,
         env={**os.environ, "PYTHONPATH": str(tmp_path / "absent"), "PMUCHECK": str(pmucheck.path)})
     assert statuses(report_in(tmp_path / "out/local")) == {"period.sweep.page-faults": "pass"}
