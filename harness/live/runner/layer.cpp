@@ -17,7 +17,7 @@ const Strings& cases_that_perf_relies_on() {
                                 "truth.exit.task",
                                 "offcpu.minimum",
                                 "offcpu.time",
-                                "clock.count.cpu-clock",
+                                "clock.count",
                                 "continuity.fork.cpu-clock",
                                 "continuity.disable.page-faults",
                                 "control.children",
@@ -94,7 +94,13 @@ void tell_layer(Runner& runner, const Planned& planned, const Draft& ran, Examin
   const bool is_of_perf_alone = contains(find_check("perf-readback")->shapes, through_perf.shape) ||
                                 through_perf.shape == "wrong-attr" ||
                                 through_perf.shape == "perf-failed";
-  if (!is_judged(direct.status) && !is_of_perf_alone) {
+  // Known work gives a clock no number, so the cases on clocks clear it, and the twin the others.
+  const bool counts_in_software =
+      !ran.samples() && std::ranges::none_of(planned.events, [](const Event& event) {
+        return kind_of(event.attr) == Kind::kHardware;
+      });
+  if (!is_judged(direct.status) && !is_of_perf_alone &&
+      !(counts_in_software && direct.status == Status::kSkip)) {
     facts.layer_why =
         "nothing clears the kernel, since through perf_event_open the scenario is not judged: " +
         direct.reason;
