@@ -9,7 +9,10 @@ rules:
     why: The overflow is an ordinary interrupt, reported to come 1,000 to 10,000 events late.
   - check: signal-count
     when: {pmu: breakpoint}
-    skip: a watchpoint fires before its store, and a signal makes it fire again on that store
+    skip: &traps-twice a watchpoint fires before its store, and a signal makes it fire again on that store
+  - check: known-work
+    when: {pmu: breakpoint, case: "bpf.signal.*"}
+    skip: *traps-twice
   - check: branch-empty
     when: {case: branch.empty.taken-branches}
     skip: the event is x86's

@@ -200,11 +200,13 @@ Ending compare_build_ids(const Attempt& attempt) {
       .call(BPF_FUNC_get_stack)
       .store(kR7, 0, kR0);
   uint64_t named = 0;
+  bool has_frames = false;  // Before Linux 6.7, s390 walks no user stack.
   const auto judge = [&](const BpfLog::Entry& entry, const OwnEvent::Record& sample) {
     if (!earlier.contains(sample.ip)) return std::string();
     std::memcpy(frames.data(), &entry[1], sizeof frames);
     Words64 due = StackRequest(attempt).frames_of(earlier.at(sample.ip));
     due.resize(std::min(due.size(), kFrames));
+    has_frames = has_frames || !due.empty();
     if (entry[0] != due.size() * sizeof frames[0])
       return fmt::format("bpf_get_stack() gives {} for {} frames", static_cast<int64_t>(entry[0]),
                          due.size());
@@ -224,10 +226,10 @@ Ending compare_build_ids(const Attempt& attempt) {
     }
     return std::string();
   };
-  const Ending ending = judge_runs(attempt, log, judge);
-  return !ending.is_well() || named > 0
-             ? ending
-             : Ending::wrong("no frame of this program has its build id");
+  if (Ending ending = judge_runs(attempt, log, judge); !ending.is_well() || named > 0)
+    return ending;
+  return has_frames ? Ending::wrong("no frame of this program has its build id")
+                    : Ending::untried();
 }
 
 }  // namespace
