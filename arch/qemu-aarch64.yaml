@@ -23,7 +23,10 @@ rules:
   - check: [continuity, period-weight, period-outlier, frequency-rate, loss-accounting, loss-monotonic,
             signal-count, wakeup, throttling, sample-address, call-chain]
     when: {event: instructions}
-    skip: QEMU raises the overflow of instructions late, as period.sweep.instructions shows
+    skip: &late QEMU raises the overflow of instructions late, as period.sweep.instructions shows
+  - check: errno
+    when: {event: instructions, case: "profiler.*"}
+    skip: *late
   - check: same-count
     when: {kind: hardware}
     set: {read_skew: 32}
