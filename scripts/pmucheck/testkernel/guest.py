@@ -44,8 +44,8 @@ class GuestOnTestKernel(Guest):
         self._kernel_options = kernel_options
         self._symbols = {each.name: each.symbol
                          for each in kernel_options.variant.faults(arch.name)}
-        self._perf_symbols = {each.name: each.symbol
-                              for each in perf_faults() if is_test_perf(options.perf)}
+        in_perf = perf_faults() if is_test_perf(options.perf) else []
+        self._perf_symbols = {each.name: each.symbol for each in in_perf}
         super().__init__(arch, TEST_KERNEL, options, binary)
         if len(self._perf_symbols.keys() & set(self.settings.faults)) > 1:
             raise UsageError("the test perf takes one fault at a time; drop the other --with")
