@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(pmucheck VERSION 0.1.0 DESCRIPTION "Conformance tests for Linux PMU sampling" LANGUAGES CXX)
+project(pmucheck VERSION 0.1.0 DESCRIPTION "Conformance tests for Linux PMU sampling" LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the unit tests" ON)
 option(PMUCHECK_STATIC "Link statically, so that one file can be copied to a test machine" OFF)
@@ -16,17 +16,21 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports overlapping copies inside std::string that cannot happen (its bug 105329).
-  add_compile_options(-Wno-restrict -Wno-psabi)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-psabi>")
 endif()
 if(PMUCHECK_WERROR)
   add_compile_options(-Werror)
 endif()
 if(PMUCHECK_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # The C is left alone, since a workload's write would also fault in its shadow.
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all>"
+    -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -6,8 +6,9 @@ if(NOT PMUCHECK_FUZZ)
   return()
 endif()
 
-add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
-                    -D_GLIBCXX_ASSERTIONS)
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link,address,undefined;-fno-sanitize-recover=all>"
+  -D_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=address,undefined)
 file(GLOB fuzzers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/harness/*/*/*_fuzz.cpp)
 foreach(source IN LISTS fuzzers)

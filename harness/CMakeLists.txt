@@ -20,10 +20,20 @@ pmucheck_append_known(hot_options -Wa,-mbranches-within-32B-boundaries)
 set(measured_options -fno-omit-frame-pointer -fno-optimize-sibling-calls)
 pmucheck_append_known(measured_options -mno-omit-leaf-frame-pointer -mbackchain)
 
+# The C that is also printed as programs. What portable/program has is only printed.
+file(GLOB portable_sources CONFIGURE_DEPENDS portable/workloads/*.c portable/events/*.c
+     portable/tries/*.c)
+add_library(portable STATIC ${portable_sources})
+set_target_properties(portable PROPERTIES UNITY_BUILD OFF)
+pmucheck_own_headers(portable)
+target_compile_options(portable PRIVATE ${measured_options} -O2 -Wno-unused-parameter
+                       -Wno-sign-compare)
+target_link_libraries(portable PUBLIC Threads::Threads)
+
 pmucheck_module(base core USES embedded dep::fmt dep::json dep::yaml HOT json.cpp)
 pmucheck_module(abi core USES base dep::pfm dep::zstd
                 HOT records/ perfdata/input.cpp perfdata/reader.cpp perfdata/record_stream.cpp)
-pmucheck_module(scenario core USES abi Threads::Threads MEASURED workloads/)
+pmucheck_module(scenario core USES abi portable Threads::Threads MEASURED workloads/)
 pmucheck_module(report front USES abi Threads::Threads)
 pmucheck_module(output front USES report dep::xml)
 pmucheck_module(oracle core USES scenario report TESTS_USE verdict
@@ -39,7 +49,8 @@ pmucheck_module(files front USES live
 pmucheck_module(tools front USES live)
 pmucheck_module(cli front USES files output tools dep::cli11)
 
-pmucheck_embed(embedded cases/*.yaml arch/*.yaml reports/template.* harness/interface.json)
+pmucheck_embed(embedded cases/*.yaml arch/*.yaml reports/template.* harness/interface.json
+               harness/portable/*.h harness/portable/*/*.[ch])
 
 add_library(main OBJECT cli/main.cpp)
 target_link_libraries(main PUBLIC cli)

@@ -7,7 +7,7 @@ root=$(cd -P "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 source "$root/scripts/lib/packages.sh"
 
 build_packages=(g++ cmake ninja-build ccache libpfm4-dev libyaml-cpp-dev nlohmann-json3-dev
-  libcli11-dev libfmt-dev libzstd-dev libpugixml-dev libbpf-dev libelf-dev zlib1g-dev)
+  libcli11-dev libfmt-dev libzstd-dev libpugixml-dev libbpf-dev libelf-dev zlib1g-dev unifdef)
 
 # Usage: configure_in FOLDER [CMAKE-OPTION...]
 configure_in() {

@@ -161,7 +161,7 @@ class Executor {
     // s390's sampling facility keeps the step's last samples until the event leaves the PMU, which
     // a neighbour in the counting facility does not make it do.
     const Operation& next = std::next(&mark)->operation;
-    if (!stops_an_event(next) || std::holds_alternative<op::OpenNeighbour>(next)) nap();
+    if (!stops_an_event(next) || std::holds_alternative<op::OpenNeighbour>(next)) short_sleep();
   }
 
   void perform(const op::Exec& exec, Mark& mark) {

@@ -2,39 +2,11 @@
 
 #include <linux/perf_event.h>
 
-#include <csetjmp>
-#include <csignal>
-
 #include "live/executor/worker.h"
-#include "scenario/workloads/cpu.h"
+#include "portable/events/events.h"
 
 namespace pmucheck {
 namespace {
-
-/// Where a task may not read the counter, it gets SIGSEGV or SIGILL.
-std::optional<uint64_t> read_pmc_or_trap([[maybe_unused]] uint32_t counter) {
-#if defined(__x86_64__)
-  return __builtin_ia32_rdpmc(static_cast<int>(counter));
-#elif defined(__aarch64__)
-  constexpr uint32_t kCycleCounter = 31;
-  uint64_t value = 0;
-  if (counter == kCycleCounter) {
-    asm volatile("mrs %0, pmccntr_el0" : "=r"(value));
-  } else if (counter < kCycleCounter) {
-    // The counter's number is part of the instruction, so this jumps into a table of them.
-    asm volatile(
-        "adr %0, 1f; add %0, %0, %1, lsl 3; br %0\n"
-        "1: .irp n," PMUCHECK_0_TO_30 "\n mrs %0, pmevcntr\\n\\()_el0\n b 2f\n .endr\n 2:"
-        : "=&r"(value)
-        : "r"(uint64_t{counter}));
-  } else {
-    asm volatile("mrs %0, s3_3_c9_c4_0" : "=r"(value));  // PMICNTR_EL0
-  }
-  return value;
-#else
-  return std::nullopt;
-#endif
-}
 
 /// The timer that the page's time_mult and time_shift turn into nanoseconds.
 std::optional<uint64_t> read_cpu_timer() {
@@ -63,28 +35,11 @@ void note_times(const volatile perf_event_mmap_page& shared, Page& page) {
   if (shared.cap_user_time_zero != 0) page.clock = shared.time_zero + time;
 }
 
-sigjmp_buf after_trap;
-
 }  // namespace
 
 std::optional<uint64_t> read_pmc(uint32_t counter) {
-  struct sigaction leave{};
-  leave.sa_handler = [](int) { siglongjmp(after_trap, 1); };
-  struct sigaction on_segv{};
-  struct sigaction on_ill{};
-  sigaction(SIGSEGV, &leave, &on_segv);
-  sigaction(SIGILL, &leave, &on_ill);
-  const auto restore = [&] {
-    sigaction(SIGSEGV, &on_segv, nullptr);
-    sigaction(SIGILL, &on_ill, nullptr);
-  };
-  if (sigsetjmp(after_trap, 1) != 0) {
-    restore();
-    return std::nullopt;
-  }
-  const auto value = read_pmc_or_trap(counter);
-  restore();
-  return value;
+  __u64 value = 0;
+  return read_counter(counter, &value) == 0 ? std::optional<uint64_t>(value) : std::nullopt;
 }
 
 Page read_own_page(const Mapping& mapping) {

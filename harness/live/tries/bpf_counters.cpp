@@ -39,7 +39,7 @@ Ending read_counter(const Attempt& attempt) {
   for (int round = 0; round < 4; ++round) {
     const Reading before = counter.reading();
     work_here(work_for(attr, events_of_work));
-    if (round == 2) nap();
+    if (round == 2) short_sleep();
     if (round == 3) counter.disable();
     const auto error = run_bpf_here(
         reading_code(events, round % 2 == 0 ? cpu : int64_t{BPF_F_CURRENT_CPU}, result));

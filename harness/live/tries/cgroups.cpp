@@ -42,7 +42,7 @@ Ending nest_cgroups(const Attempt& attempt) {
   uint64_t worst = 0;
   for (const std::string place : {"below", "inside", "outside", "below"}) {
     cgroups.join(place);
-    nap();
+    short_sleep();
     for (const OwnEvent& event : events) ioctl(event.fd(), PERF_EVENT_IOC_RESET, 0);
     work_here({"page-faults", {{"count", kFaults}}});
     for (size_t i = 0; i < events.size(); ++i) {
@@ -77,7 +77,7 @@ Ending remove_cgroup(const Attempt& attempt) {
   await_freeing();
   await_freeing();
   const OwnEvent later(attempt.member(), {-1, attempt.settle_on_a_cpu()});
-  nap();
+  short_sleep();
   return Ending::of(static_cast<bool>(later));
 }
 

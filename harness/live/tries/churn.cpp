@@ -117,10 +117,10 @@ class Churn {
         ioctl(fd, word > 0 ? PERF_EVENT_IOC_PERIOD : PERF_EVENT_IOC_RESET, &word);
         break;
       case 3:
-        nap();
+        short_sleep();
         break;
       case 4:
-        if (one_in(4)) run_threads(1, nap);
+        if (one_in(4)) run_threads(1, short_sleep);
         break;
       case 5: {
         const Mapping page(page_size(), MAP_SHARED, fd);

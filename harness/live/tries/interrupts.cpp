@@ -132,7 +132,7 @@ Ending change_throttled(const Attempt& attempt) {
   if (!await_record(event, abi::record::kThrottle, true)) return Ending::untried();
   if (ioctl(event.fd(), PERF_EVENT_IOC_PERIOD, &attempt.attr.sample_period) != 0)
     return Ending::of(false);
-  nap();
+  short_sleep();
   event.take_records();
   return Ending::found(event.samples_over(Workload{"brstack", {{"ms", 10}, {"ticks", 3}}}).size(),
                        "the number of samples after IOC_PERIOD on a throttled event");

@@ -13,7 +13,6 @@
 #include "live/tries/own_event.h"
 #include "oracle/numbers.h"
 #include "scenario/workloads/children.h"
-#include "scenario/workloads/fresh_pages.h"
 #include "scenario/workloads/self.h"
 
 namespace pmucheck {
@@ -77,13 +76,14 @@ Ending signal_each_thread(const Attempt& attempt) {
 
 /// Causes events without end, and counts its page faults in `progress` as it goes.
 [[noreturn]] void run_to_be_stopped(const Attr& attr, volatile uint64_t* progress) {
-  FreshPages pages;
+  fresh_pages pages{};
+  if (map_fresh_pages(&pages) != 0) throw_errno("map memory to fault on");
   for (int round = 0;; ++round) {
     // The first round brings all code into memory.
     if (round == 1) static_cast<void>(raise(SIGSTOP));
     if (kind_of(attr) == Kind::kHardware) work_here({"loop", {{"count", 100'000}}});
-    for (size_t i = 0; kind_of(attr) != Kind::kHardware && i <= FreshPages::kPages; ++i) {
-      *static_cast<volatile char*>(pages.next()) = 1;
+    for (size_t i = 0; kind_of(attr) != Kind::kHardware && i <= FRESH_PAGES; ++i) {
+      *static_cast<volatile char*>(next_fresh_page(&pages)) = 1;
       *progress = *progress + 1;
     }
   }

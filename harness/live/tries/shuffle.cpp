@@ -77,7 +77,7 @@ class Shuffle {
       case 5:
         return chosen->attr.sample_period > 0 ? set_period(*chosen) : map(*chosen);
       default:
-        nap();
+        short_sleep();
         return "a sleep";
     }
   }

@@ -4,9 +4,11 @@
 
 #include <cstdint>
 
+#include "portable/workloads/x86.h"
+
 namespace pmucheck::accesses {
 
 /// Instruction n touches word n. Those of even numbers load, and the others store.
-constexpr uint64_t kInstructionBytes = 7, kWordBytes = 8;
+constexpr uint64_t kInstructionBytes = INSTRUCTION_BYTES, kWordBytes = 8;
 
 }  // namespace pmucheck::accesses

@@ -24,7 +24,6 @@ constexpr const char* kGetppidSymbol = "__x64_sys_getppid";
   "mov %%rdx, 24(%1); mov %%rsi, 32(%1); mov %%rdi, 40(%1); mov %%rbp, 48(%1); mov %%rsp, "  \
   "56(%1)\n"                                                                                 \
   ".irp n,8,9,10,11,12,13,14,15\n mov %%r\\n, 64+8*\\n(%1)\n .endr\n 1: movb $1, (%2)"
-#define PMUCHECK_LOOP "1: dec %0; jnz 1b"
 
 #elif defined(__aarch64__)
 
@@ -33,7 +32,6 @@ constexpr const char* kGetppidSymbol = "__arm64_sys_getppid";
 #define PMUCHECK_STORE                                                                      \
   "mov %0, sp; str %0, [%1, 248]; adr %0, 1f; str %0, [%1, 256]\n .irp n," PMUCHECK_0_TO_30 \
   "\n str x\\n, [%1, 8*\\n]\n .endr\n 1: strb wzr, [%2]"
-#define PMUCHECK_LOOP "1: subs %0, %0, #1; b.ne 1b"
 
 #elif defined(__s390x__)
 
@@ -41,7 +39,6 @@ constexpr RegisterNumbers kRegisters = {15, 33, 0x20000ffff};
 constexpr const char* kGetppidSymbol = "__s390x_sys_getppid";
 #define PMUCHECK_BASE "a"
 #define PMUCHECK_STORE "larl %0, 1f; stg %0, 264(%1); stmg %%r0, %%r15, 0(%1); 1: mvi 0(%2), 1"
-#define PMUCHECK_LOOP "1: aghi %0, -1; jne 1b"
 
 #elif defined(__powerpc64__)
 
@@ -52,7 +49,6 @@ constexpr const char* kGetppidSymbol = "sys_getppid";
 #define PMUCHECK_STORE                                                                         \
   "bcl 20, 31, 0f; 0: mflr %0; addi %0, %0, 1f-0b; std %0, 256(%1)\n .irp n," PMUCHECK_0_TO_30 \
   ",31\n std \\n, 8*\\n(%1)\n .endr\n 1: stb %0, 0(%2)"
-#define PMUCHECK_LOOP "1: addic. %0, %0, -1; bne 1b"
 
 #else
 
@@ -80,17 +76,6 @@ constexpr const char* kGetppidSymbol = "sys_getppid";
                : "memory" PMUCHECK_CLOBBERED);
 #else
   *byte = 1;
-#endif
-}
-
-/// Retires two instructions a turn, and gives their number; 0 on a CPU that is not listed above.
-inline uint64_t run_loop([[maybe_unused]] uint64_t turns) {
-#ifdef PMUCHECK_LOOP
-  uint64_t left = turns;
-  if (left > 0) asm volatile(PMUCHECK_LOOP : "+r"(left) : : "cc" PMUCHECK_CLOBBERED);
-  return 2 * turns;
-#else
-  return 0;
 #endif
 }
 

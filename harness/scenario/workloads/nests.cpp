@@ -67,7 +67,7 @@ void run_nests(const Workload& workload, WorkLog& work_log) {
   std::atomic<size_t> next = 0;
   const auto keep_to_one_path = [&] {
     const auto nest = kNests.at(next++);
-    const std::function<void()> leave = nap;
+    const std::function<void()> leave = short_sleep;
     repeat(workload, 1, [&](uint64_t count) {
       for (uint64_t i = 0; i < count; ++i) nest(leave);
     });

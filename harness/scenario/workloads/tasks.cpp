@@ -173,9 +173,11 @@ WorkloadType rename_workload() {
   return {.name = "rename",
           .about = "gives its task the name 'job N'",
           .parameters = {{"number", 1, 999, "the N of the name"}},
-          .run = [](const Workload& workload, WorkLog& /*work_log*/) {
-            prctl(PR_SET_NAME, fmt::format("job {}", workload["number"]).c_str());
-          }};
+          .run =
+              [](const Workload& workload, WorkLog& /*work_log*/) {
+                prctl(PR_SET_NAME, fmt::format("job {}", workload["number"]).c_str());
+              },
+          .lasts = true};
 }
 
 WorkloadType command_workload() {

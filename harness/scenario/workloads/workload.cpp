@@ -180,7 +180,7 @@ void run_workload(const Workload& workload, WorkLog& work_log) {
 }
 
 void rehearse_workload(const Workload& workload, WorkLog& work_log) {
-  if (starts_tasks(workload) || contains({"rename", "remap"}, workload.name)) return;
+  if (starts_tasks(workload) || find_workload(workload.name)->lasts) return;
   Workload least = workload;
   least.values = {{"count", 1}, {"ms", 0}, {"us", 1}};
   work_log = {};

@@ -2,20 +2,15 @@
 
 #include "abi/records/event.h"
 #include "base/text.h"
+#include "portable/workloads/work.h"
 #include "scenario/workloads/work.h"
 
 namespace pmucheck {
 
 /// The address that the workload `writes` writes to, for breakpoints to watch.
-constexpr uintptr_t kWatchedAddress = 0x70000000;
+constexpr uintptr_t kWatchedAddress = WATCHED_ADDRESS;
 /// The tracepoint of the system call that the workload `syscalls` makes.
 constexpr const char* kCalledTracepoint = "syscalls:sys_enter_getppid";
-
-/// The function that the workload `calls` calls, for uprobes to watch.
-uint64_t probed_function();
-
-/// If it is set, that function calls it.
-extern void (*volatile inside_probed_function)();
 
 struct Parameter {
   std::string name;
@@ -61,7 +56,9 @@ struct WorkloadType {
   bool sleeps = false;
   bool delegates = false;  // its tasks run Workload::inner
   bool sets_landmark = false;
-  bool announces = false;  // in Work::notices
+  bool announces = false;    // in Work::notices
+  bool lasts = false;        // What it does to its task stays, so it is not rehearsed.
+  bool is_portable = false;  // It is the function work_NAME of portable/workloads.
 };
 
 const std::vector<WorkloadType>& all_workloads();

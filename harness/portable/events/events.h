@@ -1,0 +1,34 @@
+#ifndef PRINTED
+/* Opening an event, and reading its ring and its page. */
+#pragma once
+
+#include "portable/system.h"
+#endif
+
+#ifndef WITHOUT_sample
+/* A field that the event does not ask for is 0. The pointers lead into the record. */
+struct sample {
+	__u64 id, ip, time, addr, stream_id, period, frames, raw_bytes, branches, hw_idx;
+	__u64 weight, data_src, phys_addr, data_page_size;
+	__u32 pid, tid, cpu, misc;
+	const __u64 *read, *chain, *regs_user, *regs_intr;
+	const char *raw;
+	const struct perf_branch_entry *branch;
+};
+#endif
+
+#ifndef PRINTED
+#ifdef __cplusplus
+extern "C" {
+#endif
+int open_perf_event(const struct perf_event_attr *attr, int pid, int cpu, int group, long flags);
+struct perf_event_mmap_page *map_ring(int fd, long bytes);
+const struct perf_event_header *next_record(struct perf_event_mmap_page *ring);
+int parse_sample(const struct perf_event_attr *attr, const struct perf_event_header *record,
+		 struct sample *sample);
+long number_in(const char *path);
+int read_counter(unsigned int counter, __u64 *value);
+#ifdef __cplusplus
+}
+#endif
+#endif
