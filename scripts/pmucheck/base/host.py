@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -11,6 +12,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from .architectures import Architecture
 from .errors import LabError
 from .process import die_with_parent
 
@@ -59,6 +61,12 @@ def need_program(program: str, package: str | None = None) -> str:
     if not path:
         raise LabError(f"{program} is not on PATH; install it (Debian's package is {package})")
     return path
+
+
+def need_compiler(arch: Architecture, name: str = "gcc") -> str:
+    """The path of the gcc or g++ that builds for an architecture."""
+    suffix = "" if arch.name == platform.machine() else "-" + arch.triplet.replace("_", "-")
+    return need_program(f"{arch.triplet}-{name}", name + suffix)
 
 
 def output_of(

@@ -67,13 +67,18 @@ class Tree:
         # The workspace is locked, so an index.lock can only be left by a lab that was killed.
         (self.source / ".git" / "index.lock").unlink(missing_ok=True)
 
+    def _subject(self, commit: str) -> str:
+        return git(self.source, "log", "-1", "--format=%s", commit)
+
     def title(self, commit: str) -> str:
-        subject = git(self.source, "log", "-1", "--format=%s", commit)
-        return f'{commit[:NAME_LENGTH]} ("{subject}")'
+        return f'{commit[:NAME_LENGTH]} ("{self._subject(commit)}")'
+
+    def _check_out(self, commit: str) -> None:
+        git(self.source, "checkout", "-q", "--force", "--detach", commit)
 
     def _build(self, commit: str, log: Path) -> Built:
         say(f"Building {self.title(commit)}; the log is {log}")
-        git(self.source, "checkout", "-q", "--force", "--detach", commit)
+        self._check_out(commit)
         return self.recipe.build(self.source, f"-g{commit[:NAME_LENGTH]}", log)
 
     def _kept(self, commit: str) -> Path:
@@ -115,11 +120,10 @@ class Tree:
         if finding.is_fix or len(finding.suspects) > 1:
             return finding
         commit = finding.suspects[0]
-        git(self.source, "checkout", "-q", "--force", "--detach", commit)
+        self._check_out(commit)
         to, cc = recipients(self.source, commit)
         config = self._kept(commit) / "config"
-        return replace(finding, commit=commit, to=to, cc=cc,
-                       subject=git(self.source, "log", "-1", "--format=%s", commit),
+        return replace(finding, commit=commit, to=to, cc=cc, subject=self._subject(commit),
                        config=options_that_matter(config.read_text()) if config.exists() else [])
 
 

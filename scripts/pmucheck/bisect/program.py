@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..base.errors import KernelError
-from ..base.host import install, need_program, output_of, say
+from ..base.host import install, need_compiler, output_of, say
 from ..job.run import Run
 from .git import NAME_LENGTH, Tree, git
 from .steps import Finding
@@ -23,9 +23,8 @@ def tried(tree: Tree, finding: Finding, source: Path, timeout: float) -> Finding
     arch, folder = tree.recipe.arch, source.parent
     if arch.name != platform.machine():
         install(f"libc6-dev-{arch.debian}-cross")
-    compiler = need_program(f"{arch.triplet}-gcc", "gcc-" + arch.triplet.replace("_", "-"))
     program = source.with_suffix("")
-    output_of([compiler, "-O2", "-static", "-pthread", "-o", program, source],
+    output_of([need_compiler(arch), "-O2", "-static", "-pthread", "-o", program, source],
               f"{source} does not build")
     script = "".join(f"sysctl -qw {each}; " for each in SYSCTL.findall(source.read_text()))
     parent = git(tree.source, "rev-parse", finding.commit + "^")

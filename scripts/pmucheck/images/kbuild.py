@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import os
-import platform
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.architectures import Architecture
 from ..base.errors import KernelError, UsageError
-from ..base.host import build_jobs, install, need_program
+from ..base.host import build_jobs, install, need_compiler
 from ..base.process import logged
 
 BUILD_PACKAGES = ("make", "gcc", "flex", "bison", "bc", "libelf-dev", "ccache")
@@ -62,9 +61,7 @@ class Recipe:
         if self.command:
             return
         install(*BUILD_PACKAGES, *(["libssl-dev"] if self.config else []))
-        native = self.arch.name == platform.machine()
-        package = "gcc" if native else "gcc-" + self.arch.triplet.replace("_", "-")
-        need_program(f"{self.arch.triplet}-gcc", package)
+        need_compiler(self.arch)
 
     def _make_commands(self, objects: Path, config: Path) -> list[list[str]]:
         arch = self.arch

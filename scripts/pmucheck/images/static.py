@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import os
-import platform
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..base.architectures import Architecture, architecture_of, is_static
 from ..base.cache import cache_path, cached_folder, keep_newest, locked
 from ..base.errors import LabError, UsageError
-from ..base.host import build_jobs, checkout, need_program, output_of, say
+from ..base.host import build_jobs, checkout, need_compiler, need_program, output_of, say
 from ..base.trees import content_hash, mirror_tree, read_tree
 from .archive import Archive, base_suite
 
@@ -38,9 +37,7 @@ BINARIES_KEPT = 8
 
 def build(arch: Architecture, root: Path, targets: Sequence[str], out: Path) -> None:
     """Builds programs from `root` in the cache's tree for the architecture; puts them in `out`."""
-    native = arch.name == platform.machine()
-    compiler = "g++" if native else "g++-" + arch.triplet.replace("_", "-")
-    need_program(f"{arch.triplet}-g++", compiler)
+    need_compiler(arch, "g++")
     need_program("cmake")
     need_program("ninja", "ninja-build")
     need_program("ccache")
