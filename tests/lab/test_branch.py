@@ -2,12 +2,13 @@
 
 import json
 import platform
+import re
 
 import pytest
 
 from pmucheck.base.architectures import architecture
 from pmucheck.base.errors import KernelError, UsageError
-from pmucheck.bisect.branch import Branch, options_among
+from pmucheck.bisect.branch import SWITCHES, Branch, options_among
 from pmucheck.bisect.git import Tree
 from pmucheck.bisect.working_tree import GuestOnTree
 from pmucheck.images.kbuild import Recipe
@@ -89,6 +90,11 @@ def test_other_cases_get_the_options_and_not_the_globs():
     assert options_among(words, ["--trials"]) == ["--strict", "--cases", "mine"]
 
 
+def test_the_switches_are_the_options_of_run_that_take_no_value(pmucheck):
+    usage = pmucheck("run", "--help", status=0).stdout
+    assert set(re.findall(r"^  (--[a-z-]+)  ", usage, re.MULTILINE)) == set(SWITCHES)
+
+
 def test_a_tree_is_built_as_it_stands_and_is_left_so(tmp_path):
     tree = tmp_path / "tree"
     make_history(tree, ["old"])
@@ -110,6 +116,10 @@ def test_a_tree_is_built_as_it_stands_and_is_left_so(tmp_path):
     ("compare --arch s390x --tree tree --base HEAD --head HEAD", "the same commit"),
     ("compare --arch s390x --tree tree --base v1 --head HEAD", "'v1' is no commit"),
     ("compare --arch s390x --tree nowhere --base v1 --head HEAD", "not a git tree"),
+    ("compare --pmu cpumf --icount off --tree tree --base HEAD~ --head HEAD", "drop --icount"),
+    ("bisect a --pmu cpumf --icount off --tree tree --good HEAD~ --bad HEAD", "drop --icount"),
+    ("run --arch s390x --kernel tree --hz 100", "add --kernel test"),
+    ("run --arch aarch64 --kernel tree --nested", "cannot boot 'tree'"),
     ("run --arch s390x --kernel 6.12 --config c", "need a tree"),
     ("run --pmu intel --kernel 6.12 --accel kvm", "--accel kvm"),
     ("run --arch aarch64 --kernel 6.12 --nested --accel kvm", "--accel kvm"),

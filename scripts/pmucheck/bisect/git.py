@@ -40,6 +40,8 @@ class Tree:
     def __init__(
         self, path: Path, recipe: Recipe, guest: GuestOptions, machine: Rebooter | None
     ) -> None:
+        if not machine:
+            guest.resolve(recipe.arch)  # to refuse bad options before a kernel is built
         need_program("git")
         try:
             self.origin = Path(git(path, "rev-parse", "--absolute-git-dir"))

@@ -18,7 +18,6 @@ from ..images.static import static_binary
 from ..job.guard import guard_files, job_inputs
 from ..job.interface import DEFAULT
 from ..job.plan import plan_job
-from ..targets.guest import Guest
 from .command import Command
 from .guests import guest_architecture, guest_options
 from .options import add_build_options, add_machine_options
@@ -67,7 +66,6 @@ def execute(options: argparse.Namespace) -> int:
     if options.image and not options.build:
         raise UsageError("--image needs --build")
     arch, guest = guest_architecture(options), guest_options(options)
-    Guest(arch, str(options.tree), guest)  # It refuses bad options before anything is built.
     recipe = Recipe(arch, options.config, options.build, options.image)
     tree = Tree(options.tree, recipe, guest, None)
     read = list(job_inputs(plan_job(["run", *options.args])))

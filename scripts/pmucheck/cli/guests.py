@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from ..base.architectures import Architecture, architecture
 from ..base.errors import UsageError
+from ..bisect.working_tree import GuestOnTree
+from ..images.kbuild import Recipe
 from ..images.kernels import TEST_KERNEL
 from ..models.catalogue import MODELS, model_for
 from ..targets.guest import Guest, GuestOptions
@@ -31,12 +34,15 @@ def guest_options(options: argparse.Namespace) -> GuestOptions:
 
 def guest_of(
     arch: Architecture, kernel: str, options: GuestOptions = GuestOptions(), hz: int | None = None,
-    debug: bool = False, nested: bool = False,
+    debug: bool = False, nested: bool = False, recipe: Recipe | None = None,
 ) -> Guest:
+    """With a `recipe`, `kernel` is the folder of a git tree."""
     if nested and options.accel == "kvm":
         raise UsageError("--nested emulates the host of KVM; drop it or --accel kvm")
     if kernel == TEST_KERNEL and not nested:
         return GuestOnTestKernel(arch, KernelOptions(hz, Variant(debug=debug)), options)
     if hz or debug:
         raise UsageError(f"--{'hz' if hz else 'debug'} is built into the kernel; add --kernel test")
-    return NestedGuest(arch, kernel, options) if nested else Guest(arch, kernel, options)
+    if nested:
+        return NestedGuest(arch, kernel, options)
+    return GuestOnTree(Path(kernel), recipe, options) if recipe else Guest(arch, kernel, options)

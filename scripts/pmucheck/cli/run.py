@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 from ..base.errors import UsageError
-from ..bisect.working_tree import GuestOnTree
 from ..images.kbuild import Recipe
 from ..images.kernels import TEST_KERNEL, VERSION
 from ..job.run import Run
@@ -46,10 +45,8 @@ def execute(options: argparse.Namespace) -> int:
         target = Ssh(options.target)
     elif names_an_arch and options.kernel and not options.target:
         arch, guest = guest_architecture(options), guest_options(options)
-        target = guest_of(arch, options.kernel, guest, options.hz, options.debug, options.nested)
-        if is_tree:
-            recipe = Recipe(arch, options.config, options.build, options.image)
-            target = GuestOnTree(Path(options.kernel), recipe, guest)
+        recipe = Recipe(arch, options.config, options.build, options.image) if is_tree else None
+        target = guest_of(arch, kernel, guest, options.hz, options.debug, options.nested, recipe)
     else:
         raise UsageError("give --kernel with --arch or --pmu for a guest, "
                          "or else --target ssh://HOST")

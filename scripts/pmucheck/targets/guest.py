@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import subprocess
 import tempfile
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TextIO
@@ -24,7 +24,7 @@ from ..job.plan import Job, unpack
 from ..job.target import Files, Target
 from ..models.catalogue import Model, model_for
 from ..models.emulator import modelling_qemu
-from ..models.switches import TEST, settings_of
+from ..models.switches import TEST, Settings, settings_of
 from .console import Console
 from .initramfs import initramfs
 from .kvm import kvm_options, require_kvm
@@ -43,6 +43,25 @@ class GuestOptions:
     switches: tuple[str, ...] = ()  # the values of --with
     perf: str = ""  # a series or a file, which the guest gets as /bin/perf
     accel: str = "tcg"  # or "kvm", for this machine's own CPU and PMU
+
+    def resolve(
+        self, arch: Architecture, is_test_kernel: bool = False, usual_model: str = "",
+        faults: Collection[str] = (),
+    ) -> tuple[Model | None, int, Settings]:
+        """The guest's model, its CPUs and its --with. Raises UsageError if the options clash."""
+        if self.accel == "kvm":
+            require_kvm(arch, self.pmu, self.icount)
+        name = "" if self.accel == "kvm" else self.pmu or usual_model
+        model = model_for(arch, name) if name else None
+        cpus = self.cpus or (model.usual_cpus if model else 1)
+        has = [*filter(None, [name]), *[TEST] * is_test_kernel]
+        settings = settings_of(self.switches, has, cpus, faults)
+        least_cpus = max(settings.least_cpus(), model.least_cpus if model else 1)
+        if 0 < self.cpus < least_cpus:
+            raise UsageError(f"this --pmu and --with need {least_cpus} CPUs; raise --cpus")
+        if model and self.icount == "off":
+            raise UsageError("the models count the guest's instructions; drop --icount off")
+        return model, max(cpus, least_cpus), settings
 
 
 def busybox(arch: Architecture) -> Path:
@@ -70,19 +89,8 @@ class Guest(Target):
         self._binary = binary
         self.programs: dict[str, bytes] = {}  # more files for the guest, by their paths
         self._uses_kvm = options.accel == "kvm"
-        if self._uses_kvm:
-            require_kvm(arch, options.pmu, options.icount)
-        name = "" if self._uses_kvm else options.pmu or self._usual_model()
-        self.model: Model | None = model_for(arch, name) if name else None
-        self.cpus = options.cpus or (self.model.usual_cpus if self.model else 1)
-        has = [*filter(None, [name]), *([TEST] if kernel == TEST_KERNEL else [])]
-        self.settings = settings_of(options.switches, has, self.cpus, self._planted_faults())
-        least_cpus = max(self.settings.least_cpus(), self.model.least_cpus if self.model else 1)
-        if 0 < options.cpus < least_cpus:
-            raise UsageError(f"this --pmu and --with need {least_cpus} CPUs; raise --cpus")
-        self.cpus = max(self.cpus, least_cpus)
-        if self.model and options.icount == "off":
-            raise UsageError("the models count the guest's instructions; drop --icount off")
+        self.model, self.cpus, self.settings = options.resolve(
+            arch, kernel == TEST_KERNEL, self._usual_model(), self._planted_faults())
         profile = [["--profile", self._profile()]] if self._profile() else []
         self.defaults = {"run": [*profile, ["--tune-system"], ["--disposable"]],
                          "explore": [*profile, ["--tune-system"], ["--disposable"]]}
