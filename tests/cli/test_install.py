@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -10,6 +11,11 @@ import sys
 from pathlib import Path
 
 import pytest
+
+from pmucheck.base.architectures import ARCHITECTURES, architecture
+from pmucheck.base.errors import LabError
+from pmucheck.images.programs import side_by_side
+from pmucheck.images.static import guest_binary, libraries_of
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -30,6 +36,15 @@ def commands_and_flags(pmucheck):
     for command in re.findall(r"^  ([a-z]+) ", listing, re.MULTILINE):
         help_text = pmucheck(command, "--help", status=0).stdout
         yield command, set(re.findall(r"^  (--[a-z-]+)", help_text, re.MULTILINE))
+
+
+def use_the_program(program, folder):
+    """A run, its history and a diagnosis, with no file of the checkout."""
+    output(program, "run", "period.sweep.page-faults", "--json", "run.json", cwd=folder)
+    assert "1 run of 1 machine" in output(program, "history", "run.json", cwd=folder)
+    record = ["perf", "record", "-N", "-e", "page-faults:u", "-c", "1", "-o", "true.data", "true"]
+    assert "No fault" in output(program, "diagnose", "--", *record, cwd=folder,
+                                stderr=subprocess.STDOUT)
 
 
 @pytest.fixture
@@ -55,6 +70,7 @@ def test_the_installation_works_from_another_folder(prefix, tmp_path):
         (path,) = prefix.glob(name)
         assert path.stat().st_size > 0
     assert "group.agreement.cycles" in output(prefix / "bin/pmucheck", "list", cwd=tmp_path)
+    use_the_program(prefix / "bin/pmucheck", tmp_path)
     assert "kernels" in output(prefix / "bin/pmucheck-lab", "--help", cwd=tmp_path)
 
     (site,) = prefix.glob("lib/python3*/site-packages")
@@ -81,9 +97,29 @@ def test_pip_installs_the_program_beside_the_plugin(pmucheck, tmp_path):
            "--no-deps", "--target", target, clone, env={"PATH": f"{tools}:{os.environ['PATH']}"})
     shutil.rmtree(clone)
     assert output(target / "bin/pmucheck", "--version").startswith("pmucheck ")
+    use_the_program(target / "bin/pmucheck", tmp_path)
     assert files_of_package(target) == files_of_package(ROOT / "scripts")
     assert "kernels" in output(target / "bin/pmucheck-lab", "--help",
                                env={"PYTHONPATH": str(target)})
+
+
+def test_with_no_checkout_a_guest_gets_the_installed_program(pmucheck, tmp_path, monkeypatch):
+    monkeypatch.setenv("PMUCHECK_SOURCE", str(tmp_path))
+    monkeypatch.setenv("PMUCHECK", str(pmucheck.path))
+    monkeypatch.delenv("PMUCHECK_STATIC_DIR", raising=False)
+    native = architecture(platform.machine())
+    assert guest_binary(native) == pmucheck.path
+    loaded = subprocess.run(["ldd", pmucheck.path], capture_output=True, text=True).stdout
+    assert ({Path(path).name for path in re.findall(r"(/\S+) \(", loaded)}
+            == {Path(path).name for path in libraries_of(pmucheck.path, native)})
+    with pytest.raises(LabError, match="set PMUCHECK_STATIC_DIR"):
+        guest_binary(next(each for each in ARCHITECTURES.values() if each != native))
+
+
+def test_the_installed_program_and_a_guests_perf_share_the_newer_libraries():
+    old = {"lib/libc.so.6": b"GLIBC_2.9 GLIBC_2.36", "lib/libz.so.1": b"old", "lib/own.so": b""}
+    new = {"lib/libc.so.6": b"GLIBC_2.4 GLIBC_2.41", "lib/libz.so.1": b"new"}
+    assert side_by_side(old, new) == side_by_side(new, old) == {**new, "lib/own.so": b""}
 
 
 def test_cmake_and_pip_install_the_same_package(pmucheck):

@@ -14,7 +14,7 @@ from ..base.trees import content_hash
 from ..bisect.branch import Answer, Branch
 from ..bisect.git import Tree
 from ..images.kbuild import Recipe
-from ..images.static import static_binary
+from ..images.static import guest_binary
 from ..job.guard import guard_files, job_inputs
 from ..job.interface import DEFAULT
 from ..job.plan import plan_job
@@ -74,7 +74,7 @@ def execute(options: argparse.Namespace) -> int:
     if tree.commit(options.base) == tree.commit(options.head):
         raise UsageError("--base and --head are the same commit; to try uncommitted changes, "
                          "give the tree to 'lab run --kernel'")
-    files = [static_binary(arch), *read, *[Path(guest.perf)] * Path(guest.perf).is_file()]
+    files = [guest_binary(arch), *read, *[Path(guest.perf)] * Path(guest.perf).is_file()]
     settings = [arch.name, repr(guest), recipe.fingerprint(),
                 content_hash({Path(str(number)): path.read_bytes()
                               for number, path in enumerate(files) if path.is_file()})]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 from ..base.architectures import Architecture, architecture_of
@@ -11,7 +10,7 @@ from ..base.errors import LabError, UsageError
 from ..base.trees import mirror_tree, read_tree
 from .archive import Archive
 from .kernels import SUITES, VERSION, is_within
-from .programs import library_folders, packaged_program, with_libraries
+from .programs import local_program, packaged_program
 
 PACKAGE = "linux-perf"
 TEST_PERF = "test"  # the name by which a user asks for the perf that the lab builds
@@ -61,10 +60,6 @@ def perf_files(arch: Architecture, perf: str) -> dict[str, bytes]:
     if architecture_of(program) != arch.name:
         raise UsageError(f"--perf {perf} is no program for {arch.name}; give the binary that was "
                          "built for the guest, and not a script that starts it")
-    folders = [*library_folders(Path("/"), arch), Path("/usr", arch.triplet, "lib"),
-               *map(Path, ("/usr/local/lib", "/usr/local/lib64", "/usr/lib64"))]
-    given = [Path(each) for each in os.environ.get("LD_LIBRARY_PATH", "").split(":") if each]
-    files = with_libraries(program, given + folders,
-                           "add its folder to LD_LIBRARY_PATH, or link perf statically")
+    files = local_program(program, arch)
     files["bin/perf"] = files.pop(f"bin/{program.name}")
     return files

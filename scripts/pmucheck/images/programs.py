@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..base.architectures import Architecture
@@ -37,6 +38,25 @@ def with_libraries(program: Path, folders: Sequence[Path], remedy: str) -> dict[
     # The loader is one of libc's libraries. The programs of x86 and POWER look for it in /lib64.
     return files | {name.replace("lib/", "lib64/"): data
                     for name, data in files.items() if re.match(r"lib/ld(-|64)", name)}
+
+
+def local_program(program: Path, arch: Architecture) -> dict[str, bytes]:
+    """The same for a program that takes its libraries from this machine."""
+    given = [Path(each) for each in os.environ.get("LD_LIBRARY_PATH", "").split(":") if each]
+    folders = [*library_folders(Path("/"), arch), Path("/usr", arch.triplet, "lib"),
+               *map(Path, ("/usr/local/lib", "/usr/local/lib64", "/usr/lib64"))]
+    return with_libraries(program, given + folders,
+                          f"add its folder to LD_LIBRARY_PATH, or link {program.name} statically")
+
+
+def side_by_side(*programs: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files of several programs. A library that two need comes with the newer glibc, since a
+    program runs on a later release's libraries and not on an earlier one's."""
+    def glibc(files: Mapping[str, bytes]) -> int:
+        versions = re.findall(rb"GLIBC_2\.(\d+)", files.get("lib/libc.so.6", b""))
+        return max(map(int, versions), default=0)
+
+    return {name: data for files in sorted(programs, key=glibc) for name, data in files.items()}
 
 
 def packaged_program(roots: Sequence[Path], program: str, arch: Architecture) -> dict[str, bytes]:

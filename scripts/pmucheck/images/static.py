@@ -11,8 +11,10 @@ from ..base.architectures import Architecture, architecture_of, is_static
 from ..base.cache import cache_path, cached_folder, keep_newest, locked
 from ..base.errors import LabError, UsageError
 from ..base.host import build_jobs, checkout, need_compiler, need_program, output_of, say
+from ..base.installed import installed_binary
 from ..base.trees import content_hash, mirror_tree, read_tree
 from .archive import Archive, base_suite
+from .programs import local_program
 
 SOURCES = ("CMakeLists.txt", "cmake/**/*", "harness/**/*", "cases/*", "arch/*", "reports/templ*")
 TEST_DATA = ("fixtures/**/*", "reports/schema.json")
@@ -105,3 +107,18 @@ def static_binary(arch: Architecture, own: Path | None = None) -> Path:
             f"that holds pmucheck-{arch.name}, or PMUCHECK_SOURCE to a checkout to build it from"
         )
     return _built(arch, root, ["pmucheck"], SOURCES) / "pmucheck"
+
+
+def guest_binary(arch: Architecture, own: Path | None = None) -> Path:
+    """A static pmucheck. With no way to get one, the installed program serves its architecture."""
+    if not (os.environ.get("PMUCHECK_STATIC_DIR") or checkout()):
+        installed = own or installed_binary()
+        if installed and architecture_of(installed) == arch.name:
+            return installed
+    return static_binary(arch, own)
+
+
+def libraries_of(binary: Path, arch: Architecture) -> dict[str, bytes]:
+    """The files that a guest needs beside this pmucheck, by their paths there."""
+    files = {} if is_static(binary) else local_program(binary, arch)
+    return {name: data for name, data in files.items() if not name.startswith("bin/")}

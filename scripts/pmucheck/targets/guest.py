@@ -18,7 +18,8 @@ from ..base.process import Lines, started
 from ..images.archive import Archive, base_suite
 from ..images.kernels import TEST_KERNEL, VERSION, kernel_image
 from ..images.perf import perf_files
-from ..images.static import static_binary
+from ..images.programs import side_by_side
+from ..images.static import guest_binary, libraries_of
 from ..job.journal import Json
 from ..job.plan import Job, unpack
 from ..job.target import Files, Target
@@ -173,8 +174,9 @@ class Guest(Target):
 
     def _initramfs(self, job: Job, image: Path) -> bytes:
         """The root file system of the emulated machine, which boots `image`."""
-        binary = static_binary(self.arch, self._binary)
-        programs = perf_files(self.arch, self.options.perf) if self.options.perf else {}
+        binary = guest_binary(self.arch, self._binary)
+        perf = perf_files(self.arch, self.options.perf) if self.options.perf else {}
+        programs = side_by_side(perf, libraries_of(binary, self.arch))
         return initramfs(job, binary, busybox(self.arch), self._epilogue(),
                          {**programs, **self.programs})
 
