@@ -29,7 +29,8 @@ class BuildProgram(Command):  # type: ignore[misc]
 
     def run(self) -> None:
         jobs = os.environ.get("PMUCHECK_JOBS") or str(len(os.sched_getaffinity(0)))
-        options = ["-DBUILD_TESTING=OFF", "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_EXE_LINKER_FLAGS=-s"]
+        # It is not stripped, since the cases that read a profile back need its functions' names.
+        options = ["-DBUILD_TESTING=OFF", "-DCMAKE_UNITY_BUILD=ON"]
         try:
             subprocess.check_call(["cmake", "-S", ROOT, "-B", BUILD, *options])
             subprocess.check_call(["cmake", "--build", BUILD, "--target", "pmucheck", "-j", jobs])

@@ -6,7 +6,8 @@ set(CPACK_PACKAGE_DESCRIPTION
     "pmucheck samples workloads through perf_event_open, or reads perf.data files,
 and holds the samples against independent references. It compares kernels,
 writes reports for CI systems, and comes with a pytest plugin.")
-set(CPACK_STRIP_FILES ON)
+# The cases that read a profile back need the names of the workloads' functions.
+set(CPACK_STRIP_FILES OFF)
 set(CPACK_PACKAGING_INSTALL_PREFIX /usr)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/Stage.cmake)
 
