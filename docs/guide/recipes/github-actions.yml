@@ -1,45 +1,48 @@
 # Copy to .github/workflows/pmucheck.yml, and set the variable PMUCHECK_REPOSITORY to OWNER/NAME.
+# The reports and baselines go to the branches pmucheck/* of the workflow's own repository.
 name: pmucheck
 on:
   workflow_dispatch:
+    inputs:
+      accept:
+        description: Make this run the baseline of each machine
+        type: boolean
   schedule:
     - cron: "0 3 * * *"
 permissions:
-  contents: read
+  contents: write
+env:
+  PMUCHECK_ACCEPT: ${{ inputs.accept }}
+  REPORTS_URL: https://x-access-token:${{ github.token }}@github.com/${{ github.repository }}
 
 jobs:
-  # Your own machines. Two runs on one machine would disturb each other.
+  # Your own machines, each with a runner label that no other has.
   machine:
     strategy:
       fail-fast: false
       matrix:
-        arch: [x86_64, s390x]
-    runs-on: [self-hosted, "${{ matrix.arch }}"]
-    concurrency: pmucheck-${{ matrix.arch }}
+        name: [x86_64, s390x]
+    runs-on: [self-hosted, "${{ matrix.name }}"]
+    # Two runs on one machine would disturb each other.
+    concurrency: pmucheck-${{ matrix.name }}
     timeout-minutes: 30
+    env:
+      NAME: ${{ matrix.name }}
     steps:
       - uses: actions/checkout@v4
         with:
           repository: ${{ vars.PMUCHECK_REPOSITORY }}
-      - name: Build and run
-        run: |
-          mkdir results
-          scripts/run --require period.sweep.cycles --require group.agreement.cycles \
-            --label "$RUNNER_NAME" --json results/report.json --junit results/junit.xml \
-            --html results/report.html --markdown results/summary.md
-      - name: Tell a regression from a flake
-        if: always()
-        run: |
-          mkdir -p ~/pmucheck-reports
-          cp results/report.json ~/"pmucheck-reports/$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT.json"
-          scripts/run history ~/pmucheck-reports/*.json --html results/history.html
+      - name: Build, run, and keep the report
+        run: >-
+          scripts/nightly "$REPORTS_URL" "$NAME" --
+          --require period.sweep.cycles --require group.agreement.cycles
       - name: Summarise
         if: always()
         run: cat results/summary.md >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: pmucheck-${{ matrix.arch }}
+          name: pmucheck-${{ matrix.name }}
           path: results
 
   # With no such machine: real kernels under QEMU, on a hosted runner.
@@ -50,15 +53,16 @@ jobs:
         arch: [x86_64, s390x]
     runs-on: ubuntu-latest
     container: debian:12
-    timeout-minutes: 30
+    concurrency: pmucheck-qemu-${{ matrix.arch }}
+    timeout-minutes: 60
+    env:
+      GUEST: ${{ matrix.arch }}
     steps:
       - uses: actions/checkout@v4
         with:
           repository: ${{ vars.PMUCHECK_REPOSITORY }}
-      - name: Build, boot and run
-        run: >-
-          scripts/lab run --arch ${{ matrix.arch }} --kernel 6.12 --out results --
-          run --label qemu-${{ matrix.arch }} --junit junit.xml --html report.html
+      - name: Build, boot, run, and keep the report
+        run: scripts/nightly "$REPORTS_URL" "qemu-$GUEST" --arch "$GUEST" --kernel 6.12
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -1,44 +1,46 @@
-# Copy to .gitlab-ci.yml, and set the variable PMUCHECK_URL to pmucheck's git URL.
+# Copy to .gitlab-ci.yml. Set the variable PMUCHECK_URL to pmucheck's git URL, and the masked variable
+# REPORTS_URL to a git URL that the jobs may push to. A pipeline with PMUCHECK_ACCEPT=true makes its
+# runs the baselines.
 
 .pmucheck:
-  timeout: 30m
-  parallel:
-    matrix:
-      - ARCH: [x86_64, s390x]
+  timeout: 60m
   artifacts:
     when: always
     paths: [results]
     reports:
       junit: results/junit.xml
 
-# Your own machines, as shell runners: a container's seccomp filter refuses perf_event_open.
+# Your own machines, each with a tag that no other has. They are shell runners, since a container's
+# seccomp filter refuses perf_event_open.
 machine:
   extends: .pmucheck
-  tags: [$ARCH]
-  resource_group: pmucheck-$ARCH
+  parallel:
+    matrix:
+      - NAME: [x86_64, s390x]
+  tags: [$NAME]
+  resource_group: pmucheck-$NAME
   script:
     - git clone --depth 1 "$PMUCHECK_URL" pmucheck
-    - mkdir results
     - >-
-      pmucheck/scripts/run --require period.sweep.cycles --require group.agreement.cycles
-      --label "$CI_RUNNER_DESCRIPTION"
-      --json results/report.json --junit results/junit.xml --html results/report.html
-  after_script:
-    - mkdir -p ~/pmucheck-reports && cp results/report.json ~/"pmucheck-reports/$CI_JOB_ID.json"
-    - pmucheck/scripts/run history ~/pmucheck-reports/*.json --html results/history.html
+      pmucheck/scripts/nightly "$REPORTS_URL" "$NAME" --
+      --require period.sweep.cycles --require group.agreement.cycles
 
 # With no such machine: real kernels under QEMU, in any container runner.
 guest:
   extends: .pmucheck
+  parallel:
+    matrix:
+      - GUEST: [x86_64, s390x]
   image: debian:12
+  resource_group: pmucheck-qemu-$GUEST
   variables:
     PMUCHECK_CACHE: $CI_PROJECT_DIR/.cache/pmucheck
   cache:
-    key: pmucheck-$ARCH
+    key: pmucheck-$GUEST
+    when: always
     paths: [.cache/pmucheck/binaries, .cache/pmucheck/packages]
-  script:
+  before_script:
     - apt-get update && apt-get install -y git
+  script:
     - git clone --depth 1 "$PMUCHECK_URL" pmucheck
-    - >-
-      pmucheck/scripts/lab run --arch "$ARCH" --kernel 6.12 --out results --
-      run --label "qemu-$ARCH" --junit junit.xml --html report.html
+    - pmucheck/scripts/nightly "$REPORTS_URL" "qemu-$GUEST" --arch "$GUEST" --kernel 6.12
