@@ -1,6 +1,7 @@
 """'pmucheck history', on made-up reports. tests/guest has it on real guests."""
 
 import json
+import re
 
 import pytest
 
@@ -74,9 +75,8 @@ def test_a_regression_has_its_machine_its_kernels_and_their_bisection(pmucheck, 
     assert regression["bisect"] in pmucheck("history", *reports).stdout
 
 
-def test_a_fleet_has_each_fault_once_and_names_its_silent_machine(pmucheck, history, tmp_path):
-    reports = save_fleet(tmp_path)
-    found = history(*reports, status=1)
+def test_a_fleet_has_each_fault_once_and_names_its_silent_machine(history, tmp_path):
+    found = history(*save_fleet(tmp_path), status=1)
     assert findings(found) == {"regressions": 1, "flakes": 1}
     bug, flake = found["faults"]
     assert bug["cases"] == ["group.agreement.cycles", "group.throttled.cycles"]
@@ -84,12 +84,24 @@ def test_a_fleet_has_each_fault_once_and_names_its_silent_machine(pmucheck, hist
     assert (bug["shared"], bug["first_bad"]["kernel"]) == (["arch s390x"], "6.12.9")
     assert (flake["list"], flake["machines"]) == ("flakes", ["x86-3"])
     assert [each["name"] for each in found["silent"]] == ["arm-2"]
-    grid, rows = (part.splitlines()[2:] for part in
-                  pmucheck("history", *reports).stdout.split("\n\n")[:2])
-    nights = {line.split()[0]: line.split()[1] for line in grid}
-    assert nights["lpar-4"] == "." * 21 + "X" * 9 and nights["arm-2"] == "." * 24 + "-" * 6
-    assert nights["x86-3"] == "." * 10 + "~" + "." * 19 and nights["x86-1"] == "." * 30
-    assert [line.split()[0] for line in rows] == ["regression", "silent", "flake"]
+
+
+def test_a_terminals_first_screen_has_the_three_findings_and_no_other(pmucheck, tmp_path):
+    lines = pmucheck("history", *save_fleet(tmp_path), status=1).stdout.splitlines()
+    grid, rows, detail = (part.splitlines() for part in "\n".join(lines[:24]).split("\n\n"))
+    nights = {line.split()[0]: line.split()[1] for line in grid[2:]}
+    assert len(nights) == 12
+    assert {name: row for name, row in nights.items() if row != "." * 30} == {
+        **dict.fromkeys(["lpar-1", "lpar-2", "lpar-3"], "." * 19 + "X" * 11),
+        "lpar-4": "." * 21 + "X" * 9, "arm-2": "." * 24 + "-" * 6,
+        "x86-3": "." * 10 + "~" + "." * 19}
+    assert [re.split("  +", line.strip()) for line in rows[2:]] == [
+        ["regression", "group.agreement.cycles, group.throttled.cycles",
+         "lpar-1, lpar-2, lpar-3, lpar-4 (arch s390x)", "since 2026-01-20, kernel 6.12.9"],
+        ["silent", "arm-2", "no report after 2026-01-24"],
+        ["flake", "loss.accounting", "x86-3", "on 2026-01-11, kernel 6.12.8"]]
+    assert detail[0].startswith("Regression on lpar-1")
+    assert lines[-1].endswith("Other findings: 1 silent machine, 1 flake.")
 
 
 @pytest.mark.parametrize("broken, faults", [

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from html import escape
 from xml.etree import ElementTree
 
 import pytest
@@ -19,6 +20,21 @@ def main_of(html):
     return ElementTree.fromstring(html[html.index("<main>"):html.rindex("</main>")] + "</main>")
 
 
+def document_of(page):
+    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
+    done = subprocess.run(
+        ["chromium", *flags, "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr"]
+        + [f"--user-data-dir={page.parent}/profile", "--dump-dom", page.as_uri()],
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=True,
+    )
+    # It would complain here of a resource that the page's policy blocks, or of broken SVG.
+    assert ":CONSOLE" not in done.stderr
+    return done.stdout
+
+
 @pytest.fixture
 def browse(pmucheck, tmp_path):
     """Runs a command with --html, and gives the <main> of Chromium's document."""
@@ -26,19 +42,9 @@ def browse(pmucheck, tmp_path):
     def run(*command):
         page = tmp_path / "page.html"
         pmucheck(*command, "--html", str(page))
-        flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
-        done = subprocess.run(
-            ["chromium", *flags, "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr"]
-            + [f"--user-data-dir={tmp_path}/profile", "--dump-dom", page.as_uri()],
-            capture_output=True,
-            text=True,
-            timeout=120,
-            check=True,
-        )
-        # It would complain here of a resource that the page's policy blocks, or of broken SVG.
-        assert ":CONSOLE" not in done.stderr
-        assert not re.search(r"<(script|link|img)|url\(|@import", done.stdout)
-        main = main_of(done.stdout)
+        document = document_of(page)
+        assert not re.search(r"<(script|link|img)|url\(|@import", document)
+        main = main_of(document)
         assert {element.tag for element in main.iter()} <= TAGS
         return main
 
@@ -140,6 +146,26 @@ def test_a_fleets_page_leads_with_its_grid_and_one_row_for_each_finding(browse, 
     assert len(grid.findall(".//span[@class='stands']")) == 3 * 11 + 9
     assert [row[2].text for row in findings.find("tbody")] == [
         "lpar-1, lpar-2, lpar-3, lpar-4 (arch s390x)", "arm-2", "x86-3"]
+
+
+def test_a_laptops_first_screen_has_the_three_findings_and_no_other(pmucheck, write, tmp_path):
+    page = pmucheck("history", *save_fleet(tmp_path), "--html", "-", status=1).stdout
+    # The page may run no script, so a page around it reads what is in view.
+    screen = write("screen.html", f"""
+        <iframe width="1366" height="768" srcdoc="{escape(page)}"></iframe><main></main>
+        <script>onload = () => {{
+          for (const each of frames[0].document.querySelectorAll("caption, tbody tr")) {{
+            const box = each.getBoundingClientRect();
+            if (box.bottom > 768 || box.right > 1366) continue;
+            const line = document.createElement(each.cells ? "p" : "h2");
+            line.textContent = (each.cells ? each.cells[0] : each).textContent;
+            document.querySelector("main").append(line);
+          }}
+        }}</script>""")
+    in_view = [each.text for each in main_of(document_of(screen))]
+    assert in_view[0].startswith("Nights")
+    assert in_view[13:17] == ["Findings", "regression", "silent", "flake"]
+    assert all(re.match(r"Regression on lpar-1|group\.", text) for text in in_view[17:])
 
 
 def test_a_recording_has_its_account_and_its_throttles_over_time(browse, pmucheck):
