@@ -131,6 +131,7 @@
   events: "page-faults:u"
   frequency: 1000
   steps: [{name: page-faults, ms: 200, gap: 10}, {name: set-period, period: 3000}, *fast-faults]
+  fit_to_machine: true
   check: frequency-rate
 
 - id: frequency.change.cycles
@@ -138,6 +139,7 @@
   events: "cycles:u"
   frequency: 1000
   steps: [{name: set-period, period: 3000}, {name: spin, ms: 100, burst: 10_000}]
+  fit_to_machine: true
   check: frequency-rate
 # While nothing is counted the period shrinks, so the first events after it are sampled in a flood.
 - id: frequency.after-idle

@@ -104,6 +104,8 @@ struct Exit {
 struct Try {
   /// Its results. A call is not tried if its 'paranoid' or 'as_nobody' cannot be met.
   static constexpr uint64_t kMade = 0, kNotPrepared = 1, kNotTried = 2;
+  /// The kernel's rate limit forbids the call's frequency. The mark's remark has both numbers.
+  static constexpr uint64_t kOverRateLimit = 3;
   std::string call;
   Settings with;       // fields of the copy's attr, and the call's arguments
   std::string error;   // the errnos that are right, as in "EINVAL ENOENT", or "none"
@@ -210,5 +212,9 @@ Strings errno_names();
 
 /// As in "map with pages=3".
 std::string description_of(const op::Try& attempt);
+
+/// The reason and the remedy for a frequency that the kernel must refuse.
+std::string over_rate_limit(uint64_t frequency, uint64_t limit);
+constexpr const char* kRaiseRateLimit = "as root, raise kernel.perf_event_max_sample_rate";
 
 }  // namespace pmucheck

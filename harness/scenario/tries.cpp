@@ -90,4 +90,9 @@ std::string description_of(const op::Try& attempt) {
          (settings.empty() ? "" : " with " + join(settings, ", "));
 }
 
+std::string over_rate_limit(uint64_t frequency, uint64_t limit) {
+  return fmt::format("kernel.perf_event_max_sample_rate is {}, which forbids a frequency of {}",
+                     limit, frequency);
+}
+
 }  // namespace pmucheck

@@ -58,6 +58,13 @@ def test_a_pmu_that_can_hardly_be_judged_is_named_at_the_top(lab, tmp_path):
 
 
 @guest
+def test_a_step_with_a_frequency_is_judged_under_a_lowered_limit(lab, tmp_path):
+    cases = ["bpf.context.frequency", "frequency.change", "frequency.change.cycles"]
+    lab(*on("intel", "rate-limit=1000", kernel="6.12"), *cases, status=0)
+    assert statuses(report_in(tmp_path / "out")) == dict.fromkeys(cases, "pass")
+
+
+@guest
 def test_tuning_raises_a_limit_that_throttles_every_batch_and_restores_it(lab, tmp_path):
     lab(*on("cpumf", "rate-limit=1000"), AGREEMENT, status=0)
     report = report_in(tmp_path / "out")

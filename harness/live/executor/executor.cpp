@@ -226,13 +226,19 @@ class Executor {
     worker_.exit();
     if (hung_up()) mark.result |= op::Exit::kHungUpAfter;
   }
-  void perform(const op::Try& call, Mark& mark) {
+  void perform(const op::Try& /*written*/, Mark& mark) {
+    auto& call = std::get<op::Try>(mark.operation);
+    const Event& first = counters_->events()[0];
+    fit_frequency(call, first.attr, host_.max_sample_rate());
     Target target = targets_[0];
     if (call.with.contains("last_cpu")) target.cpu = static_cast<int>(trace_.run.cpus.back());
-    attempt(call, counters_->events()[0], target, counters_->first_fd(), host_, mark);
+    attempt(call, first, target, counters_->first_fd(), host_, mark);
+    excuse_by_rate_limit(call, first.attr, host_.max_sample_rate(), mark);
   }
-  void perform(const op::OpenNeighbour& call, Mark& /*mark*/) {
+  void perform(const op::OpenNeighbour& /*written*/, Mark& mark) {
+    auto& call = std::get<op::OpenNeighbour>(mark.operation);
     Event neighbour = counters_->events()[0];
+    fit_frequency(call.with, neighbour.attr, host_.max_sample_rate());
     neighbour.attr.flags &= ~abi::flag::kDisabled;
     apply_settings(neighbour.attr, call.with);
     for (const Target target : call.on_task != 0 ? std::vector{Target{worker_.pid()}} : targets_)

@@ -24,6 +24,17 @@ bool throttles_every_batch(const Capacity& capacity);
 /// The runs of a trial, each with one period or frequency. Throws Unavailable.
 std::vector<Draft> runs_of(const Recipe& recipe, const Capacity& capacity);
 
+// A step's own frequency is fitted only when the step is taken, since the kernel can lower `limit`
+// during the steps before it. `first` is the event that the step copies, and 0 is no limit.
+
+/// Lowers the frequency of a copy that the kernel would refuse.
+void fit_frequency(Settings& with, const Attr& first, uint64_t limit);
+/// Does so for a try, unless its EINVAL, `least` or `most` may be meant for that very frequency.
+void fit_frequency(op::Try& call, const Attr& first, uint64_t limit);
+/// Marks a try as not judged if it ended in an EINVAL that its frequency explains and its case does
+/// not expect.
+void excuse_by_rate_limit(const op::Try& call, const Attr& first, uint64_t limit, Mark& mark);
+
 /// A case's timeout is for one CPU. This is what `on_each_cpu` adds to it, in ns.
 uint64_t time_for_further_cpus(const Draft& draft, size_t cpus);
 

@@ -1,3 +1,4 @@
+#include <cerrno>
 #include <cmath>
 #include <numeric>
 
@@ -143,14 +144,44 @@ void provoke_facility(Draft& draft, const Capacity& capacity, const SamplingFaci
   lengthen(draft, kMostLengthening, capacity.pace);
 }
 
+/// A quarter is kept free, since the kernel can lower its limit again.
+uint64_t highest_frequency(uint64_t limit) { return limit - (limit / 4); }
+
+/// In frequency mode `set-period` sets a frequency, which keeps its ratio to the first one.
 Draft under_rate_limit(const Recipe& recipe, uint64_t limit) {
   Draft draft = recipe.draft;
-  const uint64_t asked = draft.frequency;
-  if (limit == 0 || asked <= limit - (limit / 4)) return draft;
-  draft.frequency = limit - (limit / 4);
-  if (recipe.fits_machine) lengthen(draft, real(asked) / real(draft.frequency), 0);
+  if (limit == 0 || draft.frequency == 0) return draft;
+  uint64_t asked = draft.frequency;
+  for (const Operation& operation : draft.operations) {
+    if (const auto* set = std::get_if<op::SetPeriod>(&operation))
+      asked = std::max(asked, set->period);
+  }
+  const uint64_t highest = highest_frequency(limit);
+  if (asked <= highest) return draft;
+  const auto lower = [&](uint64_t& frequency) {
+    frequency = std::max<uint64_t>(whole(real(frequency) * real(highest) / real(asked)), 1);
+  };
+  lower(draft.frequency);
+  for (Operation& operation : draft.operations) {
+    if (auto* set = std::get_if<op::SetPeriod>(&operation)) lower(set->period);
+  }
+  if (recipe.fits_machine) lengthen(draft, real(asked) / real(highest), 0);
   return draft;
 }
+
+/// The frequency of a copy of `first` with these settings; 0 if the copy has none.
+uint64_t frequency_of(Attr first, const Settings& with) {
+  apply_settings(first, with);
+  return first.has(abi::flag::kFreq) ? first.sample_period : 0;
+}
+
+/// The frequency that a try gives to IOC_PERIOD; 0 if it gives none.
+uint64_t new_frequency_of(const op::Try& call, const Attr& first) {
+  const bool sets_one = call.call == "period" && frequency_of(first, call.with) > 0;
+  return sets_one && call.with.contains("value") ? call.with.at("value") : 0;
+}
+
+bool may_give_einval(const op::Try& call) { return contains(errnos_of(call), "EINVAL"); }
 
 }  // namespace
 
@@ -169,6 +200,30 @@ bool throttles_every_batch(const Capacity& capacity) {
   constexpr double kLeastBatch = 16;
   return capacity.facility && capacity.tick > 0 && capacity.max_sample_rate > 0 &&
          room_in_tick(capacity) < kLeastBatch;
+}
+
+void fit_frequency(Settings& with, const Attr& first, uint64_t limit) {
+  if (limit == 0 || frequency_of(first, with) <= limit) return;
+  with.erase("sample_period");
+  with["sample_freq"] = highest_frequency(limit);
+}
+
+void fit_frequency(op::Try& call, const Attr& first, uint64_t limit) {
+  if (limit == 0 || call.with.contains("least") || call.with.contains("most")) return;
+  if (call.call != "open" || !may_give_einval(call)) fit_frequency(call.with, first, limit);
+  if (new_frequency_of(call, first) > limit && !may_give_einval(call))
+    call.with["value"] = highest_frequency(limit);
+}
+
+void excuse_by_rate_limit(const op::Try& call, const Attr& first, uint64_t limit, Mark& mark) {
+  uint64_t refused = frequency_of(first, call.with);
+  if (mark.result == op::Try::kMade) {
+    if (may_give_einval(call)) return;
+    if (call.call == "period") refused = new_frequency_of(call, first);
+  }
+  if (mark.error != EINVAL || limit == 0 || refused <= limit) return;
+  mark.result = op::Try::kOverRateLimit;
+  mark.remark = over_rate_limit(refused, limit);
 }
 
 std::vector<Draft> runs_of(const Recipe& recipe, const Capacity& capacity) {

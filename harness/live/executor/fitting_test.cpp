@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <cerrno>
+
 #include "live/executor/executor.h"
 
 namespace pmucheck {
@@ -44,6 +46,59 @@ TEST(Fitting, AFrequencyIsHeldUnderTheLimit) {
   recipe.draft.frequency = 4000;
   EXPECT_EQ(runs_of(recipe, {.max_sample_rate = 1000}).at(0).frequency, 750U);
   EXPECT_EQ(runs_of(recipe, {.max_sample_rate = 100'000}).at(0).frequency, 4000U);
+}
+
+TEST(Fitting, AChangeOfFrequencyKeepsItsRatioUnderTheLimit) {
+  Recipe recipe = brstack_at({});
+  recipe.draft.frequency = 1000;
+  recipe.draft.operations.emplace_back(op::SetPeriod{3000});
+  const Draft run = runs_of(recipe, {.max_sample_rate = 2000}).at(0);
+  EXPECT_EQ(run.frequency, 500U);
+  EXPECT_EQ(std::get<op::SetPeriod>(run.operations.back()).period, 1500U);
+}
+
+op::Try at_20000_hz(const char* call, const char* error, Settings more = {}) {
+  more.insert({{"freq", 1}, {"sample_freq", 20'000}});
+  return {call, more, error};
+}
+
+Settings fitted_to(uint64_t limit, op::Try call) {
+  fit_frequency(call, {}, limit);
+  return call.with;
+}
+
+TEST(Fitting, ATryGetsAFrequencyThatTheKernelTakes) {
+  EXPECT_EQ(fitted_to(1000, at_20000_hz("bpf-context", "none"))["sample_freq"], 750U);
+  EXPECT_EQ(fitted_to(20'000, at_20000_hz("bpf-context", "none"))["sample_freq"], 20'000U);
+  EXPECT_EQ(fitted_to(1000, at_20000_hz("period", "none", {{"value", 5000}}))["value"], 750U);
+  EXPECT_EQ(fitted_to(1000, {"period", {{"value", 5000}}, "none"})["value"], 5000U);
+}
+
+TEST(Fitting, ATryKeepsTheFrequencyThatItsEinvalOrItsBoundsAreMeantFor) {
+  EXPECT_EQ(fitted_to(1000, at_20000_hz("open", "EINVAL"))["sample_freq"], 20'000U);
+  EXPECT_EQ(fitted_to(1000, at_20000_hz("first-period", "none", {{"most", 9}}))["sample_freq"],
+            20'000U);
+  Settings change = fitted_to(1000, at_20000_hz("period", "EINVAL", {{"value", 5000}}));
+  EXPECT_EQ(change["sample_freq"], 750U);
+  EXPECT_EQ(change["value"], 5000U);
+}
+
+TEST(Fitting, OnlyALimitUnderItsFrequencyExcusesTheEinvalOfATry) {
+  const auto is_excused = [](const op::Try& call, uint64_t limit, int error, uint64_t result) {
+    Mark mark{call};
+    mark.error = error;
+    mark.result = result;
+    excuse_by_rate_limit(call, {}, limit, mark);
+    return mark.result == op::Try::kOverRateLimit;
+  };
+  const op::Try program = at_20000_hz("bpf-context", "none");
+  EXPECT_TRUE(is_excused(program, 19'999, EINVAL, op::Try::kNotPrepared));
+  EXPECT_FALSE(is_excused(program, 20'000, EINVAL, op::Try::kNotPrepared));
+  EXPECT_FALSE(is_excused(program, 0, EINVAL, op::Try::kNotPrepared));
+  EXPECT_FALSE(is_excused(program, 1000, ENOENT, op::Try::kNotPrepared));
+  EXPECT_FALSE(is_excused(at_20000_hz("open", "EINVAL"), 1000, EINVAL, op::Try::kMade));
+  EXPECT_FALSE(
+      is_excused(at_20000_hz("period", "none", {{"value", 100}}), 1000, EINVAL, op::Try::kMade));
 }
 
 TEST(Fitting, EachPeriodOfASweepIsOneThatTheFacilityKeepsAndItsDriverTakes) {

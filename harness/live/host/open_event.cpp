@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "abi/records/fields.h"
+#include "scenario/operation.h"
 #include "scenario/workloads/self.h"
 
 namespace pmucheck {
@@ -151,6 +152,10 @@ Fd open_event(const Event& event, Target target, int leader, const Host& host) {
     throw Unavailable("there is no perf_event_open here",
                       "use a kernel with CONFIG_PERF_EVENTS, outside a sandbox such as gVisor");
   }
+  if (const uint64_t limit = host.max_sample_rate(); error == EINVAL && limit > 0 &&
+                                                     event.attr.has(abi::flag::kFreq) &&
+                                                     event.attr.sample_period > limit)
+    throw Unavailable(over_rate_limit(event.attr.sample_period, limit), kRaiseRateLimit);
   blame_the_facilities(event, error, host);
   const bool no_pmu = kind_of(event.attr) == Kind::kHardware &&
                       host.machine().core_pmus().empty() && event.attr.type <= abi::type::kRaw;

@@ -82,7 +82,10 @@ OwnEvent::Records OwnEvent::samples_over(const Workload& workload) {
 }
 
 Workload work_for(const Attr& attr, uint64_t overflows) {
-  const uint64_t events = overflows * std::max<uint64_t>(attr.sample_period, 1);
+  const uint64_t period = std::max<uint64_t>(attr.sample_period, 1);
+  if (attr.has(abi::flag::kFreq) && kind_of(attr) != Kind::kSoftware)
+    return {"brstack", {{"ms", 1 + (1000 * overflows / period)}}};
+  const uint64_t events = overflows * period;
   if (kind_of(attr) == Kind::kClock) return {"brstack", {{"ms", 1 + (events / 1'000'000)}}};
   // An iteration takes about twenty instructions, which no core retires in under four cycles.
   if (kind_of(attr) == Kind::kHardware) return {"brstack", {{"count", events / 4}}};

@@ -13,13 +13,16 @@ Finding judge_errno(const Subject& subject, const Check::Seen& /*seen*/) {
   Mismatches found;
   uint64_t judged = 0;
   uint64_t forbidden = 0;
+  std::string rate_limit;
   for (const Step& step : subject.model.steps()) {
     if (!step.attempt) continue;
-    const auto& [text, due, error, reached, was_left_out, may_be_forbidden, remark, measured, least,
-                 most] = *step.attempt;
+    const auto& [text, due, error, reached, was_left_out, is_over_rate_limit, may_be_forbidden,
+                 remark, measured, least, most] = *step.attempt;
     const bool is_right = reached && contains(due, errno_name(error));
+    if (is_over_rate_limit) rate_limit = remark;
     // What an ordinary user may do, and how much memory they may lock, is the machine's to say.
-    if (was_left_out || (!is_right && may_be_forbidden && (error == EACCES || error == EPERM))) {
+    if (was_left_out || is_over_rate_limit ||
+        (!is_right && may_be_forbidden && (error == EACCES || error == EPERM))) {
       ++forbidden;
       continue;
     }
@@ -47,15 +50,17 @@ Finding judge_errno(const Subject& subject, const Check::Seen& /*seen*/) {
   }
   const JsonValue metrics = {{"calls", judged}, {"forbidden", forbidden}, {"wrong", found.total()}};
   if (found.total() > 0) return violated(found.examples(), metrics);
+  if (judged == 0 && !rate_limit.empty()) return undecided(rate_limit, kRaiseRateLimit, metrics);
   if (judged == 0)
     return undecided("none of the calls can be made by this user on this machine",
                      "run as root, on a machine that has the feature and no other user of its PMU",
                      metrics);
   return holds(
-      fmt::format("{} calls end as they must{}", judged,
+      fmt::format("{} calls end as they must{}{}", judged,
                   forbidden > 0
                       ? fmt::format("; this user and this machine rule out {} more", forbidden)
-                      : ""),
+                      : "",
+                  rate_limit.empty() ? "" : fmt::format("; {} ({})", rate_limit, kRaiseRateLimit)),
       metrics);
 }
 

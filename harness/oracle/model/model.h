@@ -56,6 +56,7 @@ struct Step {
     int error;
     bool reached;  // else `error` is of the calls that prepare it
     bool was_left_out;
+    bool is_over_rate_limit;
     bool may_be_forbidden;  // It asks for more than the run's own event, and has no privilege.
     std::string remark;
     std::optional<uint64_t> measured;
@@ -112,7 +113,7 @@ class Model {
   [[nodiscard]] const Step* first_step_outside(Operations kinds) const;
   [[nodiscard]] const std::optional<Refusal>& refusal() const { return refusal_; }
   /// Whether a step runs a workload that has this trait.
-  [[nodiscard]] bool runs(bool WorkloadType::* trait) const;
+  [[nodiscard]] bool runs(bool WorkloadType::*trait) const;
 
   [[nodiscard]] bool has_fixed_period() const;
   [[nodiscard]] uint64_t longest_period() const;
@@ -151,7 +152,7 @@ class Model {
   [[nodiscard]] uint64_t signals() const { return signals_; }
 
   // These add up the steps that are sampled.
-  [[nodiscard]] uint64_t total(uint64_t Work::* field) const;
+  [[nodiscard]] uint64_t total(uint64_t Work::*field) const;
   [[nodiscard]] uint64_t sampled_steps() const;
   /// The context switches that the workloads saw of themselves.
   [[nodiscard]] uint64_t switches() const {
