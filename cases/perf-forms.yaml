@@ -2,7 +2,7 @@
 # BPF programs, so it runs only under --disposable, which the lab gives in guests.
 
 - id: perf.form.all-cpus
-  <<: &faults {events: "page-faults:u", period: 1, scope: inherit, needs: &guest {disposable: true}, check: known-work}
+  <<: &faults {events: "page-faults:u", period: 1, scope: inherit, needs: &guest {intrusive: true}, check: known-work}
   about: perf record -a has the samples of tasks that were running before it, on each CPU.
   scope: system
   steps: [migrate, &stacks {name: stacks, count: 140}, migrate, {name: forks, children: 2, each: &few {name: stacks, count: 70}}, rename, *few]

@@ -72,7 +72,7 @@ Case parse_case(const Node& node, const std::string& id_suffix) {
   if (const Node* is_long = node.find("long")) each.is_long = is_long->flag();
   if (const Node* needs = node.find("needs")) {
     needs->allow_keys({"throttling", "max_sample_rate", "cpu_time_max_percent", "cpus",
-                       "whole_blocks", "user_access", "disposable"});
+                       "whole_blocks", "user_access", "disposable", "intrusive"});
     if (const Node* rate = needs->find("max_sample_rate"))
       each.needs.max_sample_rate = rate->count(1, 1'000'000);
     if (const Node* percent = needs->find("cpu_time_max_percent"))
@@ -80,6 +80,7 @@ Case parse_case(const Node& node, const std::string& id_suffix) {
     if (const Node* cpus = needs->find("cpus")) each.needs.cpus = cpus->count(1);
     each.needs.whole_blocks = needs->flag("whole_blocks");
     each.needs.user_access = needs->flag("user_access");
+    each.needs.intrusive = needs->flag("intrusive");
     each.recipe.draft.expects_throttling = needs->flag("throttling");
     each.recipe.draft.may_hang = needs->flag("disposable");
   }

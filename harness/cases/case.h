@@ -12,6 +12,7 @@ struct Needs {
   uint64_t cpus = 0;
   bool whole_blocks = false;  // a rate limit under which s390's facility delivers them unthrottled
   bool user_access = false;   // kernel.perf_user_access, where the machine has that
+  bool intrusive = false;     // --disposable, for a case that is not known to crash a kernel
 
   [[nodiscard]] bool sysctls() const { return max_sample_rate > 0 || cpu_time_max_percent > 0; }
   bool operator==(const Needs&) const = default;

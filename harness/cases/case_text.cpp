@@ -107,6 +107,7 @@ std::string case_text(const std::string& id, const Case& each, const Draft& run)
     put("cpus", each.needs.cpus, 0U);
     put("whole_blocks", each.needs.whole_blocks, false);
     put("user_access", each.needs.user_access, false);
+    put("intrusive", each.needs.intrusive, false);
     put("disposable", run.may_hang, false);
     out << YAML::EndMap;
   }

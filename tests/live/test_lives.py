@@ -50,6 +50,18 @@ def test_a_case_that_can_crash_runs_only_on_a_disposable_machine(result_of, writ
     assert result_of(case, *known, "--strict")["status"] == "pass"
 
 
+def test_the_verdict_tells_cases_that_can_crash_from_intrusive_ones(pmucheck, write):
+    cases = write("mine.yaml", json.dumps([
+        {**PASSING_CASE, "id": "mine.plain"},
+        {**PASSING_CASE, "id": "mine.crashing", "needs": {"disposable": True}},
+        {**PASSING_CASE, "id": "mine.intrusive", "needs": {"intrusive": True}}]))
+    verdict = pmucheck("run", "--cases", cases, "mine").stdout
+    assert "Not tested: mine.crashing: the case hangs or crashes" in verdict
+    assert "Not tested: mine.intrusive: the case may watch or disturb" in verdict
+    result = pmucheck.result("mine.intrusive", "--cases", cases, "--disposable")
+    assert result["status"] == "pass" and "--disposable" in result["rerun"]
+
+
 def test_a_signal_that_was_held_back_does_not_rearm_an_event_that_has_ended(result_of):
     # The task's own sleep between two steps is an overflow.
     result = result_of({"id": "mine", "check": "signal-count", "events": "context-switches",

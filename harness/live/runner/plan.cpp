@@ -79,7 +79,7 @@ void pin_to_pmu(Planned& planned, const Pmu& pmu) {
 /// those of their rank that use none, whose verdicts help to tell the layer of a fault.
 int strain_on_the_pmu(const Planned& planned) {
   const Recipe& recipe = planned.of.recipe;
-  if (recipe.draft.may_hang && !recipe.draft.perf) return 4;
+  if (recipe.draft.may_hang) return 4;
   if (kind_of(planned.events[0].attr) != Kind::kHardware) return 0;
   if (recipe.draft.branch_filter != 0) return 3;
   return recipe.sweeps() ? 2 : 1;

@@ -48,9 +48,7 @@ TEST(Plan, CasesThatStrainThePmuComeLateAndThoseThatCanCrashLast) {
   const std::vector<Planned> plan = hybrid_plan("*", "0-256");
   const auto rank = [](const Planned& planned) {
     const Draft& draft = planned.of.recipe.draft;
-    // The forms of perf need a disposable machine too, and are not known to crash one.
-    const bool can_crash = draft.may_hang && !draft.perf;
-    return std::pair(can_crash, !can_crash && draft.branch_filter != 0);
+    return std::pair(draft.may_hang, !draft.may_hang && draft.branch_filter != 0);
   };
   EXPECT_TRUE(std::ranges::is_sorted(plan, {}, rank));
   EXPECT_TRUE(plan.back().of.recipe.draft.may_hang);

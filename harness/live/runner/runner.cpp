@@ -49,9 +49,8 @@ bool host_may_hold_a_counter(const Machine& machine) {
 /// A crash would end the run and show nothing new.
 void refuse_known_crash(const Judge& judge, const Planned& planned) {
   const Case& each = planned.of;
-  for (const KnownIssue* issue :
-       judge.issues_for({.facts = {each.id, each.check->name},
-                         .traits = traits_of(outline_of(planned), each.id)})) {
+  for (const KnownIssue* issue : judge.issues_for({.facts = {each.id, each.check->name},
+                                 .traits = traits_of(outline_of(planned), each.id)})) {
     if (issue->shape == kCrashShape && !issue->is_ruled_out_on(judge.machine))
       throw Unsupported(
           fmt::format("a known issue can crash this kernel ({}): {}", issue->from, issue->about),
@@ -70,9 +69,11 @@ void look_for_obstacles(const Runner& runner, const Planned& planned) {
   }
   const Draft& draft = planned.of.recipe.draft;
   if (draft.may_hang && !runner.disposable)
-    throw Unsupported(draft.perf ? "the whole matrix of perf's forms is for guests and lab machines"
-                                 : "the case hangs or crashes some released kernels",
+    throw Unsupported("the case hangs or crashes some released kernels",
                       "on a machine that may be lost, add --disposable");
+  if (needs.intrusive && !runner.disposable)
+    throw Unsupported("the case may watch or disturb the whole machine",
+                      "in a guest or on a lab machine, add --disposable");
   if (!runner.judge.strict) refuse_known_crash(runner.judge, planned);
   if (draft.changes_system() && !runner.tune_system) {
     throw Unsupported(
@@ -225,7 +226,7 @@ ExaminedCase Runner::run(const Planned& planned) {
   if ((tune_system && (each.needs.sysctls() || each.needs.user_access || ran.changes_system())) ||
       raises_rate_limit(*this, planned))
     words.emplace_back("--tune-system");
-  if (ran.may_hang) words.emplace_back("--disposable");
+  if (ran.may_hang || each.needs.intrusive) words.emplace_back("--disposable");
   result.rerun = shell_line(words);
   result.perf_record = perf_line(ran);
   result.seconds = real((now() - began) / 1'000'000) / 1000;

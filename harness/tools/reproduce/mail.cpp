@@ -90,7 +90,9 @@ std::string ending_of(const Case& each, const Result& result, const Bisection& b
          paragraph(
              "No C program shows this fault. To see it, save the case below as bug.yaml, and "
              "run \"pmucheck run --cases bug.yaml --tune-system " +
-             std::string(each.recipe.draft.may_hang ? "--disposable " : "") + each.id + "\".") +
+             std::string(each.recipe.draft.may_hang || each.needs.intrusive ? "--disposable "
+                                                                            : "") +
+             each.id + "\".") +
          "---\n" + case_text(each.id, each, each.recipe.draft);
 }
 
