@@ -10,6 +10,12 @@
 #include "base/json.h"
 
 namespace pmucheck {
+namespace {
+
+/// The prefix stands for `through_perf` in a report that does not have that field.
+bool has_perfs_prefix(const Result& result) { return result.id.starts_with("perf."); }
+
+}  // namespace
 
 std::string status_name(Status status) {
   constexpr std::array kNames = {"pass", "fail", "xfail", "skip", "error"};
@@ -42,6 +48,7 @@ void to_json(Json& out, const Result& value) {
   if (!value.shapes.empty()) out["shapes"] = value.shapes;
   if (!value.layer.empty()) out["layer"] = value.layer;
   if (!value.layer_why.empty()) out["layer_why"] = value.layer_why;
+  if (value.through_perf || has_perfs_prefix(value)) out["through_perf"] = value.through_perf;
   if (!value.hurts.empty()) out["hurts"] = value.hurts;
   if (!value.reproduce.empty()) out["reproduce"] = value.reproduce;
   if (value.status == Status::kFail && value.shape.empty()) out["unjudged"] = value.unjudged;
@@ -55,6 +62,8 @@ void from_json(const Json& in, Result& value) {
     value.shapes = {"unexplained-shortfall", "excess", "count-short"};
   read_field(in, "layer", value.layer);
   read_field(in, "layer_why", value.layer_why);
+  value.through_perf = has_perfs_prefix(value);
+  read_field(in, "through_perf", value.through_perf);
   read_field(in, "hurts", value.hurts);
   read_field(in, "reproduce", value.reproduce);
   // Reports from before the field existed say it in these words.

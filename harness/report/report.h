@@ -65,6 +65,7 @@ struct Result {
   Strings shapes;         // all that were seen, in any trial; a saved report may not say
   std::string layer;      // of a violation in a run: "kernel" or "perf"
   std::string layer_why;  // for a run through perf: what told the layer
+  bool through_perf = false;
   bool unjudged = false;  // a skip that --require or a baseline made a failure
   std::string remedy;
   std::string hurts;                        // who is affected by the violation

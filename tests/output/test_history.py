@@ -65,6 +65,19 @@ def test_what_comes_and_goes_on_one_kernel_is_a_flake(history, nights, words):
     assert findings(history(*reports, status=0)) == {"flakes": 1}
 
 
+@pytest.mark.parametrize("case, fields, kind", [
+    ("mine", {"through_perf": True}, "fixed"),
+    ("mine", {}, "flakes"),
+    ("perf.mine", {"through_perf": False}, "flakes"),
+    ("perf.mine", {}, "fixed"),
+])
+def test_a_new_perf_can_fix_only_a_case_that_goes_through_it(history, tmp_path, case, fields, kind):
+    reports = [save(tmp_path / f"{perf}.json", [result(case, status, **fields)],
+                    machine={"perf": perf})
+               for perf, status in (("6.1", "fail"), ("6.12", "pass"))]
+    assert findings(history(*reports, status=0)) == {kind: 1}
+
+
 def test_a_regression_has_its_machine_its_kernels_and_their_bisection(pmucheck, history, nights):
     reports = nights("pass pass fail fail", "bad") + nights("pass pass pass pass", "good")
     bad, good = history(*reversed(reports), status=1)["machines"]

@@ -43,6 +43,7 @@ Result facts_of(const Result& saved) {
           .check = saved.check,
           .layer = saved.layer,
           .layer_why = saved.layer_why,
+          .through_perf = saved.through_perf,
           .events = saved.events,
           .rerun = saved.rerun,
           .perf_record = saved.perf_record,

@@ -217,6 +217,7 @@ ExaminedCase Runner::run(const Planned& planned) {
   run_trials(*this, planned, examined, ran);
   Result& result = examined.facts;
   result.layer = "kernel";
+  result.through_perf = ran.perf.has_value();
   if (ran.perf && std::ranges::count(examined.trials, Outcome::kViolated, &Finding::outcome) > 0)
     tell_layer(*this, planned, ran, examined);
   result.kernel_log = concatenated(earlier, log.take());

@@ -175,7 +175,10 @@ History history_of(const Strings& files, const Gauges& gauges) {
 }
 
 bool perf_has_changed(const PastRun& before, const PastRun& after, const std::string& id) {
-  return id.starts_with("perf.") && before.perf != after.perf;
+  return before.perf != after.perf &&
+         std::ranges::any_of(before.outcomes, [&](const CaseOutcome& outcome) {
+           return outcome.through_perf && *outcome.id == id;
+         });
 }
 
 std::string bisect_command(const Episode& regression, const std::string& id) {

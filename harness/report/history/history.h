@@ -17,7 +17,8 @@ struct CaseOutcome {
   const std::string* reason;  // empty for a pass
   Status status;
   bool judged;
-  bool known;        // a known issue describes it
+  bool known;  // a known issue describes it
+  bool through_perf = false;
   float figure = 0;  // of its check's gauge
   float limit = 0;   // 0 if there is none
 

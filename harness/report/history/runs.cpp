@@ -92,7 +92,8 @@ PastRun RunSet::reduce(const std::string& file, const Report& report) {
                         kept(passed ? "" : result.reason),
                         result.status,
                         was_judged(&result),
-                        result.is_known()};
+                        result.is_known(),
+                        result.through_perf};
     if (passed) note_gauge(result, outcome);
     run.outcomes.push_back(outcome);
   }

@@ -26,7 +26,7 @@ Strings machine_lines(const Machine& machine, const Result& result) {
                    fmt::format("Machine: {}, {} CPU{}{}", machine.arch, machine.cpus,
                                machine.cpus == 1 ? "" : "s",
                                machine.cpu_model.empty() ? "" : ", " + machine.cpu_model)};
-  if (result.id.starts_with("perf.")) lines.push_back("perf:    " + machine.perf);
+  if (result.through_perf) lines.push_back("perf:    " + machine.perf);
   if (!machine.hypervisor.empty()) lines.push_back("Guest of: " + machine.hypervisor);
   if (!machine.modelled.empty())
     lines.push_back("The PMU is a software model: " + machine.modelled);
