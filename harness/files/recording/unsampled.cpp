@@ -7,12 +7,6 @@ namespace {
 
 constexpr const char* kLongerWorkload = "record a longer workload";
 
-bool asks_for_more_samples(const Finding& finding) {
-  return finding.outcome == Outcome::kUndecided &&
-         (finding.remedy.starts_with("use a shorter period or") ||
-          finding.remedy.starts_with("sample a longer workload"));
-}
-
 void explain_silence(const Run& run, size_t number, uint64_t lifetime, Finding& finding) {
   const Event& event = run.events[number];
   const uint64_t period = period_in_effect(event.attr);
@@ -51,7 +45,7 @@ bool is_trace_unit(const Event& event, bool file_has_aux) {
 
 void explain_few_samples(const Run& run, size_t event, const EventHistory& history,
                          Finding& finding) {
-  if (!asks_for_more_samples(finding)) return;
+  if (finding.outcome != Outcome::kUndecided || !finding.lacks_samples) return;
   const Event& own = run.events[event];
   if (history.is_trace_unit) {
     finding.withdraw(own.name + " is a trace unit, whose data is not judged",

@@ -71,8 +71,9 @@ class BranchEmpty final : public Check {
     const double least = subject_.limits["least_samples"];
     // A short run is judged only if a long enough one would be mostly empty with as many.
     if (real(judged.all) < least && real(judged.empty) <= least * subject_.limits["mostly_empty"]) {
-      return undecided(fmt::format("{}: under {} samples is too few to judge", observed, least),
-                       "sample a longer workload that keeps its CPUs busy", metrics);
+      return short_of_samples(
+          fmt::format("{}: under {} samples is too few to judge", observed, least),
+          "sample a longer workload that keeps its CPUs busy", metrics);
     }
     const uint64_t wiped = wiped_before_the_interrupt(judged.all);
     const std::string reason =

@@ -39,7 +39,7 @@ class PeriodOutlier final : public LoopedCheck<PeriodOutlier> {
                                {"largest_tid", largest_.tid}};
     const double least = subject_.limits["least_samples"];
     if (real(seen.samples) < least) {
-      return undecided(
+      return short_of_samples(
           fmt::format("{} samples are too few to judge; it takes {}", seen.samples, least),
           "sample a longer workload, or at a higher frequency", metrics);
     }

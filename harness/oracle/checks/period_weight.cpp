@@ -79,8 +79,8 @@ class PeriodWeight final : public LoopedCheck<PeriodWeight> {
         {"counted", whole(counted_)}, {"periods_to_count", counted_ > 0 ? claimed_ / counted_ : 0},
         {"lost", seen.lost}};
     if (judged_ == 0) {
-      return undecided("no sample follows another without loss, at a period above the skid",
-                       "sample a longer workload", metrics);
+      return short_of_samples("no sample follows another without loss, at a period above the skid",
+                              "sample a longer workload", metrics);
     }
     if (off_ == 0 && ahead_.total() > 0) return violated(ahead_.examples(), metrics);
     if (off_ == 0) {

@@ -47,6 +47,7 @@ void judge_silence(const Subject& subject, const Reading& reading, Finding& find
       finding.remedy = "if the case is yours, check that its workload causes the event";
   } else if (settled.outcome == Outcome::kUndecided && is_only_absence(finding)) {
     finding.withdraw(settled.doubtful.doubt + ": " + reason, settled.doubtful.remedy);
+    finding.lacks_samples = settled.doubtful.lacks_samples;
   }
 }
 

@@ -23,6 +23,7 @@ void Finding::withdraw(std::string why, std::string how_to_judge) {
   outcome = Outcome::kUndecided;
   reason = std::move(why);
   remedy = std::move(how_to_judge);
+  lacks_samples = false;
   shape.clear();
   violations.clear();
 }
@@ -45,9 +46,16 @@ Finding undecided(std::string reason, std::string remedy, const JsonValue& metri
   return {.reason = std::move(reason), .remedy = std::move(remedy), .metrics = metrics};
 }
 
+Finding short_of_samples(std::string reason, std::string remedy, const JsonValue& metrics) {
+  Finding finding = undecided(std::move(reason), std::move(remedy), metrics);
+  finding.lacks_samples = true;
+  return finding;
+}
+
 Finding undecided(const Allowance& doubtful, const std::string& reason, const JsonValue& metrics) {
   Finding finding = undecided(doubtful.doubt + ": " + reason, doubtful.remedy, metrics);
   finding.foreseen = doubtful.foreseen;
+  finding.lacks_samples = doubtful.lacks_samples;
   return finding;
 }
 

@@ -28,10 +28,11 @@ struct Finding {
   Violations violations;  // every shape that was seen
   std::string remedy;     // for an undecided one
   JsonValue metrics = JsonValue::object();
-  JsonValue series;           // points to plot, from a Series
-  std::any figures;           // of a run, in the check's own type, for its `combine`
-  std::optional<size_t> run;  // of the trial, if the violation is of one
-  bool foreseen = false;      // It is undecided for the PMU and the period, whatever happened.
+  JsonValue series;            // points to plot, from a Series
+  std::any figures;            // of a run, in the check's own type, for its `combine`
+  std::optional<size_t> run;   // of the trial, if the violation is of one
+  bool foreseen = false;       // It is undecided for the PMU and the period, whatever happened.
+  bool lacks_samples = false;  // It is undecided, and more samples would decide it.
 
   /// Adds those that it does not have. If they are its first, it is violated from now on.
   void add(const Violations& more);
@@ -45,6 +46,9 @@ Finding violated(const Violations& violations, const JsonValue& metrics);
 Finding violated(std::string shape, std::string reason, const JsonValue& metrics);
 Finding undecided(std::string reason, std::string remedy,
                   const JsonValue& metrics = JsonValue::object());
+/// For one that more samples would decide.
+Finding short_of_samples(std::string reason, std::string remedy,
+                         const JsonValue& metrics = JsonValue::object());
 /// For a row that is undecided.
 Finding undecided(const Allowance& doubtful, const std::string& reason, const JsonValue& metrics);
 /// The first with the heaviest outcome, and the shapes of all.

@@ -81,8 +81,8 @@ inline LimitSpec raw_data() {
 }
 
 inline Finding too_few(uint64_t count, const char* things, const JsonValue& metrics) {
-  return undecided(fmt::format("{} {} are too few to judge", count, things),
-                   "use a shorter period or a longer workload", metrics);
+  return short_of_samples(fmt::format("{} {} are too few to judge", count, things),
+                          "use a shorter period or a longer workload", metrics);
 }
 
 inline LimitSpec least_records() {

@@ -252,14 +252,15 @@ Allowance cause::batches(const Span& span) {
   const uint64_t fewer =
       whole(either_way + (span.limit("slack_per_switch") * real(span.schedule_ins())));
   if (fewer == 0) return {};
-  return {"batches",
-          Basis::kLimit,
-          fewer,
-          whole(either_way),
-          span.limit("widest_spread"),
-          "there are too few samples, or too many switches, to tell a fault",
-          "use a shorter period or a longer workload",
-          true};
+  return {.cause = "batches",
+          .basis = Basis::kLimit,
+          .fewer = fewer,
+          .more = whole(either_way),
+          .most_share = span.limit("widest_spread"),
+          .doubt = "there are too few samples, or too many switches, to tell a fault",
+          .remedy = "use a shorter period or a longer workload",
+          .foreseen = true,
+          .lacks_samples = true};
 }
 
 }  // namespace pmucheck

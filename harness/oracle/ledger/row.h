@@ -45,8 +45,9 @@ struct Allowance {
   double most_share = basis == Basis::kGuess ? 0 : kAnyShare;
   std::string doubt{};  // why the row is not judged then
   const char* remedy = "";
-  bool foreseen = false;  // That doubt follows from the PMU and the period, whatever happens.
-  uint64_t used = 0;      // set by settle()
+  bool foreseen = false;       // That doubt follows from the PMU and the period, whatever happens.
+  bool lacks_samples = false;  // More samples would remove that doubt.
+  uint64_t used = 0;           // set by settle()
 };
 
 /// One stage of one event, in one step or in a whole run.

@@ -124,7 +124,7 @@ class AdjustedRate final : public LoopedCheck<AdjustedRate> {
     if (longest_.slow > allowed) found.push_back({"rate-too-low", text(longest_.slow, "slowly")});
     if (!found.empty()) return violated(found, metrics);
     if (timed_ <= allowed) {
-      return undecided(
+      return short_of_samples(
           fmt::format("{} intervals between samples are too few to judge; a ramp can take {}",
                       timed_, allowed),
           "sample a longer workload, or at a higher frequency", metrics);

@@ -20,7 +20,8 @@ std::unique_ptr<Check> compare_samples(const Subject& subject, Member member);
 std::unique_ptr<Check> compare_batches(const Subject& subject, Member member);
 
 inline Finding no_pairs() {
-  return undecided("no sample holds both the leader and the member", "sample a longer workload");
+  return short_of_samples("no sample holds both the leader and the member",
+                          "sample a longer workload");
 }
 
 /// The samples in which two clocks of a group parted by more than is allowed. Each context switch

@@ -36,7 +36,8 @@ Finding decide_period(const Subject& subject, const Row& row, const Settlement& 
                      kFreeThePmu);
   }
   if (row.left() > allowed) return holds(text, {});
-  Finding few = undecided(text + ": too few to judge", "use a shorter period or a longer workload");
+  Finding few =
+      short_of_samples(text + ": too few to judge", "use a shorter period or a longer workload");
   few.foreseen = true;
   return few;
 }
