@@ -4,7 +4,6 @@
 #include "oracle/checks/registry.h"
 
 namespace pmucheck {
-namespace {
 
 /// perf asks more of the kernel than a scenario's own events do: side-band records, events that
 /// start at an exec and share a ring, wake-ups, and the registers and stacks that it unwinds.
@@ -39,6 +38,8 @@ const Strings& cases_that_perf_relies_on() {
                                 "loss.accounting.page-faults"};
   return globs;
 }
+
+namespace {
 
 /// A runner for the same machine that saves no evidence, and counts for no coverage.
 Runner aside(const Runner& runner, uint64_t trials) {

@@ -44,6 +44,10 @@ TEST(Plan, EachFurtherCpuAddsToTheTimeLimit) {
   EXPECT_EQ(time_for_further_cpus(once, 1601), 0U);
 }
 
+TEST(Plan, EachGlobOfWhatPerfReliesOnSelectsACase) {
+  EXPECT_NO_THROW(require_matches(hybrid_plan("*", "0-256"), cases_that_perf_relies_on(), "case"));
+}
+
 TEST(Plan, CasesThatStrainThePmuComeLateAndThoseThatCanCrashLast) {
   const std::vector<Planned> plan = hybrid_plan("*", "0-256");
   const auto rank = [](const Planned& planned) {

@@ -67,6 +67,8 @@ struct Runner {
   ExaminedCase run(const Planned& planned);
 };
 
+/// Globs of the cases that must hold before a fault is put down to perf.
+const Strings& cases_that_perf_relies_on();
 /// Notes the verdict of a case, if it is on something that perf relies on.
 void note_if_relied_on(Runner& runner, const Result& result);
 /// Says whose fault the violation in a run through perf is. `ran` is the draft of that run.
