@@ -565,8 +565,8 @@
 - layer: perf
   case: perf.form.stat.repeat-interval
   shape: count-short
-  sign: last-run-alone
-  about: With -r, perf stat -I prints the intervals of one run alone.
+  sign: first-run-alone
+  about: With -r, perf stat -I prints the intervals of its first run alone.
   source: docs/results/findings.md, "Faults of perf"
 - layer: perf
   check: known-work

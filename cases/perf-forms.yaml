@@ -305,7 +305,7 @@
       - {name: one-cpu, scope: system, perf: {target: cpu}}
       - {name: repeat, events: *getppid, steps: [*counted, {name: syscalls, count: 600}, {name: syscalls, count: 1500}], perf: {repeat: true}}
       - {name: repeat-group, events: "{syscalls:sys_enter_getppid,syscalls:sys_enter_getppid}", steps: [*counted, *counted, *counted, *counted, *counted], perf: {repeat: true}}
-      - {name: repeat-interval, events: *getppid, steps: [&slow {name: syscalls, count: 10, gap: 25_000}, *slow], perf: {repeat: true, options: [-I, "10"]}}
+      - {name: repeat-interval, events: *getppid, steps: [{name: syscalls, count: 10, gap: 25_000}, {name: syscalls, count: 12, gap: 25_000}], perf: {repeat: true, options: [-I, "10"]}}
       - {name: pid-list, events: *getppid, steps: [*counted, {name: resident, thread: 1, each: *counted}, {name: resident, each: {name: syscalls, count: 70}}], perf: {target: pid}}
       - {name: cgroup-csv, events: *getppid, scope: cgroup, steps: [*counted], perf: {options: [-e, minor-faults, "-x,"]}}
       - {name: delay, events: *getppid, steps: [disable, *counted, enable, {name: syscalls, count: 100}], perf: {delay: 300}}

@@ -33,6 +33,7 @@ inline const Strings& sign_names() {
                                 "crossing-without-type",
                                 "earlier-period",
                                 "first-overflow-thrice",
+                                "first-run-alone",
                                 "fork-invalid",
                                 "last-run-alone",
                                 "leader-ahead",

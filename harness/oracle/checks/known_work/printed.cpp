@@ -104,6 +104,17 @@ void judge_columns(const StatTable& table, const std::string& command, Mismatche
   }
 }
 
+/// Under -r, a mean can be the last run's count, and the intervals can be the first run's alone.
+Strings signs_of_one_run(const Subject& subject, const Ledger::Printed& sum, uint64_t seen) {
+  if (subject.run().perf->repeats <= 1) return {};
+  const auto& steps = subject.model.steps();
+  const auto is_of = [&](const Step& run) { return seen == caused_in(subject.model, run).total(); };
+  if (sum.is_mean) return sign_if(is_of(steps.end()[-2]), "last-run-alone");
+  const auto first =
+      std::ranges::find_if(steps, [](const Step& step) { return step.work != nullptr; });
+  return sign_if(first != steps.end() && is_of(*first), "first-run-alone");
+}
+
 /// perf stat -r gives the standard error of the mean, which is known if each run's count is.
 void judge_spread(const Subject& subject, const StatTable::Row& row, Mismatches& found) {
   std::vector<double> counts;
@@ -144,12 +155,9 @@ uint64_t judge_printed_counts(const Subject& subject, const std::string& event, 
     for (const auto& [where, sum] : sums) {
       const Row row = ledger.printed(sum);
       const Settlement settled = settle(row);
-      const Step& last_run = subject.model.steps().end()[-2];
-      const bool is_of_last_run =
-          subject.run().perf->repeats > 1 && row.seen == caused_in(subject.model, last_run).total();
       found.add(settled,
                 {settled.is_short ? "count-short" : "count-excess",
-                 sign_if(is_of_last_run, "last-run-alone")},
+                 signs_of_one_run(subject, sum, row.seen)},
                 fmt::format("{} gives {} for {}{}, where {} are due", command, grouped(row.seen),
                             event, where, row.bounds().text()));
       due = std::max(due, row.bounds().least);
