@@ -17,6 +17,14 @@ std::vector<T> concatenated(std::vector<T> first, const std::vector<T>& second) 
   return first;
 }
 
+/// The words as exec(3) takes them. They must outlive the result.
+inline std::vector<char*> argv_of(Strings& words) {
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  return arguments;
+}
+
 Strings split(std::string_view text, char separator);
 /// What lies between spaces and tabs.
 Strings words_of(std::string_view text);

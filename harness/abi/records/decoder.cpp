@@ -220,11 +220,8 @@ void Decoder::decode_deferred_chain(std::string_view body, Sink& sink) {
   origin.size = static_cast<uint16_t>(size);
   Cursor in(body, order_, "a CALLCHAIN_DEFERRED record");
   in.u64();  // the cookie
-  const uint64_t depth = in.u64();
-  Words addresses = in.words(depth);
-  std::vector<uint64_t> chain(depth);
-  for (uint64_t& address : chain) address = addresses.u64();
-  sink.on_other({origin, abi::record::kCallchainDeferred, chain});
+  std::vector<uint64_t> copy;
+  sink.on_other({origin, abi::record::kCallchainDeferred, take_callchain(in, order_, copy)});
 }
 
 void Decoder::decode_side_band(uint32_t type, uint16_t misc, std::string_view body, Sink& sink) {

@@ -20,6 +20,11 @@ inline bool names_a_core_pmu(const std::string& name) {
   return name == "cpu" || name == "cpum_sf" || name.starts_with("cpu_") || name.starts_with("armv");
 }
 
+/// Whether `pmu` is of another kind of core than `own`, on a hybrid CPU.
+inline bool is_other_core_pmu(const std::string& pmu, const std::string& own) {
+  return pmu.starts_with("cpu_") && pmu != own;
+}
+
 /// Where records were made. What is not known is empty.
 struct Machine {
   std::string arch;

@@ -16,6 +16,20 @@ struct ReadTimes {
   uint64_t running = 0;
 };
 
+/// A depth and so many addresses. The result lies in the cursor's bytes or in `copy`.
+inline std::span<const uint64_t> take_callchain(Cursor& in, std::endian order,
+                                                std::vector<uint64_t>& copy) {
+  const uint64_t depth = in.u64();
+  const char* first = in.take(0).data();
+  Words addresses = in.words(depth);
+  // Few frames of a deep chain are ever read, so it is left in place where that can be done.
+  if (order == std::endian::native && reinterpret_cast<uintptr_t>(first) % 8 == 0)
+    return {reinterpret_cast<const uint64_t*>(first), static_cast<size_t>(depth)};
+  copy.resize(depth);
+  for (uint64_t& address : copy) address = addresses.u64();
+  return copy;
+}
+
 /// Decodes what read(2) and PERF_SAMPLE_READ give, into `counts`.
 inline ReadTimes decode_read(Cursor& in, uint64_t read_format, std::vector<Count>& counts) {
   const auto has = [&](uint64_t bit) { return (read_format & bit) != 0; };
@@ -137,7 +151,7 @@ class SampleLayout {
       sample.counts = arrays.counts;
       if (sample.id == 0 && !sample.counts.empty()) sample.id = sample.counts[0].id;
     } else if constexpr (kField.form == kCallchain) {
-      take_callchain(in, sample, arrays.callchain);
+      sample.callchain = take_callchain(in, sample.order, arrays.callchain);
     } else if constexpr (kField.form == kRaw) {
       take_raw(in, sample);
     } else if constexpr (kField.form == kBranches) {
@@ -153,20 +167,6 @@ class SampleLayout {
       static_assert(kField.form == kSized);
       in.take(in.u64());
     }
-  }
-
-  static void take_callchain(Cursor& in, Sample& sample, std::vector<uint64_t>& copy) {
-    const uint64_t depth = in.u64();
-    const char* first = in.take(0).data();
-    Words addresses = in.words(depth);
-    // Few frames of a deep chain are ever read, so it is left in place where that can be done.
-    if (sample.order == std::endian::native && reinterpret_cast<uintptr_t>(first) % 8 == 0) {
-      sample.callchain = {reinterpret_cast<const uint64_t*>(first), static_cast<size_t>(depth)};
-      return;
-    }
-    copy.resize(depth);
-    for (uint64_t& address : copy) address = addresses.u64();
-    sample.callchain = copy;
   }
 
   void take_raw(Cursor& in, Sample& sample) const {

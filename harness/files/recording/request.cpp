@@ -127,13 +127,11 @@ uint64_t Request::frequency_asked(const Wish& wish) const {
 Shortfall Request::substitution(size_t event) const {
   const auto found = wishes_.find(event);
   if (found == wishes_.end()) {
-    Shortfall unknown = cannot_show(
+    return inapplicable(
         "substituted",
         options_ ? "the command line does not name the event"
                  : "the file does not hold the arguments of 'perf record'",
         options_ ? "name each event once, with -e" : "run 'perf record' under 'pmucheck diagnose'");
-    unknown.state = Shortfall::State::kInapplicable;
-    return unknown;
   }
   const Wish& wish = found->second;
   const Attr& attr = events_[event].attr;

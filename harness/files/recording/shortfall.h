@@ -28,6 +28,10 @@ inline Shortfall cannot_show(const char* cause, std::string why, std::string wha
   return {cause, Shortfall::State::kUnknown, 0, std::move(why), std::move(what_to_record)};
 }
 
+inline Shortfall inapplicable(const char* cause, const char* why, const char* what_to_record) {
+  return {cause, Shortfall::State::kInapplicable, 0, why, what_to_record};
+}
+
 /// Every cause of an account, on one event.
 struct EventShortfalls {
   std::string event;

@@ -137,7 +137,9 @@ class Executor {
     const bool rearms = draft_.signal == Signal::kRearm;
     if (draft_.signal != Signal::kNone) worker_.count_signals(rearms ? counters_->first_fd() : -1);
     if (rearms || draft_.signal == Signal::kOverflow) {
-      for (const int fd : counters_->first_fds()) route_overflows(fd, worker_.pid());
+      for (const int fd : counters_->first_fds()) {
+        if (!route_overflows(fd, worker_.pid())) throw_errno("route overflow signals");
+      }
     }
     if (draft_.drains && !draft_.overwrites) {
       for (const Ring& ring : rings_) meanwhile_.fds.push_back(ring.fd());
@@ -262,9 +264,7 @@ class Executor {
   void perform(op::Read /*read*/, Mark& /*mark*/) {}
 
   void perform(op::Migrate /*migrate*/, Mark& mark) {
-    const uint32_t cpu = trace_.run.cpus[migrations_++ % trace_.run.cpus.size()];
-    confine_to(worker_.pid(), {cpu});
-    mark.result = cpu;
+    mark.result = migrations_.next(worker_.pid(), trace_.run.cpus);
   }
 
   void perform(op::Poll request, Mark& mark) {
@@ -316,7 +316,7 @@ class Executor {
   std::vector<Fd> neighbours_;
   std::vector<Ring> rings_;
   std::vector<WakeupWatch> watches_;
-  size_t migrations_ = 0;
+  Migrations migrations_;
   Trace trace_;
 };
 

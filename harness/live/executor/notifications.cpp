@@ -45,18 +45,16 @@ unsigned long trap_data_of(const siginfo_t& info) {
   return data;
 }
 
-void route_overflows(int fd, int pid) {
-  const f_owner_ex owner{F_OWNER_TID, pid};
-  if (fcntl(fd, F_SETOWN_EX, &owner) != 0 || fcntl(fd, F_SETSIG, SIGRTMIN) != 0 ||
-      fcntl(fd, F_SETFL, O_ASYNC) != 0) {
-    throw_errno("route overflow signals");
-  }
+bool route_overflows(int fd, int tid, int signal) {
+  const f_owner_ex owner{F_OWNER_TID, tid};
+  return fcntl(fd, F_SETOWN_EX, &owner) == 0 && fcntl(fd, F_SETSIG, signal) == 0 &&
+         fcntl(fd, F_SETFL, O_ASYNC) == 0;
 }
 
 void count_overflows(std::atomic<uint64_t>& count, int rearm_fd) {
   overflow_count = &count;
   event_to_rearm = rearm_fd;
-  struct sigaction action{};
+  struct sigaction action {};
   action.sa_sigaction = on_overflow;
   for (const int number : {SIGRTMIN, SIGTRAP}) {
     // A second SIGTRAP would be dropped while blocked. Real-time signals queue, and if they nested,

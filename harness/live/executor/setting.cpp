@@ -54,6 +54,12 @@ std::optional<Cgroup> cgroup_for(const Draft& draft) {
   return std::optional<Cgroup>(std::in_place);
 }
 
+uint32_t Migrations::next(int pid, const std::vector<uint32_t>& cpus) {
+  const uint32_t cpu = cpus[done_++ % cpus.size()];
+  confine_to(pid, {cpu});
+  return cpu;
+}
+
 void note_machine(const Host& host, Run& run) {
   const Event& first = run.events[0];
   run.tick = host.machine().tick;

@@ -22,4 +22,14 @@ std::vector<Target> targets_of(const Scenario& scenario, int pid,
                                const std::optional<Cgroup>& cgroup);
 std::optional<Cgroup> cgroup_for(const Draft& draft);
 
+/// Does the steps `migrate` of one run, which take its CPUs in turn.
+class Migrations {
+ public:
+  /// Confines the task to the next CPU, and gives that CPU.
+  uint32_t next(int pid, const std::vector<uint32_t>& cpus);
+
+ private:
+  size_t done_ = 0;
+};
+
 }  // namespace pmucheck

@@ -36,9 +36,9 @@ class KeptProcess {
 /// si_perf_data, which the C library does not name. It follows si_addr.
 unsigned long trap_data_of(const siginfo_t& info);
 
-/// In the runner: has each overflow of `fd` sent to `pid` as a real-time signal, since SIGIOs
-/// merge.
-void route_overflows(int fd, int pid);
+/// Has each overflow of `fd` sent to the thread `tid`, usually as a real-time signal, since SIGIOs
+/// merge. It gives false, with errno set, if the kernel refuses.
+bool route_overflows(int fd, int tid, int signal = SIGRTMIN);
 /// In the workload: counts overflow signals. If `rearm_fd` is open, each one re-arms it.
 void count_overflows(std::atomic<uint64_t>& count, int rearm_fd);
 /// In the workload: holds those signals back, or lets them in. Under a signal at each context

@@ -205,9 +205,7 @@ class PerfExecutor {
   }
 
   void perform(op::Migrate /*migrate*/, Mark& mark) {
-    const uint32_t cpu = run_.cpus[migrations_++ % run_.cpus.size()];
-    confine_to(worker().pid(), {cpu});
-    mark.result = cpu;
+    mark.result = migrations_.next(worker().pid(), run_.cpus);
   }
 
   void perform(const op::JoinCgroup& join, Mark& /*mark*/) {
@@ -337,7 +335,7 @@ class PerfExecutor {
   std::pair<Fd, Fd> acks_ = new_pipe();
   std::optional<PerfProcess> perf_;
   uint64_t launched_ = 0;
-  size_t migrations_ = 0;
+  Migrations migrations_;
   bool has_worked_ = false;
 };
 

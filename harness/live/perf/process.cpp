@@ -39,10 +39,10 @@ int pipe_of(std::string_view bytes) {
   auto [from, to] = new_pipe();
   if (fork() != 0) return dup(from.get());
   from.close();
-  while (!bytes.empty()) {
-    const ssize_t written = write(to.get(), bytes.data(), bytes.size());
-    if (written < 0) break;
-    bytes.remove_prefix(static_cast<size_t>(written));
+  try {
+    write_all(to.get(), bytes, "to perf");
+  } catch (const HarnessError&) {
+    _exit(1);
   }
   _exit(0);
 }
@@ -88,9 +88,7 @@ int PerfProcess::become_perf(const PerfHome& home) const {
   for (const int fd : launch_.passed_fds) fcntl(fd, F_SETFD, 0);
   leave_the_users_settings(home.path());
   Strings words = launch_.words;
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  const std::vector<char*> arguments = argv_of(words);
   if (chdir(home.path().c_str()) == 0) execv(arguments[0], arguments.data());
   dprintf(STDERR_FILENO, "%s\n", errno_text(errno).c_str());
   return 127;

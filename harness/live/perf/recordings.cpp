@@ -7,8 +7,8 @@ namespace {
 /// On a hybrid CPU perf opens an event on each core PMU, and may take a PMU's own encoding.
 bool stands_for(const Event& found, const Event& asked) {
   const perfdata::EventName name = perfdata::split_event_name(found.name);
-  const bool is_other_core = found.pmu.starts_with("cpu_") && found.pmu != asked.pmu;
-  if (is_other_core && kind_of(asked.attr) == Kind::kHardware) return false;
+  if (is_other_core_pmu(found.pmu, asked.pmu) && kind_of(asked.attr) == Kind::kHardware)
+    return false;
   if (asked.attr.type == abi::type::kBreakpoint) return found.attr.type == asked.attr.type;
   return name.base == perfdata::split_event_name(asked.name).base ||
          (found.attr.type == asked.attr.type && found.attr.config == asked.attr.config);

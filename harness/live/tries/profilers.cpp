@@ -1,6 +1,5 @@
 // What profilers and debuggers do with an event and its signal.
 
-#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
 #include <sys/ptrace.h>
@@ -10,6 +9,7 @@
 #include <csignal>
 #include <mutex>
 
+#include "live/executor/worker.h"
 #include "live/tries/own_event.h"
 #include "oracle/numbers.h"
 #include "scenario/workloads/children.h"
@@ -17,12 +17,6 @@
 
 namespace pmucheck {
 namespace {
-
-bool signal_thread_at_overflows(int event, pid_t tid, int signal) {
-  const f_owner_ex owner{F_OWNER_TID, tid};
-  return fcntl(event, F_SETOWN_EX, &owner) == 0 && fcntl(event, F_SETSIG, signal) == 0 &&
-         fcntl(event, F_SETFL, O_ASYNC) == 0;
-}
 
 struct ThreadSignals {
   int event = -1;
@@ -34,7 +28,7 @@ thread_local ThreadSignals thread_signals;
 /// Each thread opens its own event and does a different amount of work, as under async-profiler
 /// and Go's runtime. It must get one signal for each of its samples, and none of another's.
 Ending signal_each_thread(const Attempt& attempt) {
-  struct sigaction action{};
+  struct sigaction action {};
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   action.sa_sigaction = [](int /*number*/, siginfo_t* info, void* /*context*/) {
     ++(info->si_fd == thread_signals.event ? thread_signals.own : thread_signals.foreign);
@@ -49,7 +43,7 @@ Ending signal_each_thread(const Attempt& attempt) {
     const auto work_log = std::make_unique<WorkLog>();
     OwnEvent event(attempt.attr);
     thread_signals.event = event.fd();
-    const bool is_ready = event && signal_thread_at_overflows(event.fd(), gettid(), SIGRTMIN);
+    const bool is_ready = event && route_overflows(event.fd(), gettid(), SIGRTMIN);
     const Ending refusal = Ending::unprepared();
     const uint64_t samples =
         is_ready
@@ -107,7 +101,7 @@ Ending stop_at_counts(const Attempt& attempt) {
   Attr attr = attempt.attr;
   attr.sample_type = 0;
   const OwnEvent event(attr, {child});
-  if (!event || !signal_thread_at_overflows(event.fd(), child, SIGIO)) return Ending::unprepared();
+  if (!event || !route_overflows(event.fd(), child, SIGIO)) return Ending::unprepared();
   uint64_t furthest = 0;
   for (const uint64_t times : {3, 1, 7, 2, 5, 1}) {
     const uint64_t period = (times * attr.sample_period) + times;

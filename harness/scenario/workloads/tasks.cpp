@@ -105,9 +105,7 @@ void order_resident(const Workload& workload, WorkLog& work_log) {
 
 [[noreturn]] void become_command(const Workload& workload, WorkLog& /*work_log*/) {
   Strings words = workload.command_line();
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  const std::vector<char*> arguments = argv_of(words);
   static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
   static_cast<void>(std::signal(SIGXFSZ, SIG_DFL));
   execvp(words.at(0) == "pmucheck" ? "/proc/self/exe" : arguments[0], arguments.data());

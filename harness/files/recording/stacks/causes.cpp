@@ -15,10 +15,6 @@ constexpr const char* kBrokenStacks = "broken-stacks";
 constexpr uint64_t kDefaultMaxStack = 127;
 constexpr uint64_t kLeastWalks = 10;
 
-Shortfall inapplicable(const char* cause, const char* why, const char* what_to_record) {
-  return {cause, Shortfall::State::kInapplicable, 0, why, what_to_record};
-}
-
 Shortfall without_stacks(const char* cause) {
   return inapplicable(cause, "it has no call stack that can be judged",
                       "record a longer workload, from its start");

@@ -24,9 +24,8 @@ std::vector<StatTable::Row> rows_of_event(const Subject& subject, const StatTabl
   std::vector<StatTable::Row> rows;
   for (const StatTable::Row& row : table.rows) {
     const perfdata::EventName name = perfdata::split_event_name(row.event);
-    const bool is_other_core = names_a_core_pmu(name.pmu) && name.pmu != subject.event().pmu &&
-                               name.pmu.starts_with("cpu_");
-    if (name.base == base && !is_other_core && seen[{row.time, row.part, name.pmu}]++ == place)
+    if (name.base == base && !is_other_core_pmu(name.pmu, subject.event().pmu) &&
+        seen[{row.time, row.part, name.pmu}]++ == place)
       rows.push_back(row);
   }
   return rows;

@@ -33,8 +33,8 @@ void judge_attr(const Run& run, size_t index, Mismatches& found) {
   if (want.sample_period > 0) bits |= kFreq;
   if (!run.perf->defaults) {
     require("sample_period", want.sample_period, got.sample_period);
-    require("precise_ip", (want.flags & kPreciseMask) / (kPreciseMask / 3),
-            (got.flags & kPreciseMask) / (kPreciseMask / 3));
+    require("precise_ip", (want.flags & kPreciseMask) / kPreciseUnit,
+            (got.flags & kPreciseMask) / kPreciseUnit);
   }
   // perf does not inherit a group that it reads, unless both it and the kernel are 6.12 or later.
   if (!run.system_wide && !run.perf->asked[asked.leader].attr.samples(field::kRead))
