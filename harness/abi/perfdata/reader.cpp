@@ -209,7 +209,7 @@ void replay_records(std::string_view records, const std::vector<Event>& events, 
   for (Cursor in(records, order, "the last record"); in.left() > 0;) {
     const RecordHeader header = header_of(records.substr(records.size() - in.left()), order);
     const std::string_view whole = in.take(header.size);
-    if (header_of(whole, order).type == record::kFinishedRound) {
+    if (header.type == record::kFinishedRound) {
       sink.on_round();
     } else {
       decoder.decode(whole, sink);

@@ -34,19 +34,23 @@ Path find_program(const std::string& name) {
 PerfTool::PerfTool(const std::string& given) : path_(find_program(given.empty() ? "perf" : given)) {
   if (path_.empty() && !given.empty()) path_ = find_program("./" + given);
   trouble_ = given.empty() ? "there is no perf on PATH" : "there is no such program";
+  if (!given.empty() && version().empty())
+    throw InputError(
+        fmt::format("--perf {}: {}; give the path of a perf that runs here", given, trouble_));
+}
+
+const std::string& PerfTool::version() const {
+  if (version_) return *version_;
+  std::string& version = version_.emplace();
+  if (path_.empty()) return version;
   try {
-    const std::string said = path_.empty() ? "" : answer_to({"version", "--build-options"});
-    const Strings words = words_of(split(said, '\n')[0]);
-    if (words.size() > 2 && words[0] == "perf" && words[1] == "version") version_ = words[2];
-    if (!path_.empty())
-      trouble_ =
-          fmt::format("{} gives no version, but says '{}'", path_.string(), join(words, " "));
+    const Strings words = words_of(split(answer_to({"version", "--build-options"}), '\n')[0]);
+    if (words.size() > 2 && words[0] == "perf" && words[1] == "version") version = words[2];
+    trouble_ = fmt::format("{} gives no version, but says '{}'", path_.string(), join(words, " "));
   } catch (const std::runtime_error& error) {
     trouble_ = error.what();
   }
-  if (version_.empty() && !given.empty())
-    throw InputError(
-        fmt::format("--perf {}: {}; give the path of a perf that runs here", given, trouble_));
+  return version;
 }
 
 const PerfTool& PerfTool::on_path() {
@@ -76,15 +80,15 @@ void PerfTool::require_options(const Strings& words) const {
     const bool needs_skeletons = name == "--off-cpu" || name == "--bpf-counters";
     throw Unsupported(
         needs_skeletons
-            ? fmt::format("perf {} is built without BPF skeletons, which {} needs", version_, name)
-            : fmt::format("perf {} {} has no {}", version_, words[0], name),
+            ? fmt::format("perf {} is built without BPF skeletons, which {} needs", version(), name)
+            : fmt::format("perf {} {} has no {}", version(), words[0], name),
         needs_skeletons ? "give --perf a perf that is built with BUILD_BPF_SKEL=1"
                         : "give --perf a newer perf");
   }
 }
 
 void PerfTool::require_fit_for(const Scenario& scenario, const Host& host) const {
-  if (version_.empty()) throw Unsupported(trouble_, kGivePerf);
+  if (version().empty()) throw Unsupported(trouble_, kGivePerf);
   if (!proc_is_ours()) {
     throw Unavailable("/proc is not of this PID namespace, so perf cannot find the workload there",
                       "mount one that is, as with 'unshare --mount-proc'");
@@ -98,7 +102,7 @@ void PerfTool::require_fit_for(const Scenario& scenario, const Host& host) const
       return features.contains(name) && features.at(name);
     };
     if (is_needed && features.contains(any_of[0]) && std::ranges::none_of(any_of, has))
-      throw Unsupported(fmt::format("perf {} is built without {}", version_, what),
+      throw Unsupported(fmt::format("perf {} is built without {}", version(), what),
                         "give --perf a perf that has it");
   };
   const bool uses_bpf = use.has_option("--off-cpu") || use.has_option("--bpf-counters");
@@ -109,7 +113,7 @@ void PerfTool::require_fit_for(const Scenario& scenario, const Host& host) const
   // A perf that is too old to list its skeletons has no BPF filters.
   const bool filters = use.has_option("--filter");
   if (filters && !(features.contains("bpf_skeletons") && features.at("bpf_skeletons")))
-    throw Unsupported(fmt::format("perf {} has no BPF filter for samples", version_),
+    throw Unsupported(fmt::format("perf {} has no BPF filter for samples", version()),
                       "give --perf a newer perf that is built with BUILD_BPF_SKEL=1");
   require_built(use.has_option("-z"), {"zstd"}, "zstd");
   require_built(use.call_graph.starts_with("dwarf"), {"libunwind", "libdw-dwarf-unwind"},

@@ -14,8 +14,8 @@ class PerfTool {
   static const PerfTool& on_path();
 
   [[nodiscard]] const Path& path() const { return path_; }
-  /// Empty if there is no perf that runs.
-  [[nodiscard]] const std::string& version() const { return version_; }
+  /// Empty if there is no perf that runs. The first call starts perf.
+  [[nodiscard]] const std::string& version() const;
   /// Throws Unsupported if this perf, or this machine, lacks what it takes to run `scenario`.
   void require_fit_for(const Scenario& scenario, const Host& host) const;
 
@@ -25,8 +25,8 @@ class PerfTool {
   void require_options(const Strings& words) const;
 
   Path path_;
-  std::string version_;
-  std::string trouble_;  // why there is no version
+  mutable std::optional<std::string> version_;
+  mutable std::string trouble_;  // why there is no version
   mutable std::map<Strings, std::string> answers_;
 };
 

@@ -192,6 +192,7 @@ Ending compare_build_ids(const Attempt& attempt) {
   const std::vector<uint8_t> build_id = own_build_id();
   if (build_id.empty()) return Ending::untried();
   const auto earlier = chains_by_address(attempt);
+  const StackRequest request(attempt);
   std::array<bpf_stack_build_id, kFrames> frames{};
   BpfLog log(attempt.attr, 1 + (sizeof frames / 8));
   log.code().copy(kR1, kR6).copy(kR2, kR7, 8).set(kR3, sizeof frames);
@@ -204,7 +205,7 @@ Ending compare_build_ids(const Attempt& attempt) {
   const auto judge = [&](const BpfLog::Entry& entry, const OwnEvent::Record& sample) {
     if (!earlier.contains(sample.ip)) return std::string();
     std::memcpy(frames.data(), &entry[1], sizeof frames);
-    Words64 due = StackRequest(attempt).frames_of(earlier.at(sample.ip));
+    Words64 due = request.frames_of(earlier.at(sample.ip));
     due.resize(std::min(due.size(), kFrames));
     has_frames = has_frames || !due.empty();
     if (entry[0] != due.size() * sizeof frames[0])
