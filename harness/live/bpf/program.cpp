@@ -111,10 +111,9 @@ Fd BpfCode::load_as(bpf_prog_type type) const {
                                    instructions_.size(), nullptr));
 }
 
-Fd new_bpf_map(bpf_map_type type, uint32_t value_bytes, uint32_t elements, uint32_t flags) {
-  const bpf_map_create_opts options{.sz = sizeof options, .map_flags = flags};
+Fd new_bpf_map(bpf_map_type type, uint32_t value_bytes, uint32_t elements) {
   Fd map = owned_by_us(
-      bpf_map_create(type, "pmucheck", sizeof(uint32_t), value_bytes, elements, &options));
+      bpf_map_create(type, "pmucheck", sizeof(uint32_t), value_bytes, elements, nullptr));
   if (!map) throw_errno("make a BPF map");
   return map;
 }

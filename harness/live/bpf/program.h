@@ -49,7 +49,7 @@ class BpfCode {
 };
 
 /// A map with keys of 32 bits. Throws HarnessError.
-Fd new_bpf_map(bpf_map_type type, uint32_t value_bytes, uint32_t elements, uint32_t flags = 0);
+Fd new_bpf_map(bpf_map_type type, uint32_t value_bytes, uint32_t elements);
 /// An element as words; empty if the map has none under that key.
 std::vector<uint64_t> bpf_element(const Fd& map, uint32_t key, size_t words);
 

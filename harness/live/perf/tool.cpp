@@ -109,8 +109,8 @@ void PerfTool::require_fit_for(const Scenario& scenario, const Host& host) const
   const auto is_tracepoint = [](const Event& each) {
     return each.attr.type == abi::type::kTracepoint;
   };
-  require_built(uses_bpf, {"bpf_skeletons"}, "BPF skeletons (BUILD_BPF_SKEL=1)");
-  // A perf that is too old to list its skeletons has no BPF filters.
+  // perf's help tells whether it has its other BPF options, but lists --filter in every build. A
+  // perf that is too old to list its skeletons has no BPF filters.
   const bool filters = use.has_option("--filter");
   if (filters && !(features.contains("bpf_skeletons") && features.at("bpf_skeletons")))
     throw Unsupported(fmt::format("perf {} has no BPF filter for samples", version()),

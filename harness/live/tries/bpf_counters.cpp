@@ -8,8 +8,8 @@
 namespace pmucheck {
 namespace {
 
-Fd event_array(uint32_t elements, uint32_t flags = 0) {
-  return new_bpf_map(BPF_MAP_TYPE_PERF_EVENT_ARRAY, sizeof(int), elements, flags);
+Fd event_array(uint32_t elements) {
+  return new_bpf_map(BPF_MAP_TYPE_PERF_EVENT_ARRAY, sizeof(int), elements);
 }
 
 /// Reads an element by both helpers into a map: the count and the two times, and the count again.
@@ -46,7 +46,7 @@ Ending read_counter(const Attempt& attempt) {
     const Reading after = counter.reading();
     if (!error || has_waited(counter)) return Ending::untried();
     const std::vector<uint64_t> seen = bpf_element(result, 0, 4);
-    const auto is_within = [&](uint64_t value, uint64_t Reading::* field) {
+    const auto is_within = [&](uint64_t value, uint64_t Reading::*field) {
       // Loading the program takes time too, and on a whole CPU other tasks add to a count.
       const bool is_mostly_work =
           field == &Reading::value && target.pid == 0 && kind_of(attr) != Kind::kClock;

@@ -21,29 +21,28 @@ void note_limits(const Limits& limits, Found found, Result& result) {
   }
 }
 
+/// Whether the issue "shows", or else why it excuses nothing here.
+const char* state_of(const KnownIssue& issue, const Judge& judge) {
+  if (issue.is_ruled_out_on(judge.machine)) return "should-be-fixed";
+  return !issue.expires.empty() && judge.today > issue.expires ? "expired" : "shows";
+}
+
 IssueNote note_of(const KnownIssue& issue, const char* state) {
   return {state, issue.about, issue.source, issue.ticket, issue.from};
 }
 
-/// The known issue that excuses a violation, or else one that would have. It sets `is_perfs` by the
-/// first kind.
-std::optional<IssueNote> issue_of(const Judge& judge, const ExaminedCase& examined,
-                                  const Violation& violation, bool& is_perfs) {
-  std::optional<IssueNote> note;
+/// The known issue that excuses a violation, or else one that would have, or else null.
+const KnownIssue* issue_of(const Judge& judge, const ExaminedCase& examined,
+                           const Violation& violation) {
+  const KnownIssue* found = nullptr;
   for (const KnownIssue* issue : judge.issues_for(examined, violation)) {
     if (issue->shape != violation.shape || (issue->is_perfs && !examined.went_through_perf()) ||
         (!issue->sign.empty() && !contains(violation.signs, issue->sign)))
       continue;
-    if (issue->is_ruled_out_on(judge.machine)) {
-      note = note_of(*issue, "should-be-fixed");
-    } else if (!issue->expires.empty() && judge.today > issue->expires) {
-      note = note_of(*issue, "expired");
-    } else {
-      is_perfs = issue->is_perfs;
-      return note_of(*issue, "shows");
-    }
+    found = issue;
+    if (std::string_view(state_of(*issue, judge)) == "shows") break;
   }
-  return note;
+  return found;
 }
 
 /// For a new fault that one of the user's own entries describes, but for other machines.
@@ -71,8 +70,9 @@ Decision weigh_violations(const Judge& judge, const ExaminedCase& examined, Resu
   for (const Finding& trial : examined.trials) {
     for (const Violation& violation : trial.violations) {
       if (!contains(result.shapes, violation.shape)) result.shapes.push_back(violation.shape);
-      bool is_perfs = false;
-      const auto note = issue_of(judge, examined, violation, is_perfs);
+      const KnownIssue* issue = issue_of(judge, examined, violation);
+      const auto note =
+          issue != nullptr ? std::optional(note_of(*issue, state_of(*issue, judge))) : std::nullopt;
       const Found found = note && note->state == "shows" ? Found::kKnownFaults : Found::kFault;
       if (found <= decision.found) continue;
       decision = {found, &trial};
@@ -82,8 +82,8 @@ Decision weigh_violations(const Judge& judge, const ExaminedCase& examined, Resu
       result.remedy = note ? "" : remedy_for_stale_entry(judge, examined, violation);
       result.layer = examined.facts.layer;
       result.layer_why = examined.facts.layer_why;
-      if (found == Found::kKnownFaults && !result.layer.empty()) {
-        result.layer = is_perfs ? "perf" : "kernel";
+      if (issue != nullptr && found == Found::kKnownFaults && !result.layer.empty()) {
+        result.layer = issue->is_perfs ? "perf" : "kernel";
         result.layer_why.clear();
       }
       const CheckType* check = find_check(violation.check.empty() ? result.check : violation.check);
