@@ -73,8 +73,10 @@ std::string explanation(const Planned& planned, const Judge& judge) {
          field_line("Needs:", sysctls_text(each.needs)) +
          field_line("Shapes:", join(each.check->shapes, ", ")) +
          field_line("With perf:", perf_line(draft)) +
-         field_line("As C:",
-                    has_program(planned, judge.profile) ? "pmucheck reproduce " + each.id : "") +
+         field_line(draft.perf ? "As a script:" : "As C:",
+                    has_program(original_on(planned, Host()), judge.profile)
+                        ? "pmucheck reproduce " + each.id
+                        : "") +
          limits_text(planned, judge.profile) + issues_text(planned, judge);
 }
 

@@ -111,7 +111,10 @@ class ExploreCommand {
     Strings words = concatenated({program_, "run"}, judging_.repeated());
     words.insert(words.end(), {"--cases", file.string(), result.id, "--tune-system"});
     result.rerun = shell_line(for_the_reader(words));
-    if (has_program(discovery.plan, judge.profile, result.shape))
+    // What was opened before the scenario was shrunk is not what its case file opens.
+    result.fitted_case.clear();
+    if (has_program(original_of(discovery.plan, {.shape = result.shape}, report_.machine),
+                    judge.profile))
       result.reproduce = judging_.reproduce_line(program_, {file.string()});
     write_whole_file(file, discovery.case_file);
     add(result, {{"file", file.string()}, {"text", discovery.case_file}});

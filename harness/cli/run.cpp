@@ -96,10 +96,11 @@ class RunCommand {
     return for_the_reader(words);
   }
 
-  [[nodiscard]] std::string reproduce_line(const Planned& planned, const ExaminedCase& examined,
+  [[nodiscard]] std::string reproduce_line(const Planned& planned, const Result& result,
                                            const Judge& judge) const {
-    const std::string shape = judge.decide(examined).shape;
-    if (shape.empty() || !has_program(planned, judge.profile, shape)) return "";
+    if (result.shape.empty() ||
+        !has_program(original_of(planned, result, report_.machine), judge.profile))
+      return "";
     Strings naming = {planned.of.id};
     for (const std::string& path : selection_.paths) naming.insert(naming.end(), {"--cases", path});
     return judging_.reproduce_line(report_.command[0], naming);
@@ -117,8 +118,8 @@ class RunCommand {
       for (const Planned& planned : plan) {
         begin_case(planned, plan.size(), runner.judge, journal);
         ExaminedCase examined = runner.run(planned);
-        examined.facts.reproduce = reproduce_line(planned, examined, runner.judge);
-        const Result result = runner.judge.decide(examined, baseline_ ? &*baseline_ : nullptr);
+        Result result = runner.judge.decide(examined, baseline_ ? &*baseline_ : nullptr);
+        result.reproduce = examined.facts.reproduce = reproduce_line(planned, result, runner.judge);
         note_if_relied_on(runner, result);
         report_.results.back() = result;
         report_.running.clear();

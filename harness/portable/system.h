@@ -6,12 +6,25 @@
  */
 #pragma once
 #endif
+#ifdef PRINTED
+#ifndef WITHOUT_keeps_frames
+#pragma GCC optimize("no-omit-frame-pointer", "no-optimize-sibling-calls")
+#if defined(__s390x__)
+#pragma GCC target("backchain")
+#endif
+#endif
+#endif
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#ifndef WITHOUT___get_cpuid
+#if defined(__x86_64__) && !defined(__cplusplus)
+#include <cpuid.h>
+#endif
+#endif
 #ifndef WITHOUT_fnmatch
 #include <fnmatch.h>
 #endif
@@ -22,6 +35,9 @@
 #ifdef PRINTED
 #include <linux/bpf.h>
 #endif
+#endif
+#ifndef WITHOUT_SYS_capset
+#include <linux/capability.h>
 #endif
 #ifndef WITHOUT_HW_BREAKPOINT_W
 #include <linux/hw_breakpoint.h>
@@ -50,8 +66,16 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#ifndef WITHOUT_ptrace
+#ifndef __cplusplus
+#include <sys/ptrace.h>
+#endif
+#endif
 #ifndef WITHOUT_rusage
 #include <sys/resource.h>
+#endif
+#ifndef WITHOUT_socketpair
+#include <sys/socket.h>
 #endif
 #ifndef WITHOUT_mkdir
 #include <sys/stat.h>
@@ -65,5 +89,7 @@
 #include <linux/version.h>
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 0, 0)
 #define PERF_FORMAT_LOST (1U << 4)
+#define PERF_BR_ERET 11
+#define PERF_BR_IRQ 12
 #endif
 #endif

@@ -51,6 +51,8 @@ void to_json(Json& out, const Result& value) {
   if (value.through_perf || has_perfs_prefix(value)) out["through_perf"] = value.through_perf;
   if (!value.hurts.empty()) out["hurts"] = value.hurts;
   if (!value.reproduce.empty()) out["reproduce"] = value.reproduce;
+  if (!value.fitted_case.empty()) out["fitted_case"] = value.fitted_case;
+  if (value.least_period > 0) out["least_period"] = value.least_period;
   if (value.status == Status::kFail && value.shape.empty()) out["unjudged"] = value.unjudged;
 }
 
@@ -66,6 +68,8 @@ void from_json(const Json& in, Result& value) {
   read_field(in, "through_perf", value.through_perf);
   read_field(in, "hurts", value.hurts);
   read_field(in, "reproduce", value.reproduce);
+  read_field(in, "fitted_case", value.fitted_case);
+  read_field(in, "least_period", value.least_period);
   // Reports from before the field existed say it in these words.
   value.unjudged = value.status == Status::kFail && value.shape.empty() &&
                    value.reason.find(", but not judged: ") != std::string::npos;

@@ -80,8 +80,10 @@ struct Result {
   std::vector<JsonValue> events;  // name, pmu and attr of each
   std::string rerun;
   std::string perf_record;
-  std::string reproduce;  // the command that prints it as C, for a violation that has a program
-  Strings kernel_log;     // what the kernel logged while the case ran
+  std::string reproduce;    // the command that prints it as C, for a violation that has a program
+  std::string fitted_case;  // the run as a case file, if fitting or a sweep made it unlike its case
+  uint64_t least_period = 0;  // that the event's PMU publishes
+  Strings kernel_log;         // what the kernel logged while the case ran
   std::optional<uint64_t> taint;
   double seconds = 0;
 

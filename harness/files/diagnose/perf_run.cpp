@@ -23,7 +23,7 @@ class SignalsToPerf {
  public:
   explicit SignalsToPerf(pid_t perf) {
     running_perf = perf;
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     action.sa_sigaction = [](int number, siginfo_t* from, void* /*context*/) {
       // A terminal sends Ctrl-C to perf too.
@@ -42,7 +42,7 @@ class SignalsToPerf {
 };
 
 bool is_pipe(int fd) {
-  struct stat status {};
+  struct stat status{};
   return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
@@ -52,7 +52,7 @@ bool gains_privileges(const std::string& program) {
   const bool is_path = program.find('/') != std::string::npos || search == nullptr;
   for (const std::string& folder : is_path ? Strings{"."} : split(search, ':')) {
     const Path file = Path(folder) / program;
-    struct stat status {};
+    struct stat status{};
     if (access(file.c_str(), X_OK) != 0 || stat(file.c_str(), &status) != 0) continue;
     return geteuid() != 0 && ((status.st_mode & (S_ISUID | S_ISGID)) != 0 ||
                               getxattr(file.c_str(), "security.capability", nullptr, 0) > 0);

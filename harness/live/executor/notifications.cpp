@@ -54,7 +54,7 @@ bool route_overflows(int fd, int tid, int signal) {
 void count_overflows(std::atomic<uint64_t>& count, int rearm_fd) {
   overflow_count = &count;
   event_to_rearm = rearm_fd;
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = on_overflow;
   for (const int number : {SIGRTMIN, SIGTRAP}) {
     // A second SIGTRAP would be dropped while blocked. Real-time signals queue, and if they nested,

@@ -49,8 +49,9 @@ bool host_may_hold_a_counter(const Machine& machine) {
 /// A crash would end the run and show nothing new.
 void refuse_known_crash(const Judge& judge, const Planned& planned) {
   const Case& each = planned.of;
-  for (const KnownIssue* issue : judge.issues_for({.facts = {each.id, each.check->name},
-                                 .traits = traits_of(outline_of(planned), each.id)})) {
+  for (const KnownIssue* issue :
+       judge.issues_for({.facts = {each.id, each.check->name},
+                         .traits = traits_of(outline_of(planned), each.id)})) {
     if (issue->shape == kCrashShape && !issue->is_ruled_out_on(judge.machine))
       throw Unsupported(
           fmt::format("a known issue can crash this kernel ({}): {}", issue->from, issue->about),
@@ -138,6 +139,20 @@ void tune(const Runner& runner, const Planned& planned, std::optional<Tuning>& t
   }
 }
 
+/// Notes the run that a program is printed from: one with a violation, or else the one that is
+/// least likely to be throttled.
+void note_run(const Planned& planned, const Trial& trial, const std::vector<Finding>& findings,
+              Result& result) {
+  const bool is_violated = findings.back().outcome == Outcome::kViolated;
+  if (!is_violated && findings.size() > 1) return;
+  const Draft& draft =
+      trial.drafts[is_violated ? findings.back().run.value_or(trial.drafts.size() - 1) : 0];
+  const Case& each = planned.of;
+  const bool is_as_written = draft == each.recipe.draft && !each.recipe.sweeps();
+  result.fitted_case = is_as_written ? "" : case_text(each.id, each, draft);
+  result.least_period = trial.traces[0].run.least_period;
+}
+
 /// Sets `ran` to the draft of the run that was violated, or else of the last.
 void run_trials(Runner& runner, const Planned& planned, ExaminedCase& examined, Draft& ran) {
   const Case& each = planned.of;
@@ -161,6 +176,7 @@ void run_trials(Runner& runner, const Planned& planned, ExaminedCase& examined, 
       findings.push_back(
           runner.judge.examine(*each.check, examined.limits, each.id, captures_of(trial.traces)));
       ran = trial.drafts[findings.back().run.value_or(trial.drafts.size() - 1)];
+      note_run(planned, trial, findings, examined.facts);
       if (runner.on_trial) runner.on_trial(each, trial);
     }
   } catch (const Unavailable& obstacle) {

@@ -1,9 +1,11 @@
-// The step `try`.
+// The step `try`. Most of its programs are in portable/tries. Those here need libbpf, the parser of
+// events, or what the runner has for cgroups and hotplug.
 
 #pragma once
 
 #include "base/mapping.h"
 #include "live/host/open_event.h"
+#include "portable/tries/try.h"
 #include "scenario/trace.h"
 
 namespace pmucheck {
@@ -35,11 +37,10 @@ struct Attempt {
   Attr attr;  // disabled, unless the settings say otherwise
   std::string pmu;
   Target target;
-  int first_fd;
   const Host& host;
+  const ::attempt& portable;  // the same, for the functions in C
 
   [[nodiscard]] uint64_t setting(const char* name, uint64_t usual = 0) const;
-  [[nodiscard]] Fd open() const;
   /// An enabled event of the same source that can join the copy's group.
   [[nodiscard]] Attr member() const;
   /// A generic hardware event that counts user mode on the copy's PMU.
@@ -61,21 +62,14 @@ TriedPrograms programs_on_bpf_counters();
 TriedPrograms programs_on_bpf_output();
 TriedPrograms programs_on_bpf_samples();
 TriedPrograms programs_on_bpf_stacks();
-TriedPrograms programs_on_branches();
 TriedPrograms programs_on_cgroups();
-TriedPrograms programs_on_counters();
-TriedPrograms programs_on_counts();
-TriedPrograms programs_on_facilities();
-TriedPrograms programs_on_interrupts();
-TriedPrograms programs_on_lives();
-TriedPrograms programs_on_profilers();
-TriedPrograms programs_on_records();
+TriedPrograms programs_on_offline_cpus();
 TriedPrograms programs_on_sysfs();
-TriedPrograms programs_on_user_access();
-/// Opens, changes and closes events in a seeded random order.
-Ending churn_events(const Attempt& attempt);
-/// Does so with a few events, and holds each against a known loop after every change.
-Ending shuffle_events(const Attempt& attempt);
+
+/// Whether the call's program is in portable/tries, and so can be printed.
+bool is_portable_try(const std::string& call);
+/// Without the fields that this build's headers lack. A probe's config1 points into `attr`.
+perf_event_attr native_attr(const Attr& attr);
 
 /// Does an op::Try with a copy of `first`, which is open on `target` as `first_fd`.
 void attempt(const op::Try& call, const Event& first, Target target, int first_fd, const Host& host,

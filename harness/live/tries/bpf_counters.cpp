@@ -46,7 +46,7 @@ Ending read_counter(const Attempt& attempt) {
     const Reading after = counter.reading();
     if (!error || has_waited(counter)) return Ending::untried();
     const std::vector<uint64_t> seen = bpf_element(result, 0, 4);
-    const auto is_within = [&](uint64_t value, uint64_t Reading::*field) {
+    const auto is_within = [&](uint64_t value, uint64_t Reading::* field) {
       // Loading the program takes time too, and on a whole CPU other tasks add to a count.
       const bool is_mostly_work =
           field == &Reading::value && target.pid == 0 && kind_of(attr) != Kind::kClock;

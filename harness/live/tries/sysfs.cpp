@@ -1,6 +1,4 @@
-// Programs that hold what a PMU says in sysfs against what it does.
-
-#include <fcntl.h>
+// Programs that open the events which a PMU lists in sysfs.
 
 #include "abi/events/event_syntax.h"
 #include "live/tries/own_event.h"
@@ -73,49 +71,6 @@ Ending open_unlisted(const Attempt& attempt) {
   return {ENOENT};
 }
 
-Ending compare_pmu_file(const Attempt& attempt) {
-  const auto held = read_pmu_file(attempt.host.pmu_folder(attempt.pmu) / attempt.call.file);
-  if (!held) return {ENOENT};
-  return attempt.call.text.empty() || glob_matches(attempt.call.text, *held)
-             ? Ending{}
-             : Ending::wrong(fmt::format("the file holds '{}'", *held));
-}
-
-/// The file is to hold the text if it takes it, and else what it held. That is then put back.
-Ending change_pmu_file(const Attempt& attempt) {
-  const Path path = attempt.host.pmu_folder(attempt.pmu) / attempt.call.file;
-  const auto before = read_pmu_file(path);
-  const Fd file(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW));
-  if (!before || !file) return Ending::untried();
-  const auto put = [&](const std::string& text) {
-    return Ending::of(pwrite(file.get(), text.data(), text.size(), 0) > 0);
-  };
-  const Ending ending = put(attempt.call.text);
-  const std::string after = read_pmu_file(path).value_or("");
-  put(*before);
-  return after == (ending.error == 0 ? attempt.call.text : *before)
-             ? ending
-             : Ending::wrong(
-                   fmt::format("the file held '{}', and then holds '{}'", *before, after));
-}
-
-Ending find_pmu_files(const Attempt& attempt) {
-  for (const Pmu& pmu : attempt.host.machine().pmus) {
-    if (!read_kernel_file(attempt.host.pmu_folder(pmu.name) / "type"))
-      return Ending::wrong(fmt::format("the PMU {} has no file 'type' in sysfs", pmu.name));
-  }
-  for (const Pmu& pmu : attempt.host.machine().core_pmus()) {
-    for (const char* folder : {"caps", "events", "format"}) {
-      const Path path = attempt.host.pmu_folder(pmu.name) / folder;
-      for (const std::string& name : list_folder(path)) {
-        if (!read_kernel_file(path / name))
-          return Ending::wrong(fmt::format("{}/{}/{} cannot be read", pmu.name, folder, name));
-      }
-    }
-  }
-  return attempt.host.machine().pmus.empty() ? Ending::untried() : Ending{};
-}
-
 /// Intel's top-down metrics are shares of the slots of their leader.
 Ending open_metrics(const Attempt& attempt) {
   if (!lists_event(attempt, "slots") || !lists_event(attempt, "topdown-retiring"))
@@ -131,46 +86,12 @@ Ending open_metrics(const Attempt& attempt) {
                        "topdown-retiring, which sysfs lists, in percent of the slots");
 }
 
-Ending open_most_precise(const Attempt& attempt) {
-  const auto most = kernel_number(attempt.host.pmu_folder(attempt.pmu) / "caps/max_precise");
-  if (!most) return Ending::untried();
-  for (uint64_t level = 0; level <= 3; ++level) {
-    Attr attr = attempt.attr;
-    apply_settings(attr, {{"precise_ip", level}});
-    if (static_cast<bool>(try_open(attr, attempt.target)) != (level <= *most))
-      return Ending::wrong(fmt::format("caps/max_precise is {}, and a precise_ip of {} {}", *most,
-                                       level, level <= *most ? "is refused" : "opens"));
-  }
-  return {};
-}
-
-/// Arm has the threshold in bits 5 to 16 of config1.
-Ending open_over_threshold(const Attempt& attempt) {
-  const auto most = kernel_number(attempt.host.pmu_folder(attempt.pmu) / "caps/threshold_max");
-  if (!most || *most >= 0xfff) return Ending::untried();
-  Attr attr = attempt.attr;
-  attr.config1 |= (*most + 1) << 5;
-  return Ending::of(static_cast<bool>(try_open(attr, attempt.target)));
-}
-
-/// Only a write to PMSWINC raises it, which the kernel lets no task make.
-Ending find_sw_incr(const Attempt& attempt) {
-  return lists_event(attempt, "sw_incr") ? Ending::wrong("sysfs lists sw_incr, which never counts")
-                                         : Ending{};
-}
-
 }  // namespace
 
 TriedPrograms programs_on_sysfs() {
   return {{"open-listed", open_listed},
           {"open-unlisted", open_unlisted},
-          {"pmu-files", find_pmu_files},
-          {"read-file", compare_pmu_file},
-          {"write-file", change_pmu_file},
-          {"open-metrics", open_metrics},
-          {"open-most-precise", open_most_precise},
-          {"open-over-threshold", open_over_threshold},
-          {"find-sw-incr", find_sw_incr}};
+          {"open-metrics", open_metrics}};
 }
 
 }  // namespace pmucheck

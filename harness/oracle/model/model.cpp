@@ -215,7 +215,7 @@ const Step* Model::first_step_outside(Operations kinds) const {
   return nullptr;
 }
 
-bool Model::runs(bool WorkloadType::*trait) const {
+bool Model::runs(bool WorkloadType::* trait) const {
   return std::ranges::any_of(run_.marks, [&](const Mark& mark) {
     const WorkloadType* type = find_workload(name_of(mark.operation));
     return type != nullptr && type->*trait;
@@ -295,7 +295,7 @@ std::vector<Reading> Model::readings_by_target(const Step* step) const {
   return readings;
 }
 
-uint64_t Model::total(uint64_t Work::*field) const {
+uint64_t Model::total(uint64_t Work::* field) const {
   uint64_t sum = 0;
   for (const Step& step : steps_) sum += step.is_sampled() ? step.work->*field : 0;
   return sum;

@@ -113,7 +113,7 @@ class Model {
   [[nodiscard]] const Step* first_step_outside(Operations kinds) const;
   [[nodiscard]] const std::optional<Refusal>& refusal() const { return refusal_; }
   /// Whether a step runs a workload that has this trait.
-  [[nodiscard]] bool runs(bool WorkloadType::*trait) const;
+  [[nodiscard]] bool runs(bool WorkloadType::* trait) const;
 
   [[nodiscard]] bool has_fixed_period() const;
   [[nodiscard]] uint64_t longest_period() const;
@@ -152,7 +152,7 @@ class Model {
   [[nodiscard]] uint64_t signals() const { return signals_; }
 
   // These add up the steps that are sampled.
-  [[nodiscard]] uint64_t total(uint64_t Work::*field) const;
+  [[nodiscard]] uint64_t total(uint64_t Work::* field) const;
   [[nodiscard]] uint64_t sampled_steps() const;
   /// The context switches that the workloads saw of themselves.
   [[nodiscard]] uint64_t switches() const {

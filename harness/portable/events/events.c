@@ -67,19 +67,14 @@ int parse_sample(const struct perf_event_attr *attr, const struct perf_event_hea
 {
 	const __u64 *at = (const __u64 *)(record + 1), *end = at + record->size / 8 - 1;
 	__u64 has = attr->sample_type;
+	__u32 task[2];
 
 #define TAKE(field) (has & (field) && at++ < end ? at[-1] : 0)
-#define HALF(word, n)                                                                              \
-	((union {                                                                                  \
-		 __u64 whole;                                                                      \
-		 __u32 half[2];                                                                    \
-	 }){ word }                                                                                \
-		 .half[n])
 	*s = (struct sample){ .misc = record->misc };
 	s->id = TAKE(PERF_SAMPLE_IDENTIFIER);
 	s->ip = TAKE(PERF_SAMPLE_IP);
-	s->time = TAKE(PERF_SAMPLE_TID);
-	s->pid = HALF(s->time, 0), s->tid = HALF(s->time, 1);
+	memcpy(task, &(__u64){ TAKE(PERF_SAMPLE_TID) }, 8);
+	s->pid = task[0], s->tid = task[1];
 	s->time = TAKE(PERF_SAMPLE_TIME);
 #ifndef WITHOUT_PERF_SAMPLE_ADDR
 	s->addr = TAKE(PERF_SAMPLE_ADDR);
@@ -91,7 +86,7 @@ int parse_sample(const struct perf_event_attr *attr, const struct perf_event_hea
 #ifndef WITHOUT_PERF_SAMPLE_STREAM_ID
 	s->stream_id = TAKE(PERF_SAMPLE_STREAM_ID);
 #endif
-	s->cpu = HALF(TAKE(PERF_SAMPLE_CPU), 0);
+	memcpy(&s->cpu, &(__u64){ TAKE(PERF_SAMPLE_CPU) }, 4);
 #ifndef WITHOUT_PERF_SAMPLE_PERIOD
 	s->period = TAKE(PERF_SAMPLE_PERIOD);
 #endif
@@ -114,9 +109,9 @@ int parse_sample(const struct perf_event_attr *attr, const struct perf_event_hea
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_RAW
 	if (has & PERF_SAMPLE_RAW && at < end) {
-		s->raw_bytes = (__u16)HALF(*at, 0);
+		memcpy(&s->raw_bytes, at, 4);
 		s->raw = (const char *)at + 4;
-		at += (s->raw_bytes + 4 + 7) / 8;
+		at += ((__u16)s->raw_bytes + 4 + 7) / 8;
 	}
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_BRANCH_STACK
@@ -167,6 +162,10 @@ int parse_sample(const struct perf_event_attr *attr, const struct perf_event_hea
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_CODE_PAGE_SIZE
 	at += !!(has & PERF_SAMPLE_CODE_PAGE_SIZE);
+#endif
+#ifndef WITHOUT_PERF_SAMPLE_AUX
+	if (has & PERF_SAMPLE_AUX && at < end)
+		at += 1 + (__u16)*at / 8;
 #endif
 	return at == end ? 0 : -1;
 }

@@ -8,9 +8,9 @@
 #ifndef WITHOUT_sample
 /* A field that the event does not ask for is 0. The pointers lead into the record. */
 struct sample {
-	__u64 id, ip, time, addr, stream_id, period, frames, raw_bytes, branches, hw_idx;
+	__u64 id, ip, time, addr, stream_id, period, frames, branches, hw_idx;
 	__u64 weight, data_src, phys_addr, data_page_size;
-	__u32 pid, tid, cpu, misc;
+	__u32 pid, tid, cpu, misc, raw_bytes;
 	const __u64 *read, *chain, *regs_user, *regs_intr;
 	const char *raw;
 	const struct perf_branch_entry *branch;

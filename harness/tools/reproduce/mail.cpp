@@ -80,15 +80,18 @@ std::string ending_of(const Case& each, const Result& result, const Bisection& b
                       const std::string& program) {
   if (!program.empty()) {
     return paragraph(
-               "The program below opens the case's events and takes its steps. It prints what it "
-               "expected and what it saw, and exits with 1 where the fault shows.") +
+               std::string(each.recipe.draft.perf
+                               ? "The script below takes the case's steps under perf."
+                               : "The program below makes the calls of the run that failed.") +
+               " It prints what it expected and what it saw, and exits with 1 where the fault "
+               "shows.") +
            (bisection.tried.empty() ? "" : quoted_lines(bisection.tried)) + "---\n" + program;
   }
   const std::string line =
       result.perf_record.empty() ? "" : "With perf:\n\n" + quoted_lines({result.perf_record});
   return line +
          paragraph(
-             "No C program shows this fault. To see it, save the case below as bug.yaml, and "
+             "No program shows this fault. To see it, save the case below as bug.yaml, and "
              "run \"pmucheck run --cases bug.yaml --tune-system " +
              std::string(each.recipe.draft.may_hang || each.needs.intrusive ? "--disposable "
                                                                             : "") +

@@ -12,15 +12,15 @@ from ..base.errors import LabError, UsageError
 from ..base.host import say
 from ..job.plan import split_options
 from ..job.run import exit_statuses
-from . import (bisect, build, compare, conditions, coverage, faults, kernels, reference, run,
-               score, unit_tests)
+from . import (bisect, build, compare, conditions, coverage, faults, kernels, programs, reference,
+               run, score, unit_tests)
 from .command import Command
 
 # The help lists the commands in this order.
 COMMANDS: dict[str, Command] = {
     module.COMMAND.name: module.COMMAND
-    for module in (run, compare, bisect, kernels, conditions, faults, score, coverage, build,
-                   unit_tests, reference)
+    for module in (run, compare, bisect, kernels, conditions, faults, score, coverage, programs,
+                   build, unit_tests, reference)
 }
 
 
