@@ -146,7 +146,7 @@ class Branch:
             if each["id"] not in results and each["id"] != INCOMPLETE:
                 answer.lost_coverage[each["id"]] = "the kernel died before it"
         if differing:
-            say(f"Confirming {len(differing)} differences")
+            say(f"Confirming {len(differing)} difference{'s' * (len(differing) > 1)}")
             confirmed = self._again(base, head, "confirmation", differing)
             answer.lost_coverage |= {each["id"]: (each["after"] or {}).get("reason", "not reached")
                                      for each in confirmed["lost_coverage"]}

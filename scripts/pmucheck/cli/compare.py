@@ -56,8 +56,9 @@ def answer_text(answer: Answer) -> str:
     if answer.unconfirmed:
         lines.append(f"Differed once, and not again: {_few(answer.unconfirmed)}")
     verdict = "worse than" if answer.is_worse else "no worse than"
+    judged = "1 case was" if answer.judged == 1 else f"{answer.judged} cases were"
     return "\n".join([*lines, f"{answer.head} is {verdict} {answer.base}, "
-                              f"on which {answer.judged} cases were judged."])
+                              f"on which {judged} judged."])
 
 
 def execute(options: argparse.Namespace) -> int:
