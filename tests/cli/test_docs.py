@@ -1,4 +1,4 @@
-"""The commands and examples of the README and the manual work as they are written."""
+"""The README's commands, the reference's examples and all links work as they are written."""
 
 import os
 import re
@@ -18,7 +18,7 @@ def test_readme_commands(tmp_path):
     assert len(commands) >= 5
     for command in commands:
         assert run_in(tmp_path, command)
-    assert (tmp_path / "changes.html").exists()
+    assert (tmp_path / "report.html").exists()
 
 
 def test_manual_examples(pmucheck, write, tmp_path):
@@ -40,3 +40,9 @@ def test_links_lead_somewhere():
                 headings = re.findall("^#+ (.*)", target.read_text().lower(), re.M)
                 assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-")
                                   for each in headings], f"{page}: {anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    for page in ROOT.glob("docs/*/*.md"):
+        assert f"]({page.relative_to(ROOT)})" in readme
