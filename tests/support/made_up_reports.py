@@ -1,6 +1,11 @@
-"""Small reports for the tests of what is done with one."""
+"""Small reports for the tests of what is done with one.
+
+As a program it saves the manual's made-up fleet in the folder that it is given.
+"""
 
 import json
+import sys
+from pathlib import Path
 
 STATUSES = ("pass", "fail", "xfail", "skip", "error")
 # What each format would take for its own syntax.
@@ -81,3 +86,8 @@ def save_hostile(path, status="fail", **fields):
     machine = {"arch": text, "cpu_model": text + status, "sysctls": {text: text + status}}
     return save(path, results, text + status, machine, warnings=[text], started=text,
                 command=[text], **fields)
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).mkdir(exist_ok=True)
+    save_fleet(Path(sys.argv[1]))
