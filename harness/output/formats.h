@@ -14,7 +14,7 @@ struct Format {
 
 const std::vector<Format>& all_formats();
 
-/// As docs/guide/compare.md describes it.
+/// As docs/reference/compare.md describes it.
 std::string comparison_json(const Comparison& comparison);
 
 std::string history_json(const History& history);

@@ -141,6 +141,8 @@ enum class ExitCodes : uint8_t { kDefault, kBisect };
 enum class Exit : uint8_t { kHeld, kFailed, kError, kBadUsage, kNothingJudged };
 
 Exit exit_of(const Report& report, ExitCodes codes);
+/// The value of the lab's --pmu for a Machine::modelled; empty if it has none.
+std::string model_of(const std::string& hardware);
 /// The number that harness/interface.json gives for `exit`.
 int exit_status(Exit exit, ExitCodes codes = ExitCodes::kDefault);
 /// What that file says a flag does with its path, such as "reads"; empty if the flag takes none.

@@ -21,6 +21,7 @@ PAGES = [
     "guests.md",
     "compare.md",
     "explore.md",
+    "reproduce.md",
 ]
 
 
@@ -39,7 +40,7 @@ def checkout(pmucheck, tmp_path, monkeypatch):
     """A folder with what the pages use of a checkout, and pmucheck on PATH."""
     folder = tmp_path / "pmucheck"
     links = {name: ROOT / name for name in ("scripts/run", "scripts/lab", "scripts/lib",
-                                            "tests/support")}
+                                            "tests/support", "fixtures")}
     for name, target in {**links, "build/pmucheck": pmucheck.path}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).symlink_to(target)

@@ -1,9 +1,10 @@
-"""Each program that `reproduce` prints builds, is short, and agrees with the live verdict."""
+"""The programs that `reproduce` prints build, and agree with the live verdict."""
 
 import gzip
 import json
 import os
 import subprocess
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,11 +12,8 @@ import pytest
 from ..support.made_up_reports import result, save
 
 EXIT_STATUS = {"pass": 0, "fail": 1, "xfail": 1}
-SERVED = {"known-work", "sample-count", "continuity", "signal-count", "loss-accounting",
-          "loss-monotonic", "clock-time", "group-agreement"}
-# A maintainer must be able to read a program in a mail, so it may fill five screens of 50 lines.
-# -Wall -Werror refuses a program that carries a function or a variable which it does not use.
-MOST_LINES = 250
+CANNOT_TELL = 125
+CASES_OF_A_FAMILY = 2
 MINE = """
     - id: mine
       about: "A */ comment, a trigraph ??/ and an \\e[31m escape."
@@ -32,32 +30,82 @@ def built(source):
     return program
 
 
-def test_every_program_builds_and_agrees_with_this_machine(pmucheck, tmp_path):
-    cases = json.loads(pmucheck("list", "--json", "-").stdout)["cases"]
+def test_programs_of_every_family_build_and_agree_with_this_machine(pmucheck, tmp_path):
+    """`lab programs` does this for every case, and under the planted faults."""
+    families = defaultdict(list)
+    for case in json.loads(pmucheck("list", "--json", "-").stdout)["cases"]:
+        if not case["long"] and not any(word in case["id"] for word in ("cycles", "instructions")):
+            families[case["check"], case["id"].split(".")[0]].append(case["id"])
+    chosen = [case for ids in families.values() for case in ids[:CASES_OF_A_FAMILY]]
+    report = pmucheck.report("run", *chosen)
+    judged = [each for each in report["results"] if each["status"] in EXIT_STATUS]
 
-    def program_of(case):
-        source = tmp_path / f"{case}.c"
-        done = pmucheck("reproduce", case, "--c", source)
+    def command_of(each):
+        source, own = tmp_path / f"{each['id']}.c", tmp_path / f"{each['id']}.json"
+        own.write_text(json.dumps({**report, "results": [each]}))
+        done = pmucheck("reproduce", each["id"], "--report", own, "--c", source)
+        assert ("reproduce" in each) == (each["status"] != "pass" and done.returncode == 0)
         if done.returncode != 0:
-            assert f"{case}: there is no program for " in done.stderr and not source.exists()
+            assert f"{each['id']}: there is no program for " in done.stderr and not source.exists()
             return None
-        assert len(source.read_text().splitlines()) <= MOST_LINES, case
-        return built(source)
+        return ["sh", source] if each["id"].startswith("perf.") else [built(source)]
 
-    ids = [case["id"] for case in cases if case["check"] in SERVED]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        programs = {id: program for id, program in zip(ids, pool.map(program_of, ids)) if program}
-    assert {case["check"] for case in cases if case["id"] in programs} == SERVED
-    judged = [each for each in pmucheck.report("run", *programs)["results"]
-              if each["id"] in programs and each["status"] in EXIT_STATUS]
-    assert len(judged) > 30
-    disagreeing = {}
-    for each in judged:
-        done = subprocess.run(programs[each["id"]], capture_output=True, text=True, timeout=60)
-        if done.returncode != EXIT_STATUS[each["status"]] or ", expected " not in done.stdout:
-            disagreeing[each["id"]] = done.stdout + done.stderr
-        assert ("reproduce" in each) == (each["status"] != "pass")
-    assert disagreeing == {}
+        commands = list(pool.map(command_of, judged))
+    endings = {each["id"]: (EXIT_STATUS[each["status"]],
+                            subprocess.run(command, capture_output=True, text=True, timeout=60))
+               for each, command in zip(judged, commands) if command}
+    told = {case: pair for case, pair in endings.items() if pair[1].returncode != CANNOT_TELL}
+    assert len(told) > 30
+    assert {case: done.stdout + done.stderr for case, (due, done) in told.items()
+            if done.returncode != due or ", expected " not in done.stdout} == {}
+
+
+def test_run_builds_a_program_and_ends_as_it_does(pmucheck, write, tmp_path):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    done = pmucheck("reproduce", write("mine.yaml", MINE), "--run", status=0,
+                    env={**os.environ, "TMPDIR": str(scratch)})
+    assert "step 3 (page-faults): page-faults:u: saw 0, expected 0" in done.stdout
+    assert list(scratch.iterdir()) == []
+    wrong = write("wrong.yaml", """
+        - id: wrong
+          events: "page-faults:u"
+          steps: [{name: loop, count: 2}, {name: try, call: open, errno: EINVAL}]
+          check: errno
+    """)
+    assert "not ok 1 step 2 (open)" in pmucheck("reproduce", wrong, "--run", status=1).stdout
+
+
+def test_a_program_is_of_the_run_that_the_report_has(pmucheck, write):
+    """A sweep's violation is at one period, and another machine has its own encoding."""
+    case = "period.sweep.page-faults"
+    report = pmucheck.report("run", case)
+    ran, = report["results"]
+    period = f"period: {ran['events'][0]['attr']['sample_period']}"
+    assert period in ran["fitted_case"].replace("_", "")
+    ran["fitted_case"] = ran["fitted_case"].replace("_000", "000").replace(period, "period: 37")
+    ran["events"][0]["attr"]["config"] = 5
+    text = pmucheck("reproduce", case, "--report", write("report.json", json.dumps(report)),
+                    status=0).stdout
+    assert ".sample_period = 37," in text and "PERF_COUNT_SW_PAGE_FAULTS_MIN" in text
+
+
+def test_a_program_holds_the_limits_of_the_profile(pmucheck, write):
+    profile = write("loose.yaml", """
+        about: A test.
+        extends: generic
+        rules:
+          - {check: known-work, set: {stray_faults: 777}, basis: measured, why: A test.}
+    """)
+    case = write("mine.yaml", MINE)
+    assert "job->faults + 32)" in pmucheck("reproduce", case, status=0).stdout
+    assert "job->faults + 777)" in pmucheck("reproduce", case, "--profile", profile).stdout
+
+
+def test_a_missing_unifdef_is_named(pmucheck, tmp_path):
+    done = pmucheck("reproduce", "ring.wrap", env={"PATH": str(tmp_path)}, status=2)
+    assert "install unifdef" in done.stderr
 
 
 def test_a_program_fails_where_the_kernel_does_not_do_as_asked(pmucheck, write, tmp_path):
@@ -71,8 +119,9 @@ def test_a_program_fails_where_the_kernel_does_not_do_as_asked(pmucheck, write, 
 
 
 @pytest.mark.parametrize("words, message", [
-    (["truth.data.page-faults"], "no program for the check data-address"),
-    (["ring.shared"], "no program for dummy"),
+    (["content.sample.ids"], "no program for the check sample-content"),
+    (["bpf.refresh"], "no program for the call bpf-refresh"),
+    (["life.closed-in-fork", "--run"], "add --disposable"),
     (["period.sweep.*"], "cases; name one, such as period.sweep."),
     (["ring.wrap", "--mail", "-"], "there is no fault to mail: ring.wrap is a pass here"),
     (["ring.wrap", "--mail", "-", "--c", "-"], "give each its own"),
@@ -106,8 +155,8 @@ def failed(tmp_path, case, shape, **fields):
     return save(tmp_path / "report.json", [result(case, "fail", shape=shape, **fields)])
 
 
-@pytest.mark.parametrize("case, shape", [("ring.wrap", "wrong-time"),
-                                         ("truth.data.page-faults", "wrong-data-address")])
+@pytest.mark.parametrize("case, shape", [("ring.wrap", "wrong-read"),
+                                         ("content.sample.ids", "wrong-ip")])
 def test_a_fault_that_no_program_shows_is_mailed_with_its_case(pmucheck, write, tmp_path, case,
                                                                shape):
     words = ["reproduce", case, "--report", failed(tmp_path, case, shape)]

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from pmucheck.models.catalogue import MODELS, ZEN2
+
 from ..support.made_up_reports import HOSTILE, result, save, save_fleet, save_hostile
 
 
@@ -76,6 +78,16 @@ def test_a_new_perf_can_fix_only_a_case_that_goes_through_it(history, tmp_path, 
                     machine={"perf": perf})
                for perf, status in (("6.1", "fail"), ("6.12", "pass"))]
     assert findings(history(*reports, status=0)) == {kind: 1}
+
+
+@pytest.mark.parametrize("model", [*MODELS.values(), ZEN2], ids=lambda model: model.hardware)
+def test_a_modelled_machine_is_bisected_on_its_model(history, tmp_path, model):
+    reports = [save(tmp_path / f"{night}.json", [result("a", status)], f"6.12.{night}",
+                    {"arch": model.arch, "modelled": model.hardware},
+                    started=f"2026-01-0{night}T00:00:00Z")
+               for night, status in enumerate(["pass", "fail", "fail"], 1)]
+    (regression,) = history(*reports, status=1)["machines"][0]["regressions"]
+    assert f"--arch {model.arch} --pmu {model.name} " in regression["bisect"]
 
 
 def test_a_regression_has_its_machine_its_kernels_and_their_bisection(pmucheck, history, nights):

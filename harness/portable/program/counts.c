@@ -11,7 +11,7 @@ static void expect_count(int e, double least, double most)
 #ifndef WITHOUT_needs_counter
 	least -= least * share_off_pmu(e) * (1 + LIMIT_throttle_margin);
 #endif
-	expect(names[e], RISE(e, value), least, most);
+	expect(event_names[e], RISE(e, value), least, most);
 }
 #endif
 
@@ -95,7 +95,7 @@ static void expect_samples(int e, long events, long period, double least, double
 {
 	char what[128];
 
-	snprintf(what, sizeof(what), "samples of %s", EVENTS > 1 ? names[e] : "the event");
+	snprintf(what, sizeof(what), "samples of %s", EVENTS > 1 ? event_names[e] : "the event");
 #ifndef WITHOUT_in_batches
 	most += LIMIT_filter_sigmas * square_root(labs(RISE(e, value) - events) / (double)period);
 #endif
@@ -155,7 +155,7 @@ static void expect_like(int e, int other, double due, double apart)
 {
 	char what[256];
 
-	snprintf(what, sizeof(what), "%s, beside %s", names[e], names[other]);
+	snprintf(what, sizeof(what), "%s, beside %s", event_names[e], event_names[other]);
 	if (share_off_pmu(e) || share_off_pmu(other))
 		return;
 #ifndef WITHOUT_rings

@@ -188,6 +188,8 @@ std::string bisect_command(const Episode& regression, const std::string& id) {
   std::error_code ignored;
   Strings words = {std::filesystem::exists("scripts/lab", ignored) ? "scripts/lab" : "pmucheck-lab",
                    "bisect", id, "--arch", bad.arch};
+  const std::string model = model_of(bad.modelled);
+  if (!model.empty()) words.insert(words.end(), {"--pmu", model});
   // The lab has upstream's releases as packages. Any other build takes the tree that it came from.
   const bool by_tree = upstream_of(good.kernel) == upstream_of(bad.kernel) ||
                        !commit_of(good.kernel).empty() || !commit_of(bad.kernel).empty();

@@ -42,6 +42,7 @@ struct PastRun {
   bool tested_hardware = false;
   bool of_recordings = false;  // whose results no command runs again
   std::vector<CaseOutcome> outcomes;
+  std::string modelled;  // the hardware that the lab has modelled, if any
 };
 
 /// The runs of each machine, the oldest first.

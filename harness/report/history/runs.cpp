@@ -70,6 +70,7 @@ PastRun RunSet::reduce(const std::string& file, const Report& report) {
               report.complete,
               hardware_text(report).empty(),
               is_of_recordings(report)};
+  run.modelled = report.machine.modelled;
   run.outcomes.reserve(report.results.size());
   const std::scoped_lock lock(texts_lock_);
   const Machine& machine = report.machine;

@@ -41,7 +41,8 @@ void expect_modes(Printing& out, const Step& step, const std::map<uint64_t, size
     const bool is_left =
         mode != Mode::kEither && excluded == (mode == Mode::kUser ? kExcludeUser : kExcludeKernel);
     out.add(
-        "if (!share_off_pmu({0}))\n\t\texpect(names[{1}], RISE({1}, value), 0, {2} * RISE({0}, "
+        "if (!share_off_pmu({0}))\n\t\texpect(event_names[{1}], RISE({1}, value), 0, {2} * "
+        "RISE({0}, "
         "value) + LIMIT_slack);",
         both, event, is_left ? "LIMIT_other_mode" : "(1 + LIMIT_tolerance)");
   }
@@ -59,7 +60,7 @@ void expect_same_counts(Printing& out, size_t index) {
         (out.run().least_period > 0 && attr.sample_period > 0 && excluded != 0))
       continue;
     if (attr.has(kExcludeHost)) {
-      out.add("expect(names[{0}], RISE({0}, value), 0, LIMIT_slack);", event);
+      out.add("expect(event_names[{0}], RISE({0}, value), 0, LIMIT_slack);", event);
     } else if (const auto [like, is_first] = first.emplace(excluded, event); !is_first) {
       out.add(
           "expect_like({0}, {1}, RISE({1}, value), LIMIT_slack + LIMIT_tolerance * RISE({1}, "

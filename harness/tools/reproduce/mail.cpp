@@ -27,7 +27,9 @@ Strings machine_lines(const Machine& machine, const Result& result) {
                                machine.cpus == 1 ? "" : "s",
                                machine.cpu_model.empty() ? "" : ", " + machine.cpu_model)};
   if (result.through_perf) lines.push_back("perf:    " + machine.perf);
-  if (!machine.hypervisor.empty()) lines.push_back("Guest of: " + machine.hypervisor);
+  if (!machine.hypervisor.empty())
+    lines.push_back("It is a guest" +
+                    (machine.hypervisor == "unknown" ? "" : " of " + machine.hypervisor) + ".");
   if (!machine.modelled.empty())
     lines.push_back("The PMU is a software model: " + machine.modelled);
   if (result.taint.value_or(0) != 0) lines.push_back(fmt::format("Tainted: {}", *result.taint));

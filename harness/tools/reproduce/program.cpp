@@ -48,10 +48,9 @@ Expectations expectations_for(const Original& original) {
                             : fmt::format("the shape {} of the check {}", original.shape, own));
 }
 
-void require_printable(const Original& original) {
+void require_encoded(const Original& original) {
   const Planned& planned = original.planned;
   const Draft& draft = original.draft();
-  if (draft.overwrites) throw NotReproducible("'overwrite'");
   for (size_t i = 0; i < draft.events.size(); ++i) {
     const Event& event = planned.events[i];
     const bool is_looked_up =
@@ -141,7 +140,7 @@ std::string constants_text(const Printing& out) {
   for (const EventText& each : draft.events) names.push_back(c_string(each.text));
   std::string text = fmt::format(
       "enum {{ EVENTS = {}{}{}, OPENED = {} }};\n"
-      "#ifndef WITHOUT_names\nstatic const char *const names[] = {{ {} }};\n#endif\n",
+      "#ifndef WITHOUT_event_names\nstatic const char *const event_names[] = {{ {} }};\n#endif\n",
       events, draft.reference ? fmt::format(", REFERENCE = {}", events) : "",
       draft.rivals > 0 ? fmt::format(", RIVALS = {}", rivals) : "", rivals + draft.rivals,
       join(names, ", "));
@@ -197,7 +196,7 @@ std::vector<Limits> limits_of(const Original& original, const Profile& profile, 
 
 ProgramParts parts_of(const Original& original, const Profile& profile) {
   const Expectations expectations = expectations_for(original);
-  require_printable(original);
+  if (original.draft().overwrites) throw NotReproducible("'overwrite'");
   const Prediction prediction(original, limits_of(original, profile, expectations.check));
   require_usual_samples(prediction.run());
   Printing out{original, prediction};
@@ -213,7 +212,10 @@ ProgramParts parts_of(const Original& original, const Profile& profile) {
     if (out.statements.size() == before)
       out.statements.resize(before - (expectations.after_step != nullptr ? 2 : 1));
   }
-  return {head_text(original), constants_text(out), main_text(out), out.traits};
+  const std::string main = main_text(out);
+  // This comes last, so that its advice is given only where it would help.
+  require_encoded(original);
+  return {head_text(original), constants_text(out), main, out.traits};
 }
 
 Script script_of(const Original& original, const Profile& profile) {

@@ -82,7 +82,9 @@ std::string perf_commands(const Draft& draft) {
            "mkfifo running\n./workload 3>running & workload=$!\n" +
            line + outputs +
            " -- cat running\n"
-           "status=$?\nkill \"$workload\" 2>/dev/null\n";
+           "status=$?\nkill \"$workload\" 2>/dev/null\n"
+           "# If perf sees the workload end first, it ends its command and itself with SIGTERM.\n"
+           "[ \"$status\" != 143 ] || status=0\n";
   text += "./workload & workload=$!\n" + line + outputs + " & tool=$!\nwait \"$workload\"\n";
   if (use.until == PerfUse::Until::kInterrupt) text += "kill -INT \"$tool\"\n";
   return text + "wait \"$tool\"\nstatus=$?\n[ \"$status\" != 130 ] || status=0\n";
@@ -91,6 +93,7 @@ std::string perf_commands(const Draft& draft) {
 /// The sum of the ledger's rows. The start of the workload's program can add any number of page
 /// faults, cycles and time, and so can other tasks on a whole CPU.
 Range total_due(const Draft& draft, const Prediction& prediction) {
+  if (draft.frequency > 0) return {};
   const Subject first = prediction.subject();
   const Ledger ledger(first, Against::kKnownWork);
   Range total{0, 0};
@@ -98,7 +101,7 @@ Range total_due(const Draft& draft, const Prediction& prediction) {
     const Workload* workload = workload_of(prediction.run().marks[step.index].operation);
     if (workload == nullptr) continue;
     const Range due = (draft.samples() ? ledger.written(&step) : ledger.counted(step)).bounds();
-    const bool is_known = workload->innermost()["ms"] == 0 && draft.frequency == 0;
+    const bool is_known = workload->innermost()["ms"] == 0;
     total = {total.least + (is_known ? due.least : 0),
              is_known ? plus(total.most, due.most) : Range::kAny};
     if (draft.perf->repeats) break;
@@ -130,11 +133,12 @@ Script::Script(const Original& original, const Prediction& prediction)
                   "fault shows, with 0 if it does not, and with 125 if it cannot tell.{}",
                   each.id, each.about, draft.may_hang ? " IT CAN HANG OR CRASH THE KERNEL." : ""))),
               "# ", 100);
-  commands_ = perf_commands(draft) +
-              "sed 's/^/# /' errors\n"
-              "! grep -qiE 'not supported|no permission|perf_event_paranoid|unknown option' errors "
-              "|| exit 125\n"
-              "expect \"perf's exit status\" \"$status\" 0 0\n";
+  commands_ =
+      perf_commands(draft) +
+      "sed 's/^/# /' errors\n"
+      "! grep -qiE 'not supported| lost |no permission|perf_event_paranoid|unknown option' errors "
+      "|| exit 125\n"
+      "expect \"perf's exit status\" \"$status\" 0 0\n";
   Strings shapes = {"", "perf-failed", "hang", "panic"};
   const Range due = total_due(draft, prediction);
   const std::string bounds =

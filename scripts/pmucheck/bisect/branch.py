@@ -159,6 +159,10 @@ class Branch:
             while broken:
                 answer.faults.append(self._hand_over(base, head, broken, answer))
                 broken = [case for case in broken if case not in answer.faults[-1].cases]
+        # An earlier head's mail must not be sent for this one. Its bisection is kept.
+        mails = {Path(fault.mail) for fault in answer.faults}
+        for mail in set(self._out.glob("faults/*/mail.txt")) - mails:
+            mail.replace(mail.with_name("outdated-mail.txt"))
         return answer
 
     def _hand_over(self, base: str, head: str, broken: list[str], answer: Answer) -> Fault:

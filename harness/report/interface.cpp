@@ -29,6 +29,10 @@ Exit exit_of(const Report& report, ExitCodes codes) {
   return any(Status::kPass) || any(Status::kXfail) ? Exit::kHeld : Exit::kNothingJudged;
 }
 
+std::string model_of(const std::string& hardware) {
+  return interface().at("model_of_hardware").value(hardware, "");
+}
+
 int exit_status(Exit exit, ExitCodes codes) {
   constexpr std::array kKeys = {"held", "failed", "error", "bad_usage", "nothing_judged"};
   return interface()
