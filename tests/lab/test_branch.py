@@ -111,6 +111,23 @@ def test_a_tree_is_built_as_it_stands_and_is_left_so(tmp_path):
     assert files() == before
 
 
+def test_ccache_does_not_put_an_earlier_kernel_into_the_image(tmp_path, write, monkeypatch):
+    """x86's piggy.S is the same for any two kernels that compress to the same size."""
+    monkeypatch.setenv("CCACHE_DIR", str(tmp_path / "ccache"))
+    monkeypatch.setenv("CCACHE_SLOPPINESS", "include_file_mtime,include_file_ctime")
+    write("work/source/piggy.S", '.incbin "kernel"\n')
+    write("work/source/Makefile", f"""
+        allnoconfig:
+        {ARCH.kbuild_image.split("/")[-1]}:
+        \tmkdir -p $(dir $(O)/{ARCH.kbuild_image})
+        \t$(CC) -Wp,-MMD,piggy.d -c -o $(O)/{ARCH.kbuild_image} piggy.S
+    """)
+    for kernel in ("the old kernel", "the new kernel"):
+        source = write("work/source/kernel", kernel).parent
+        built = Recipe(ARCH).build(source, "", tmp_path / "log")
+        assert kernel.encode() in built.image.read_bytes()
+
+
 @pytest.mark.parametrize("arguments, message", [
     ("compare --tree tree --base HEAD --head HEAD~", "give --arch"),
     ("compare --arch s390x --tree tree --base HEAD --head HEAD", "the same commit"),

@@ -13,6 +13,14 @@ from ..base.host import build_jobs, install, need_compiler
 from ..base.process import logged
 
 BUILD_PACKAGES = ("make", "gcc", "flex", "bison", "bc", "libelf-dev", "ccache")
+# ccache's depend mode saves a run of the preprocessor on a miss, but it does not see the file that
+# an .incbin reads. x86's piggy.S would then get any earlier kernel of the same compressed size.
+COMPILER_LAUNCHER = """\
+#!/bin/sh
+for source; do :; done
+if [ -f "$source" ] && grep -qF .incbin "$source"; then exec "$@"; fi
+CCACHE_DEPEND=1 exec ccache "$@"
+"""
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,6 @@ class Built:
             # These let ccache serve one tree from another's results.
             "CCACHE_BASEDIR": str(self.source.parent),
             "CCACHE_NOHASHDIR": "1",
-            "CCACHE_DEPEND": "1",  # so that a miss does not cost a run of the preprocessor too
             "KBUILD_BUILD_TIMESTAMP": os.environ.get("KBUILD_BUILD_TIMESTAMP", "@0"),
         }
 
@@ -55,7 +62,8 @@ class Recipe:
         return self.config.read_bytes()
 
     def fingerprint(self) -> str:
-        return hashlib.sha256(f"{self.command}\0".encode() + self.configuration()).hexdigest()[:16]
+        how = f"{self.command}\0{COMPILER_LAUNCHER}\0".encode()
+        return hashlib.sha256(how + self.configuration()).hexdigest()[:16]
 
     def install_tools(self) -> None:
         if self.command:
@@ -64,10 +72,12 @@ class Recipe:
         need_compiler(self.arch)
 
     def _make_commands(self, objects: Path, config: Path) -> list[list[str]]:
-        arch = self.arch
+        arch, launcher = self.arch, objects.with_name("launcher")
+        launcher.write_text(COMPILER_LAUNCHER)
+        launcher.chmod(0o755)
         make = [
             *("make", "-s", f"-j{build_jobs()}", f"O={objects}", f"ARCH={arch.kbuild_arch}"),
-            *(f"CROSS_COMPILE={arch.triplet}-", f"CC=ccache {arch.triplet}-gcc"),
+            *(f"CROSS_COMPILE={arch.triplet}-", f"CC={launcher} {arch.triplet}-gcc"),
         ]
         if self.config:
             copy = ["cp", str(config), str(objects / ".config")]
