@@ -145,6 +145,13 @@ def test_no_locked_memory_shrinks_the_ring(pmucheck):
     assert result_as_nobody(pmucheck, QUICK, resource.RLIMIT_MEMLOCK, 0)["status"] == "pass"
 
 
+@needs_root
+@open_to_users
+@pytest.mark.parametrize("case", ["perf.record.pipe", "perf.record.graph.fp"])
+def test_an_ordinary_user_gets_call_graphs_through_perf(pmucheck, case):
+    assert result_as_nobody(pmucheck, case, resource.RLIMIT_CORE, 0)["status"] == "pass"
+
+
 def test_one_cpu(pmucheck):
     cpu = max(os.sched_getaffinity(0))
     report = pmucheck.report("run", "continuity.[de-fm]*.page-faults", "truth.origin.page-faults",

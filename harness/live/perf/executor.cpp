@@ -10,6 +10,7 @@
 #include "live/executor/setting.h"
 #include "live/perf/results.h"
 #include "scenario/workloads/children.h"
+#include "scenario/workloads/self.h"
 
 namespace pmucheck {
 namespace {
@@ -150,6 +151,10 @@ class PerfExecutor {
     add_if(draft_.samples() && !use_.defaults && !use_.has_option("--timestamp-boundary"),
            {"--no-buildid-cache"});
     add_if(watches_a_thread(), {"--inherit"});
+    // Newer kernels refuse an ordinary user a call chain that could have kernel frames.
+    add_if(!may_monitor() && scenario_.events()[0].attr.has(abi::flag::kExcludeKernel) &&
+               scenario_.events()[0].attr.samples(abi::sample::kCallchain),
+           {"--user-callchains"});
     // Each sample is put into its step by its time, which --per-thread leaves out.
     add_if(draft_.samples() && contains(words, "--per-thread"), {"-T"});
     add_if(draft_.samples() || !use_.read.empty(), {"-o", use_.pipe ? "-" : kPerfFile});
