@@ -66,3 +66,10 @@ def test_a_link_in_the_output_folder_is_not_followed(tmp_path, pmucheck):
     with pytest.raises(UsageError, match="leaves the output folder"):
         list(run.results())
     assert not list((tmp_path / "elsewhere").iterdir())
+
+
+def test_an_error_names_a_carried_file_by_its_path_at_home(tmp_path, pmucheck, write):
+    cases = write("mine.yaml", "- id: mine.one\n  event: page-faults\n")
+    run = Run(Local(pmucheck.path), ["run", "--cases", str(cases)], tmp_path / "out")
+    assert not list(run.results()) and run.status == 2
+    assert str(cases) in run.stderr and "../in" not in run.stderr

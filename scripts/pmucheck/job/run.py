@@ -164,6 +164,9 @@ class Run:
         self._save_progress()
         self.stdout = files.get("stdout", b"")
         self.stderr = files.get("stderr", b"").decode(errors="replace")
+        for there, here in self.job.host_paths.items():
+            if there.startswith("../"):
+                self.stderr = self.stderr.replace(there, here)
         for name, data in files.items():
             if name.startswith("out/"):
                 self._bring_back(name.removeprefix("out/"), data)
