@@ -44,6 +44,8 @@ class ReproduceCommand {
     if (report_path_.empty()) report.machine = host.machine();
     const Planned planned = the_case(host, report.machine);
     require_harmless(planned.of);
+    if (report_path_.empty() && planned.of.recipe.draft.perf)
+      report.machine.perf = PerfTool::on_path().version();
     const Judge judge = judging_.judge_for(report.machine, report);
     if (report_path_.empty() && !mail_path_.empty()) {
       Runner runner{.host = host, .judge = judge, .tune_system = tune_system_};

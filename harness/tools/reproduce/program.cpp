@@ -137,7 +137,10 @@ std::string constants_text(const Printing& out) {
   const size_t events = out.run().events.size();
   const size_t rivals = events + (draft.reference ? 1 : 0);
   Strings names;
-  for (const EventText& each : draft.events) names.push_back(c_string(each.text));
+  for (EventText each : draft.events) {
+    each.leader = 0;
+    names.push_back(c_string(events_text({each})));
+  }
   std::string text = fmt::format(
       "enum {{ EVENTS = {}{}{}, OPENED = {} }};\n"
       "#ifndef WITHOUT_event_names\nstatic const char *const event_names[] = {{ {} }};\n#endif\n",

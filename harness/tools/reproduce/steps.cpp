@@ -95,8 +95,7 @@ void print_try(Printing& out, const op::Try& call, bool judged) {
   for (const auto& [name, value] : call.with) {
     if (name == "last_cpu") out.add("attempt.cpu = cpu_number[cpus - 1];");
     if (name == "pid" || name == "cpu") out.add("attempt.{} = {};", name, static_cast<int>(value));
-    if (contains(attr_setting_names(), name) ||
-        contains({"pid", "cpu", "last_cpu", "least", "most"}, name))
+    if (contains(attr_setting_names(), name) || contains({"pid", "cpu", "last_cpu", "least"}, name))
       continue;
     out.add("attempt.with[{}] = (struct setting){{ {}, {} }};", passed++, c_string(name),
             value < INT32_MAX ? std::to_string(value) : fmt::format("{:#x}", value));
