@@ -61,7 +61,8 @@ def _chosen_faults(options: argparse.Namespace, arch: str) -> list[Fault]:
 def _compared(options: argparse.Namespace) -> Iterator[tuple[str, list[Comparison]]]:
     arch = guest_architecture(options, USUAL_ARCH)
     printer = installed_binary() or static_binary(architecture(platform.machine()))
-    comparer = Comparer(printer, options.timeout, options.keep)
+    comparer = Comparer(printer, options.timeout, options.keep,
+                        globs_and_options(["run", *options.args])[1])
     perf = perf_named(arch, options.perf) if options.perf else ""
     if not options.faults:
         cpus = 0 if options.pmu == "intel-hybrid" else 2
@@ -84,8 +85,8 @@ def _compared(options: argparse.Namespace) -> Iterator[tuple[str, list[Compariso
 def execute(options: argparse.Namespace) -> int:
     if options.faults and (options.args or options.kernel != TEST_KERNEL):
         raise UsageError("--faults chooses the test kernel and the cases; drop --kernel and --")
-    if globs_and_options(["run", *options.args])[1]:
-        raise UsageError("'lab programs' takes only the ids of cases after --")
+    if set(globs_and_options(["run", *options.args])[1][::2]) - {"--cases"}:
+        raise UsageError("after --, 'lab programs' takes only --cases and the ids of cases")
     rows = []
     for fault, comparisons in _compared(options):
         for each in comparisons:

@@ -46,6 +46,7 @@ class Comparer:
     pmucheck: Path  # that prints the programs on this machine
     timeout: float
     keeps_verdicts: bool
+    own_cases: Sequence[str] = ()  # the options that name them
 
     def _verdicts(self, guest: Guest, globs: Sequence[str], out: Path) -> list[Json]:
         if not (self.keeps_verdicts and (out / REPORT).exists()):
@@ -65,7 +66,8 @@ class Comparer:
         profile = [word for option in guest.defaults["run"] if option[0] == "--profile"
                    for word in option]
         done = subprocess.run([self.pmucheck, "reproduce", result["id"], "--report", report,
-                               "--c", source, *profile], capture_output=True, text=True)
+                               "--c", source, *profile, *self.own_cases],
+                              capture_output=True, text=True)
         report.unlink()
         _, found, why = done.stderr.partition("there is no program for ")
         if found:
