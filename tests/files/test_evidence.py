@@ -82,7 +82,7 @@ def test_perf_opens_each_kind_of_case_and_finds_its_samples(pmucheck, whole_run)
 @pytest.mark.parametrize("case", [CASE, "frequency.outlier-forks.page-faults"])
 def test_perf_resolves_the_symbols_of_the_workload(whole_run, case):
     lines = perf("script", "-F", "ip,sym", "-i", whole_run[0] / case / "trial-1.data").splitlines()
-    assert sum("pmucheck::" in line for line in lines) > len(lines) / 2
+    assert sum(line.endswith(" touch_pages") for line in lines) > len(lines) / 2
 
 
 def test_each_trial_is_kept(pmucheck, tmp_path):

@@ -3,11 +3,13 @@
 import json
 import platform
 import re
+import subprocess
 
 import pytest
 
 from pmucheck.base.architectures import architecture
 from pmucheck.base.errors import KernelError, UsageError
+from pmucheck.bisect import program
 from pmucheck.bisect.branch import SWITCHES, Branch, options_among
 from pmucheck.bisect.git import Tree
 from pmucheck.bisect.working_tree import GuestOnTree
@@ -15,6 +17,7 @@ from pmucheck.images.kbuild import Recipe
 from pmucheck.targets import kvm
 from pmucheck.targets.guest import Guest, GuestOptions
 from pmucheck.targets.local import Local
+from pmucheck.targets.printed import Ending
 
 from ..support.runs import OUTLIER_CASE, outlier_profile
 from .test_bisect import make_history
@@ -46,7 +49,15 @@ def compare(pmucheck, tmp_path, write, monkeypatch):
         runs.append(commit)
         return target
 
+    def run_here(target, sources, out, timeout):
+        """The limit is the commit's, so the program is printed again."""
+        case = re.search(r"own\.[abc]", sources[0].read_text())[0]
+        done = subprocess.run([pmucheck.path, "reproduce", case, "--cases", cases, "--run",
+                               *target.defaults["run"][0]], capture_output=True, text=True)
+        return [Ending(done.returncode, done.stdout.splitlines())]
+
     monkeypatch.setattr(Tree, "guest", guest)
+    monkeypatch.setattr(program, "run_in", run_here)
 
     def run(states):
         if not (tmp_path / "tree").exists():
@@ -70,6 +81,7 @@ def test_each_fault_has_its_commit_its_cases_and_its_mail(compare):
         with open(fault.mail) as mail:
             text = mail.read()
         assert f"Fixes: {fault.commit[:12]}" in text and "To: Test <test@example.invalid>" in text
+        assert "On that commit it exits with 1" in text and "On its parent it exits with 0" in text
     ((skipped, why),) = answer.skipped_commits.items()
     assert "Commit 4" in skipped and "does not build" in why
     assert compare(states).faults == answer.faults and compare.runs == []

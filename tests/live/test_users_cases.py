@@ -70,7 +70,7 @@ def test_the_program_of_an_inherited_group_has_the_executors_fields(pmucheck, wr
     text = pmucheck("reproduce", INHERITED_GROUP, status=0).stdout
     assert subprocess.run(built(write("group.c", text))).returncode == 0
     for field in ("PERF_SAMPLE_TID", "PERF_SAMPLE_TIME", "PERF_FORMAT_ID", ".sample_id_all"):
-        assert text.count(field) == len(result["events"])
+        assert text.partition("int main(")[2].count(field) == len(result["events"])
 
 
 @pytest.mark.parametrize("line", [

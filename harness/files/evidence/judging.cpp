@@ -48,6 +48,8 @@ Result facts_of(const Result& saved) {
           .rerun = saved.rerun,
           .perf_record = saved.perf_record,
           .reproduce = saved.reproduce,
+          .fitted_case = saved.fitted_case,
+          .least_period = saved.least_period,
           .kernel_log = saved.kernel_log,
           .taint = saved.taint,
           .seconds = saved.seconds};
