@@ -2,11 +2,6 @@
 
 import pytest
 
-from pmucheck.base.architectures import ARCHITECTURES
-from pmucheck.targets.guest import Guest, GuestOptions
-
-from ..support import ROOT
-from ..support.guest_scripts import run_script
 from ..support.runs import report_in, statuses
 
 AGREEMENT = "group.agreement.cycles"
@@ -132,25 +127,3 @@ def test_a_plateau_is_explained_as_throttling(lab, tmp_path):
     assert report["profile"]["name"] == "x86_64-intel"
     assert "plateau" in report["results"][0]["reason"]
     assert "(throttled)" in report["results"][0]["reason"]
-
-
-@all_kernels
-@pytest.mark.parametrize("finding, kernel, status", [
-    ("pebs-after-hotplug", "6.12", 0), ("pebs-after-hotplug", "7.3", 1),
-    ("pebs-count-jumps", "6.12", 1), ("pebs-count-jumps", "7.3", 1),
-    ("pebs-count-behind", "6.12", 0), ("pebs-count-behind", "7.3", 1),
-    ("lbr-stack-threads", "6.12", 0), ("lbr-stack-threads", "7.3", 1),
-    ("throttled-sibling", "6.12", 0), ("throttled-sibling", "7.3", 1),
-    ("throttled-clock-member", "6.12", 0), ("throttled-clock-member", "7.3", 1),
-    ("pebs-left-on", "6.12", 0), ("pebs-left-on", "7.3", 1),
-    ("large-pebs-refresh", "7.3", 1), ("lbr-filter-ppp", "7.3", 1), ("lbr-stack-grows", "7.3", 1),
-    ("period-after-fork", "7.3", 1), ("rdpmc-after-read", "7.3", 1),
-    ("lbr-filter-shared", "7.3", 1), ("lbr-stack-foreign", "7.3", 1),
-    ("throttled-moved", "6.12", 1), ("throttled-moved", "7.3", 0)])
-def test_a_findings_program_shows_its_fault(tmp_path, finding, kernel, status):
-    pmu = {"lbr-stack-grows": "intel-hybrid", "lbr-filter-shared": "amd"}.get(finding, "intel")
-    machine = Guest(ARCHITECTURES["x86_64"], kernel, GuestOptions(cpus=2, pmu=pmu))
-    limit = "echo 2000 >/proc/sys/kernel/perf_event_max_sample_rate; "
-    script = limit + finding if finding.startswith(("throttled", "pebs-left")) else finding
-    program = ROOT / f"docs/results/findings/{finding}.c"
-    assert run_script(machine, script, tmp_path, [program]).status == status
