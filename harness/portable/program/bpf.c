@@ -68,7 +68,6 @@ static void read_bpf_counts(void)
 	int key = 0;
 
 	lookup.map_fd = bpf_map, lookup.key = (long)&key, lookup.value = (long)&bpf_after;
-	bpf_before = bpf_after;
 	if (bpf_map && bpf(BPF_MAP_LOOKUP_ELEM, &lookup))
 		err(125, "BPF_MAP_LOOKUP_ELEM");
 }

@@ -189,6 +189,9 @@ static void begin_step(const char *name)
 	step = name;
 	memcpy(before, after, sizeof(before));
 	memset(&job->done, 0, sizeof(job->done));
+#ifndef WITHOUT_attach_bpf
+	bpf_before = bpf_after;
+#endif
 #ifndef WITHOUT_rings
 	memset(&tally, 0, sizeof(tally));
 #endif

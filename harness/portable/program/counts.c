@@ -50,15 +50,24 @@ static double excused(int e, long events, long period)
 	long lost = tally.lost > RISE(e, lost) ? tally.lost : RISE(e, lost);
 	double missing = tally.was_full || IS_HARDWARE ? lost : 0;
 #ifndef WITHOUT_needs_counter
-	double uncounted = events > RISE(e, value) ? 1. * (events - RISE(e, value)) / period : 0;
-	int stood_still = tally.throttles || share_off_pmu(e);
+	double uncounted = events > RISE(e, value) ? events - RISE(e, value) : 0;
+	double stood_still = tally.throttles || share_off_pmu(e) ? uncounted : 0;
 
-#ifndef WITHOUT_pauses_often
-	/* This counter also stands still in its handler, or while the reference starts and stops.
-	 */
-	stood_still = 1;
+#ifndef WITHOUT_DEAD_TIME
+	/* The counter waits for its handler, whose mean time the kernel bounds. AMD runs two. */
+	double handler_ns = 1e7 * number_in("/proc/sys/kernel/perf_cpu_time_max_percent") /
+			    number_in("/proc/sys/kernel/perf_event_max_sample_rate");
+
+	stood_still +=
+		tally.samples[e] * (DEAD_TIME + 2 * handler_ns * events / (RISE(e, running) + 1.));
 #endif
-	missing += stood_still ? uncounted + tally.throttles + 1 : 0;
+#ifndef WITHOUT_counts_the_calls
+	/* The reference starts before the event and stops after it. */
+	stood_still += labs(RISE(REFERENCE, enabled) - RISE(e, enabled)) * (double)events /
+		       (RISE(REFERENCE, running) + 1);
+#endif
+	missing += (stood_still < uncounted ? stood_still : uncounted) / period;
+	missing += stood_still ? tally.throttles + 1 : 0;
 #endif
 #ifndef WITHOUT_in_batches
 	/* A throttle drops the rest of a batch, and lengthens the interval for good. */

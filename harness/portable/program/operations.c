@@ -74,8 +74,13 @@ static void migrate(void)
 #ifndef WITHOUT_replug_last_cpu
 static void replug_last_cpu(void)
 {
+	struct perf_event_attr basic = {
+		.sample_period = 1L << 30, .pinned = 1, .exclude_kernel = 1, .precise_ip = 2
+	};
 	char path[64];
 
+	/* A CPU that returns takes its PEBS records to be of the basic size. This makes it so. */
+	close(open_perf_event(&basic, -1, cpu_number[cpus - 1], -1, 0));
 	sprintf(path, "/sys/devices/system/cpu/cpu%d/online", cpu_number[cpus - 1]);
 	write_file(path, 0);
 	write_file(path, 1);

@@ -26,9 +26,11 @@ static void expect(const char *what, double seen, double least, double most)
 }
 #endif
 
+#ifndef WITHOUT_flagged
+static long flagged;
+#endif
 #ifndef WITHOUT_flag
 /* Counts a record that is wrong, and describes the first few. */
-static long flagged;
 #define flag(form, ...) (++flagged > 3 ? 0 : printf("# " form "\n", ##__VA_ARGS__))
 #endif
 

@@ -1,5 +1,6 @@
 // The programs of the counting checks. Each picks the rows that its check picks.
 
+#include "oracle/checks/registry.h"
 #include "oracle/ledger/causes.h"
 #include "tools/reproduce/printing.h"
 
@@ -15,20 +16,23 @@ void note_causes(Printing& out, const Subject& subject) {
   if (waits_for_a_counter(subject)) out.traits.insert("needs_counter");
   if (subject.kind() == Kind::kClock) out.traits.insert("by_timer");
   if (subject.kind() != Kind::kHardware) return;
-  const bool counts_the_calls =
-      (run.self_monitoring || run.system_wide) && !subject.attr().has(abi::flag::kExcludeKernel);
-  if (counts_the_calls || subject.limits.or_zero("dead_time") > 0)
-    out.traits.insert("pauses_often");
+  if (run.reference && (run.self_monitoring || run.system_wide) &&
+      !subject.attr().has(abi::flag::kExcludeKernel))
+    out.traits.insert("counts_the_calls");
+  if (const uint64_t dead_time = whole(subject.limits.or_zero("dead_time")); dead_time > 0) {
+    out.macros.emplace("DEAD_TIME", std::to_string(dead_time));
+    out.traits.insert("DEAD_TIME");
+  }
   if (run.least_period > 0) out.traits.insert("in_batches");
 }
 
 void expect_samples(Printing& out, size_t event, std::optional<size_t> step, Against against,
-                    Row (Ledger::*row)(const Step*) const = &Ledger::written) {
+                    bool judges_excess = true) {
   const Subject subject = out.prediction.subject(event);
   if (subject.attr().has(abi::flag::kFreq) && subject.kind() != Kind::kClock)
     throw NotReproducible("the number of samples at a frequency");
   const CBounds bounds = out.prediction.bounds(event, step, [&](const Subject& of, const Step* in) {
-    return (Ledger(of, against).*row)(in);
+    return Ledger(of, against).written(in);
   });
   note_causes(out, subject);
   std::string count = fmt::format("RISE({}, value)", event);
@@ -42,7 +46,8 @@ void expect_samples(Printing& out, size_t event, std::optional<size_t> step, Aga
   const uint64_t period = Ledger(subject).period(step ? &out.step(*step, event) : nullptr);
   if (bounds.has_periods) out.add("periods = {} / {};", count, period);
   if (bounds.least != "0" && bounds.least != "1") out.traits.insert("shows_shortfall");
-  out.add("expect_samples({}, {}, {}, {}, {});", event, count, period, bounds.least, bounds.most);
+  out.add("expect_samples({}, {}, {}, {}, {});", event, count, period, bounds.least,
+          judges_excess ? bounds.most : "ANY");
 }
 
 void expect_count(Printing& out, size_t event, size_t step) {
@@ -184,6 +189,11 @@ void expect_continuity(Printing& out, size_t index) {
       Ledger(first).counted(step).due.least > 0)
     out.add("expect(\"its count\", RISE(0, value), 1, ANY);");
   expect_samples(out, 0, index, Against::kReference);
+  for (size_t event = 1; event < out.run().events.size(); ++event) {
+    const Model& other = out.prediction.subject(event).model;
+    if (takes_samples(other.attr()) && find_check("continuity")->lacks(other).empty())
+      expect_samples(out, event, index, Against::kReference);
+  }
   if (!shows_gaps(out) || !step.in_force.enabled) return;
   if (first.attr().samples(abi::sample::kRead) && out.run().rivals == 0 &&
       !step.in_force.drops_records())
@@ -292,7 +302,7 @@ std::vector<Expectations> ledger_expectations() {
       {"signal-count", "signals-missing signals-extra not-rearmed overflows-missing", nullptr,
        nullptr,
        [](Printing& out) {
-         expect_samples(out, 0, std::nullopt, Against::kReference);
+         expect_samples(out, 0, std::nullopt, Against::kReference, false);
          expect_signals(out, Against::kReference);
          require_shortfall_shown(out);
        }},

@@ -31,9 +31,11 @@ void print_needs(Printing& out) {
                             const auto* call = std::get_if<op::Try>(&each);
                             return call != nullptr && call->with.contains("last_cpu");
                           });
-  if (draft.scope != Scope::kTask || names_cpus || needs.cpus > 1)
+  if (draft.scope != Scope::kTask || names_cpus || needs.cpus > 1) {
     out.add("choose_cpus({}, {});", std::max<uint64_t>(needs.cpus, draft.has<op::Replug>() ? 2 : 1),
             draft.scope == Scope::kTask ? "CPU_SETSIZE" : "4");
+    out.traits.insert("cpus");
+  }
 }
 
 void print_attrs(Printing& out) {

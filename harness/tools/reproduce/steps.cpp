@@ -101,8 +101,8 @@ void print_try(Printing& out, const op::Try& call, bool judged) {
             value < INT32_MAX ? std::to_string(value) : fmt::format("{:#x}", value));
     out.traits.insert("setting_" + name);
   }
-  if (!call.file.empty())
-    out.add("attempt.file = {}, attempt.text = {};", c_string(call.file), c_string(call.text));
+  if (!call.file.empty()) out.add("attempt.file = {};", c_string(call.file));
+  if (!call.file.empty() || !call.text.empty()) out.add("attempt.text = {};", c_string(call.text));
   const std::string ending =
       fmt::format("make_attempt({}, &attempt)", c_function("try_", call.call));
   const auto bound = [&](const char* name, const char* usual) {

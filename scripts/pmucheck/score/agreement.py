@@ -22,6 +22,7 @@ NO_PROGRAM = "has no program"
 DUE_STATUS = {"pass": 0, "fail": 1, "xfail": 1}
 FATAL_SHAPES = ("hang", "panic")
 CANNOT_TELL_STATUS = 125
+Unrun = tuple[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,8 @@ class Comparer:
         results: list[Json] = json.loads((out / REPORT).read_text())["results"]
         return [each for each in results if each["status"] in DUE_STATUS]
 
-    def _printed(self, guest: Guest, compiler: str, result: Json, out: Path) -> Path | str:
-        """The source of a program that has been built, or why there is none."""
+    def _printed(self, guest: Guest, compiler: str, result: Json, out: Path) -> Path | Unrun:
+        """The source of a program that has been built, or else the outcome and why."""
         source = out / "programs" / f"{result['id']}.c"
         # Each print would else read the report of the whole suite.
         report = source.with_suffix(".json")
@@ -71,10 +72,13 @@ class Comparer:
         report.unlink()
         _, found, why = done.stderr.partition("there is no program for ")
         if found:
-            return why.split(";")[0]
+            return NO_PROGRAM, [why.split(";")[0]]
         if done.returncode != 0:
             raise LabError(f"cannot print {result['id']}: {done.stderr.strip()}")
-        built(guest.arch, compiler, source)
+        try:
+            built(guest.arch, compiler, source)
+        except LabError as error:
+            return DISAGREES, str(error).splitlines()
         return source
 
     def compare(self, guest: Guest, globs: Sequence[str], out: Path) -> list[Comparison]:
@@ -92,8 +96,8 @@ class Comparer:
         endings = iter(run_in(guest, sources, out / "second-boot", limit) if sources else [])
         comparisons = []
         for result, source in zip(results, printed):
-            if isinstance(source, str):
-                outcome, lines = NO_PROGRAM, [source]
+            if isinstance(source, tuple):
+                outcome, lines = source
             else:
                 ending = next(endings)
                 outcome, lines = _outcome(result, ending), ending.lines
