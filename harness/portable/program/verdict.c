@@ -55,7 +55,7 @@ static void follow_kernel_log(void)
 		err(125, "/dev/kmsg");
 }
 
-static void expect_quiet_log(void)
+static void expect_quiet_log(const char **troubles)
 {
 	char line[8192];
 	long length, splats = 0;
@@ -64,9 +64,8 @@ static void expect_quiet_log(void)
 	usleep(200000);
 	while ((length = read(kernel_log, line, sizeof(line) - 1)) > 0 || errno == EPIPE) {
 		line[length > 0 ? length : 0] = errno = 0;
-		if (strstr(line, "WARNING:") || strstr(line, "BUG") || strstr(line, "UBSAN:") ||
-		    strstr(line, "Oops"))
-			splats += printf("# %s", line) > 0;
+		for (const char **word = troubles; *word; word++)
+			splats += strstr(line, *word) && printf("# %s", line) > 0;
 	}
 	step = "the kernel's log";
 	expect("warnings (most come only once in a boot)", splats, 0, 0);

@@ -10,6 +10,7 @@
 #include "scenario/workloads/children.h"
 #include "tools/reproduce/printing.h"
 #include "tools/reproduce/script.h"
+#include "verdict/judge/judge.h"
 
 namespace pmucheck {
 namespace {
@@ -19,7 +20,11 @@ constexpr const char* kFatalShapes = "hang panic operation-refused";
 
 const Expectations kOfTheKernelsLog = {
     "errno", "kernel-warning", [](Printing& out) { out.add("follow_kernel_log();"); }, nullptr,
-    [](Printing& out) { out.add("expect_quiet_log();"); }};
+    [](Printing& out) {
+      Strings words = words_of_trouble();
+      for (std::string& each : words) each = c_string(each);
+      out.add("expect_quiet_log((const char *[]){{\n\t\t{}, NULL }});", join(words, ",\n\t\t"));
+    }};
 const Expectations kOfReachingTheEnd = {"errno", kFatalShapes, nullptr, nullptr, [](Printing& out) {
                                           out.add("expect(\"the end is reached\", 1, 1, 1);");
                                         }};

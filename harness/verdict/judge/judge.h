@@ -22,6 +22,8 @@ Status status_of(const StatusInputs& inputs);
 
 /// The first line of a warning or an oops in perf's code, if the log holds one.
 std::optional<std::string> trouble_in_perf(const Strings& log);
+/// Each line that it can give has one of these.
+Strings words_of_trouble();
 
 /// What became of a case, or of a question to a recording.
 struct ExaminedCase {

@@ -17,24 +17,31 @@ bool is_perf_code(const std::string& line, bool is_first) {
 }
 
 /// These come as plain errors, without a call trace.
-bool is_alarm_of_a_driver(const std::string& line) {
-  return mentions(
-      line, {"NMI received for unknown reason", "Sample data was lost", "Counter data was lost",
-             "Loading sampling controls failed", "A sampling buffer entry is incorrect",
-             "the performance measuring unit failed"});
-}
+const Strings kAlarmsOfDrivers = {"NMI received for unknown reason",
+                                  "Sample data was lost",
+                                  "Counter data was lost",
+                                  "Loading sampling controls failed",
+                                  "A sampling buffer entry is incorrect",
+                                  "the performance measuring unit failed"};
+const Strings kSplats = {"WARNING:",
+                         "BUG:",
+                         "kernel BUG",
+                         "Oops",
+                         "Unable to handle kernel",
+                         "general protection fault",
+                         "UBSAN:",
+                         "unchecked MSR access error"};
 
 }  // namespace
+
+Strings words_of_trouble() { return concatenated(kSplats, kAlarmsOfDrivers); }
 
 std::optional<std::string> trouble_in_perf(const Strings& log) {
   const std::string* trouble = nullptr;
   for (const std::string& line : log) {
-    if (is_alarm_of_a_driver(line)) return line;
+    if (mentions(line, kAlarmsOfDrivers)) return line;
     if (mentions(line, {"---[ end "})) trouble = nullptr;
-    if (mentions(line, {"WARNING:", "BUG:", "kernel BUG", "Oops", "Unable to handle kernel",
-                        "general protection fault", "UBSAN:", "unchecked MSR access error"})) {
-      trouble = &line;
-    }
+    if (mentions(line, kSplats)) trouble = &line;
     if (trouble != nullptr && is_perf_code(line, trouble == &line)) return *trouble;
   }
   return std::nullopt;
