@@ -152,9 +152,14 @@ static void expect_times(int e, long cpu_ns, int at_once, long slept_ns, int may
 					      : at_once * awake * (1 + LIMIT_clock_tolerance));
 	expect("its time_running", after[e].running,
 	       may_wait ? after[e].value > 0 : after[e].enabled, after[e].enabled);
-	/* A driver that misreads a wrap adds its counter's whole range. */
-	if (IS_HARDWARE)
-		expect("its count", RISE(e, value), -ANY, 2e9 + 10000. * RISE(e, running));
+}
+#endif
+
+#ifndef WITHOUT_expect_no_jump
+/* A driver that misreads a wrap adds its counter's whole range. */
+static void expect_no_jump(int e)
+{
+	expect(event_names[e], RISE(e, value), -ANY, 2e9 + 10000. * RISE(e, running));
 }
 #endif
 

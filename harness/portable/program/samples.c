@@ -38,6 +38,10 @@ static void note_exactness(int e, const struct sample *s)
 }
 #endif
 
+#ifndef WITHOUT_idle_in_user_mode
+static long idle_in_user_mode;
+#endif
+
 #ifndef WITHOUT_note_origin
 static void note_origin(int e, const struct sample *s)
 {
@@ -45,6 +49,9 @@ static void note_origin(int e, const struct sample *s)
 	long time = s->time, *previous = &last[e][targets > 1 ? s->cpu % CPU_SETSIZE : 0];
 
 	judged++;
+#ifndef WITHOUT_idle_in_user_mode
+	idle_in_user_mode += !s->tid && IN_USER_MODE(s);
+#endif
 	if (target_pid == child && !(is_ours(s->tid) && (s->pid == child || s->pid == s->tid)))
 		flag("pid %u and tid %u are of no task of the workload", s->pid, s->tid);
 	else if (!attrs[e].use_clockid || attrs[e].clockid != CLOCK_MONOTONIC)

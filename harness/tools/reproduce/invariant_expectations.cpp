@@ -141,7 +141,14 @@ std::vector<Expectations> of_reads() {
   return {
       {"errno", "accepted refused wrong-errno wrong-outcome",
        [](Printing& out) { out.traits.insert("judges_tries"); }},
-      {"readings", "wrong-time count-jumps", nullptr, expect_times},
+      {"readings", "wrong-time count-jumps", nullptr,
+       [](Printing& out, size_t step) {
+         if (out.wants("wrong-time")) expect_times(out, step);
+         for (size_t event = 0; event < out.run().events.size(); ++event) {
+           if (out.wants("count-jumps") && out.prediction.subject(event).kind() == Kind::kHardware)
+             out.add("expect_no_jump({});", event);
+         }
+       }},
       {"loss-monotonic", "lost-count-drops",
        [](Printing& out) { out.add("each_read = note_lost_count;"); }},
       {"same-count",
@@ -191,6 +198,11 @@ std::vector<Expectations> of_samples() {
           [](Printing& out) { out.add("each_sample = note_origin;"); },
           [](Printing& out) {
             out.add("expect_few_flagged(\"samples of a wrong task, CPU or time\", 0);");
+            // Inside a PID namespace every foreign task has the pid 0, so the run has to show it.
+            if (out.original.shape == "wrong-task" && out.run().system_wide)
+              out.add(
+                  "expect(\"samples of the idle task in user mode\", idle_in_user_mode, 0,\n"
+                  "\t       LIMIT_stray_share * judged + 1);");
           }),
       by_sample(
           "precision", "not-exact", [](Printing& out) { out.add("each_sample = note_exactness;"); },
