@@ -5,6 +5,7 @@
 #include "portable/system.h"
 
 #include "portable/workloads/work.h"
+#include "portable/workloads/cpu.h"
 #include "portable/workloads/x86.h"
 #include "portable/workloads/repeat.c"
 #include "portable/workloads/known_events.c"
@@ -15,6 +16,7 @@
 #include "portable/events/events.h"
 #include "portable/events/events.c"
 #include "portable/events/counter.c"
+#include "portable/workloads/landmark.c"
 
 #include "portable/tries/try.h"
 #include "portable/tries/support.h"
@@ -46,6 +48,8 @@
 #include "portable/program/operations.c"
 #include "portable/program/counts.c"
 #include "portable/program/samples.c"
+#include "portable/program/content.c"
+#include "portable/program/overwrite.c"
 #include "portable/program/frequency.c"
 #include "portable/program/branches.c"
 #include "portable/program/precise.c"

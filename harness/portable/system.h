@@ -77,7 +77,7 @@
 #ifndef WITHOUT_socketpair
 #include <sys/socket.h>
 #endif
-#ifndef WITHOUT_mkdir
+#if !defined(WITHOUT_mkdir) || !defined(WITHOUT_stat)
 #include <sys/stat.h>
 #endif
 #include <sys/syscall.h>

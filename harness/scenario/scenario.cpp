@@ -3,7 +3,7 @@
 #include <ctime>
 #include <set>
 
-#include "scenario/workloads/cpu.h"
+#include "portable/workloads/cpu.h"
 
 namespace pmucheck {
 namespace {
@@ -29,8 +29,8 @@ void configure_events(std::vector<Event>& events, const Draft& draft) {
     attr.flags |= draft.frequency > 0 ? kFreq : 0;
     attr.sample_type |= draft.sample_fields | (draft.branch_filter != 0 ? field::kBranchStack : 0);
     attr.branch_sample_type = draft.branch_filter;
-    attr.sample_regs_user = attr.samples(field::kRegsUser) ? kRegisters.mask : 0;
-    attr.sample_regs_intr = attr.samples(field::kRegsIntr) ? kRegisters.mask : 0;
+    attr.sample_regs_user = attr.samples(field::kRegsUser) ? NOTED_REGISTERS : 0;
+    attr.sample_regs_intr = attr.samples(field::kRegsIntr) ? NOTED_REGISTERS : 0;
     attr.sample_stack_user = attr.samples(field::kStackUser) ? kStackDumpBytes : 0;
     // Skid can put kernel frames in a user-mode event's chain, so newer kernels ask for privilege.
     if (attr.has(kExcludeKernel) && attr.samples(field::kCallchain))

@@ -118,8 +118,25 @@ def test_a_program_fails_where_the_kernel_does_not_do_as_asked(pmucheck, write, 
         assert subprocess.run(built(write("x.c", text.replace(right, wrong)))).returncode == status
 
 
+@pytest.mark.parametrize("case, right, wrong, complaint", [
+    ("content.clock.tai", "now_ns(attrs[0].clockid);", "now_ns(CLOCK_TAI) + 1e10;", "ns since"),
+    ("content.sample.ids", "(long)MARK.byte", "(long)MARK.byte + 8192", "addr"),
+    ("content.sample.stack", "pattern[i] = mark->pattern[i] =", "pattern[i] = 0, mark->pattern[i] =",
+     "a word of the stack"),
+    ("ring.overwrite.forward", "PROT_READ, MAP_SHARED", "PROT_READ | PROT_WRITE, MAP_SHARED",
+     "the newest samples"),
+])
+def test_a_program_sees_wrong_content(pmucheck, write, case, right, wrong, complaint):
+    text = pmucheck("reproduce", case, status=0).stdout
+    done = subprocess.run(built(write("x.c", text.replace(right, wrong))), capture_output=True)
+    assert done.returncode == 1
+    assert any(line.startswith("not ok") and complaint in line
+               for line in done.stdout.decode().splitlines())
+
+
 @pytest.mark.parametrize("words, message", [
-    (["content.sample.ids"], "no program for the check sample-content"),
+    (["records.announced.comm"], "no program for the check side-band"),
+    (["ring.overwrite.side-band"], "an overwritten ring with records of several sizes"),
     (["bpf.refresh"], "no program for the call bpf-refresh"),
     (["life.closed-in-fork", "--run"], "add --disposable"),
     (["period.sweep.*"], "cases; name one, such as period.sweep."),
@@ -156,7 +173,7 @@ def failed(tmp_path, case, shape, **fields):
 
 
 @pytest.mark.parametrize("case, shape", [("ring.wrap", "wrong-read"),
-                                         ("content.sample.ids", "wrong-ip")])
+                                         ("records.announced.comm", "record-missing")])
 def test_a_fault_that_no_program_shows_is_mailed_with_its_case(pmucheck, write, tmp_path, case,
                                                                shape):
     words = ["reproduce", case, "--report", failed(tmp_path, case, shape)]

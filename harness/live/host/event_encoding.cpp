@@ -4,7 +4,7 @@
 
 #include "abi/records/fields.h"
 #include "live/host/open_event.h"
-#include "scenario/workloads/cpu.h"
+#include "portable/workloads/cpu.h"
 #include "scenario/workloads/self.h"
 #include "scenario/workloads/workload.h"
 
@@ -139,7 +139,7 @@ std::optional<Attr> encode_probe(const std::string& name, const Host& host) {
         fmt::format("this kernel has no {}probe events", name[0]),
         fmt::format("use a kernel with CONFIG_{}PROBE_EVENTS", in_kernel ? 'K' : 'U'));
   }
-  Attr attr{.type = pmu->type, .probe = in_kernel ? kGetppidSymbol : "/proc/self/exe"};
+  Attr attr{.type = pmu->type, .probe = in_kernel ? GETPPID_SYMBOL : "/proc/self/exe"};
   if (!in_kernel) attr.config2 = offset_in_program(reinterpret_cast<const void*>(&probed_function));
   if (name.ends_with("retprobe")) apply_term(attr, host.pmu_folder(pmu->name), "retprobe", "1");
   return attr;

@@ -4,7 +4,7 @@
 
 #include "abi/records/bytes.h"
 #include "oracle/checks/testing.h"
-#include "scenario/workloads/cpu.h"
+#include "portable/workloads/cpu.h"
 #include "scenario/workloads/markers.h"
 
 namespace pmucheck {
@@ -370,7 +370,7 @@ std::vector<Example> driver_examples() {
       of("precise-content", "wrong-registers", with_registers(1U << markers::kStackPointer, 0)),
       with_limit(of("precise-content", "mixed-registers", with_mixed_registers()), "registers_from",
                  {0, "interrupt"}),
-      of("kernel-address", "kernel-registers", with_registers(1ULL << kRegisters.stack, kInKernel)),
+      of("kernel-address", "kernel-registers", with_registers(1ULL << SP_REGISTER, kInKernel)),
       with_limit(of("kernel-address", "kernel-raw", leaking_target), "raw_data", {0, "ibs-op"}),
       of("sample-address", "claims-exact",
          [] {

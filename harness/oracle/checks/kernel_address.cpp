@@ -3,7 +3,7 @@
 #include "oracle/checks/ibs_data.h"
 #include "oracle/examine/synthetic.h"
 #include "oracle/examine/views.h"
-#include "scenario/workloads/cpu.h"
+#include "portable/workloads/cpu.h"
 
 namespace pmucheck {
 namespace {
@@ -52,7 +52,7 @@ class KernelAddress final : public Check {
     for (const auto& values :
          {values_of(sample.interrupt_registers, attr.sample_regs_intr, sample.order),
           values_of(sample.user_registers, attr.sample_regs_user, sample.order)})
-      require(values.at(kRegisters.stack), "kernel-registers", "stack pointer");
+      require(values.at(SP_REGISTER), "kernel-registers", "stack pointer");
     if (subject_.limits.word("raw_data") != "ibs-op") return;
     require(IbsOpData(sample).branch_target(), "kernel-raw", "branch target");
     require(IbsOpData(sample).data_address(), "kernel-raw", "data address");

@@ -70,7 +70,7 @@ int parse_sample(const struct perf_event_attr *attr, const struct perf_event_hea
 	__u32 task[2];
 
 #define TAKE(field) (has & (field) && at++ < end ? at[-1] : 0)
-	*s = (struct sample){ .misc = record->misc };
+	*s = (struct sample){ .misc = record->misc, .record = record };
 	s->id = TAKE(PERF_SAMPLE_IDENTIFIER);
 	s->ip = TAKE(PERF_SAMPLE_IP);
 	memcpy(task, &(__u64){ TAKE(PERF_SAMPLE_TID) }, 8);
@@ -130,20 +130,24 @@ int parse_sample(const struct perf_event_attr *attr, const struct perf_event_hea
 	}
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_STACK_USER
-	if (has & PERF_SAMPLE_STACK_USER && at < end)
-		at += *at ? 2 + (__u16)*at / 8 : 1;
+	s->stack_bytes = (__u16)TAKE(PERF_SAMPLE_STACK_USER);
+	s->stack = at;
+	at += s->stack_bytes / 8;
+	if (s->stack_bytes)
+		s->stack_filled = TAKE(PERF_SAMPLE_STACK_USER);
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_WEIGHT
 	s->weight = TAKE(PERF_SAMPLE_WEIGHT);
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_WEIGHT_STRUCT
-	s->weight |= (__u32)TAKE(PERF_SAMPLE_WEIGHT_STRUCT);
+	s->weight_struct = TAKE(PERF_SAMPLE_WEIGHT_STRUCT);
+	s->weight |= (__u32)s->weight_struct;
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_DATA_SRC
 	s->data_src = TAKE(PERF_SAMPLE_DATA_SRC);
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_TRANSACTION
-	at += !!(has & PERF_SAMPLE_TRANSACTION);
+	s->transaction = TAKE(PERF_SAMPLE_TRANSACTION);
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_REGS_INTR
 	if (TAKE(PERF_SAMPLE_REGS_INTR)) {
@@ -155,13 +159,13 @@ int parse_sample(const struct perf_event_attr *attr, const struct perf_event_hea
 	s->phys_addr = TAKE(PERF_SAMPLE_PHYS_ADDR);
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_CGROUP
-	at += !!(has & PERF_SAMPLE_CGROUP);
+	s->cgroup = TAKE(PERF_SAMPLE_CGROUP);
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_DATA_PAGE_SIZE
 	s->data_page_size = TAKE(PERF_SAMPLE_DATA_PAGE_SIZE);
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_CODE_PAGE_SIZE
-	at += !!(has & PERF_SAMPLE_CODE_PAGE_SIZE);
+	s->code_page_size = TAKE(PERF_SAMPLE_CODE_PAGE_SIZE);
 #endif
 #ifndef WITHOUT_PERF_SAMPLE_AUX
 	if (has & PERF_SAMPLE_AUX && at < end)

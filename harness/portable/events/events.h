@@ -9,11 +9,13 @@
 /* A field that the event does not ask for is 0. The pointers lead into the record. */
 struct sample {
 	__u64 id, ip, time, addr, stream_id, period, frames, branches, hw_idx;
-	__u64 weight, data_src, phys_addr, data_page_size;
+	__u64 stack_bytes, stack_filled, weight, weight_struct, data_src, transaction;
+	__u64 phys_addr, cgroup, data_page_size, code_page_size;
 	__u32 pid, tid, cpu, misc, raw_bytes;
-	const __u64 *read, *chain, *regs_user, *regs_intr;
+	const __u64 *read, *chain, *regs_user, *stack, *regs_intr;
 	const char *raw;
 	const struct perf_branch_entry *branch;
+	const struct perf_event_header *record;
 };
 #endif
 

@@ -24,18 +24,6 @@ static void write_file(const char *path, long number)
 }
 #endif
 
-#ifndef WITHOUT_GETPPID_SYMBOL
-#if defined(__x86_64__)
-#define GETPPID_SYMBOL "__x64_sys_getppid"
-#elif defined(__aarch64__)
-#define GETPPID_SYMBOL "__arm64_sys_getppid"
-#elif defined(__s390x__)
-#define GETPPID_SYMBOL "__s390x_sys_getppid"
-#else
-#define GETPPID_SYMBOL "sys_getppid"
-#endif
-#endif
-
 #ifndef WITHOUT___executable_start
 extern char __executable_start[];
 #endif

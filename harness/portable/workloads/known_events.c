@@ -1,7 +1,9 @@
 #ifndef PRINTED
 /* Workloads that cause a known number of events. */
 #include "portable/workloads/work.h"
+#endif
 
+#ifndef WITHOUT_inside_probed_function
 void (*volatile inside_probed_function)(void);
 #endif
 
@@ -100,7 +102,7 @@ int work_syscalls(const struct work *work, struct done *done)
 #ifndef WITHOUT_probed_function
 __attribute__((noinline)) unsigned long probed_function(void)
 {
-#ifndef PRINTED
+#ifndef WITHOUT_inside_probed_function
 	if (inside_probed_function)
 		inside_probed_function();
 #endif

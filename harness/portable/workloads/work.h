@@ -32,7 +32,21 @@ struct work {
 #ifndef WITHOUT_depth
 	long depth;
 #endif
+#ifndef WITHOUT_work_landmark
+	long huge_page, inside_probe;
+#endif
 };
+
+#ifndef WITHOUT_work_landmark
+/* The state of a task at one page fault, which a system call and a function call follow. */
+struct landmark {
+	char *byte;
+	unsigned long physical, data_page_size; /* Each is 0 if the task cannot know it. */
+	unsigned long register_mask, registers[34];
+	unsigned long pattern_offset, pattern[8]; /* on the stack */
+	unsigned long stack_room, callers[10], called_from, has_odd_entry;
+};
+#endif
 
 /* What a workload says of itself. */
 struct done {
@@ -45,6 +59,9 @@ struct done {
 #endif
 #ifndef WITHOUT_turn_time
 	long turn_time[64]; /* the time in turns that took under 2^n ns, and at least half that */
+#endif
+#ifndef WITHOUT_work_landmark
+	struct landmark landmark;
 #endif
 };
 #endif
@@ -124,6 +141,7 @@ int work_sleep(const struct work *work, struct done *done);
 int work_zeroes(const struct work *work, struct done *done);
 int work_urandom(const struct work *work, struct done *done);
 int work_brstack(const struct work *work, struct done *done);
+int work_landmark(const struct work *work, struct done *done);
 int work_markers(const struct work *work, struct done *done);
 int work_accesses(const struct work *work, struct done *done);
 #ifdef __cplusplus

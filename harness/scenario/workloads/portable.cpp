@@ -1,8 +1,11 @@
 // The workloads of portable/workloads, with what each says of itself.
 
 #include "base/error.h"
+#include "base/mapping.h"
+#include "portable/workloads/cpu.h"
 #include "scenario/workloads/functions.h"
 #include "scenario/workloads/repeat.h"
+#include "scenario/workloads/self.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 PMUCHECK_DECLARE_BOUNDS(brstack_loop);
@@ -37,6 +40,29 @@ template <PortableWorkload kFunction>
 void run_portable(const Workload& workload, WorkLog& work_log) {
   const done account = call_portable(kFunction, workload, work_log);
   if (account.data != nullptr) work_log.add_range("data", account.data, account.data_end);
+}
+
+void set_landmark(const Workload& workload, WorkLog& work_log) {
+  const landmark mark = call_portable(work_landmark, workload, work_log).landmark;
+  Landmark& noted =
+      work_log.landmark.emplace(Landmark{.ip = mark.registers[IP_REGISTER],
+                                         .address = reinterpret_cast<uintptr_t>(mark.byte),
+                                         .physical = mark.physical,
+                                         .page_size = page_size(),
+                                         .data_page_size = mark.data_page_size,
+                                         .cgroup = inode_of(own_cgroup().value_or("")),
+                                         .syscall_number = SYS_getppid,
+                                         .called = reinterpret_cast<uintptr_t>(&probed_function),
+                                         .called_from = mark.called_from,
+                                         .has_odd_entry = mark.has_odd_entry != 0,
+                                         .register_mask = mark.register_mask,
+                                         .stack = mark.registers[SP_REGISTER],
+                                         .stack_register = SP_REGISTER,
+                                         .stack_room = mark.stack_room,
+                                         .pattern_offset = mark.pattern_offset});
+  std::ranges::copy(mark.registers, noted.registers.begin());
+  std::ranges::copy(mark.pattern, noted.pattern.begin());
+  std::ranges::copy(mark.callers, noted.callers.begin());
 }
 
 WorkloadType portable(WorkloadType type) {
@@ -97,6 +123,18 @@ WorkloadType calls_workload() {
        .parameters = repeat_parameters("calls", 1000),
        .run = run_portable<work_calls>,
        .source = Source::kCall});
+}
+
+WorkloadType landmark_workload() {
+  return portable(
+      {.name = "landmark",
+       .about = "one page fault, one getppid(2) and one probed call, with known callers, registers "
+                "and stack",
+       .parameters = {{"huge", 0, 1, "1 asks for a transparent huge page to fault on"},
+                      {"probed", 0, 1,
+                       "1 does all of it inside another call of the probed function"}},
+       .run = set_landmark,
+       .sets_landmark = true});
 }
 
 WorkloadType loop_workload() {

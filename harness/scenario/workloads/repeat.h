@@ -20,16 +20,19 @@ struct WorkField {
   const char* name;
   long work::* member;
 };
-inline constexpr auto kWorkFields = std::to_array<WorkField>({{"count", "count", &work::count},
-                                                              {"ms", "ms", &work::ms},
-                                                              {"ticks", "ticks", &work::ticks},
-                                                              {"nap", "nap_us", &work::nap_us},
-                                                              {"burst", "nap_us", &work::nap_us},
-                                                              {"uneven", "uneven", &work::uneven},
-                                                              {"gap", "gap_us", &work::gap_us},
-                                                              {"us", "sleep_us", &work::sleep_us},
-                                                              {"word", "word", &work::word},
-                                                              {"depth", "depth", &work::depth}});
+inline constexpr auto kWorkFields =
+    std::to_array<WorkField>({{"count", "count", &work::count},
+                              {"ms", "ms", &work::ms},
+                              {"ticks", "ticks", &work::ticks},
+                              {"nap", "nap_us", &work::nap_us},
+                              {"burst", "nap_us", &work::nap_us},
+                              {"uneven", "uneven", &work::uneven},
+                              {"gap", "gap_us", &work::gap_us},
+                              {"us", "sleep_us", &work::sleep_us},
+                              {"word", "word", &work::word},
+                              {"depth", "depth", &work::depth},
+                              {"huge", "huge_page", &work::huge_page},
+                              {"probed", "inside_probe", &work::inside_probe}});
 
 inline work portable_form(const Workload& workload) {
   work form{};

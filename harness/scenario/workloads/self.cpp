@@ -1,7 +1,6 @@
 #include "scenario/workloads/self.h"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <link.h>
 #include <linux/capability.h>
 #include <sys/auxv.h>
@@ -13,7 +12,6 @@
 #include <span>
 
 #include "base/error.h"
-#include "base/mapping.h"
 
 namespace pmucheck {
 namespace {
@@ -76,28 +74,6 @@ std::vector<uint8_t> own_build_id() {
     }
   }
   return {};
-}
-
-uint64_t mapped_bytes_from(uint64_t address) {
-  uint64_t reached = address;
-  for (const std::string& line : kernel_lines("/proc/self/maps")) {
-    const Strings ends = split(split(line, ' ')[0], '-');
-    const uint64_t end = parse_integer("0x" + ends.back()).value_or(0);
-    if (parse_integer("0x" + ends[0]) <= reached && reached < end) reached = end;
-  }
-  return reached == address ? UINT64_MAX : reached - address;
-}
-
-uint64_t physical_address(const void* address) {
-  constexpr uint64_t kFrameMask = (1ULL << 55) - 1, kPresent = 1ULL << 63;
-  const auto number = reinterpret_cast<uintptr_t>(address);
-  const Fd map(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC));
-  uint64_t entry = 0;
-  if (pread(map.get(), &entry, sizeof entry,
-            static_cast<off_t>(number / page_size() * sizeof entry)) <= 0 ||
-      (entry & kPresent) == 0 || (entry & kFrameMask) == 0)
-    return 0;
-  return ((entry & kFrameMask) * page_size()) + (number % page_size());
 }
 
 std::optional<Path> own_cgroup() {

@@ -19,10 +19,6 @@ uint64_t offset_in_program(const void* address);
 void require_started_directly();
 /// Empty if the program was linked without one.
 std::vector<uint8_t> own_build_id();
-/// Up to the next hole in the address space; UINT64_MAX if unknown.
-uint64_t mapped_bytes_from(uint64_t address);
-/// 0 if the kernel does not tell this user.
-uint64_t physical_address(const void* address);
 /// The folder of this task's cgroup, if perf events go by the unified hierarchy and it is mounted.
 std::optional<Path> own_cgroup();
 bool is_in_first_pid_namespace();

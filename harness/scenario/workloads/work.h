@@ -40,7 +40,7 @@ struct Known {
 
 /// The state of a task at one page fault, which a system call and a function call follow.
 struct Landmark {
-  uint64_t ip;  // 0 on a CPU that workloads/cpu.h does not know
+  uint64_t ip;  // 0 on a CPU that portable/workloads/cpu.h does not know
   uint64_t address;
   uint64_t physical;  // 0 if the task may not know
   uint64_t page_size;

@@ -45,6 +45,8 @@ struct Expectations {
 std::vector<Expectations> ledger_expectations();
 /// Those on what single samples, reads and calls give.
 std::vector<Expectations> invariant_expectations();
+/// Those on all that a sample, or a ring, has to hold.
+std::vector<Expectations> content_expectations();
 /// An event's times, for the shape wrong-time.
 void expect_times(Printing& out, size_t step);
 

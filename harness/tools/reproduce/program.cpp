@@ -38,8 +38,8 @@ Expectations expectations_for(const Original& original) {
   for (const Expectations& each : {kOfTheKernelsLog, kOfReachingTheEnd}) {
     if (shows(each)) return each;
   }
-  const std::vector<Expectations> all =
-      concatenated(ledger_expectations(), invariant_expectations());
+  const std::vector<Expectations> all = concatenated(
+      concatenated(ledger_expectations(), invariant_expectations()), content_expectations());
   for (const Expectations& each : all) {
     if (each.check == own && (original.shape.empty() || shows(each))) return each;
   }
@@ -204,7 +204,8 @@ std::vector<Limits> limits_of(const Original& original, const Profile& profile, 
 
 ProgramParts parts_of(const Original& original, const Profile& profile) {
   const Expectations expectations = expectations_for(original);
-  if (original.draft().overwrites) throw NotReproducible("'overwrite'");
+  if (original.draft().overwrites && std::string_view(expectations.check) != "overwrite")
+    throw NotReproducible("'overwrite' under another check than its own");
   const Prediction prediction(original, limits_of(original, profile, expectations.check));
   require_usual_samples(prediction.run());
   Printing out{original, prediction};

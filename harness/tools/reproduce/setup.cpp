@@ -84,9 +84,10 @@ void print_rings(Printing& out) {
   const Draft& draft = out.original.draft();
   const std::vector<Event>& events = out.run().events;
   if (events[0].attr.sample_period == 0) return;
-  out.add("map_rings({});",
+  out.add("{}({});", draft.overwrites ? "map_read_only" : "map_rings",
           draft.ring_pages ? fmt::format("{} * getpagesize()", std::bit_ceil(*draft.ring_pages))
                            : fmt::format("{} << 20", Draft::kUsualRingBytes >> 20));
+  if (draft.overwrites) return;
   out.traits.insert({"rings", draft.drains ? "drained_meanwhile" : "undrained"});
   for (size_t i = 1; i < events.size(); ++i) {
     if (events[i].attr.sample_period > 0) out.add("set_output({}, 1);", i);

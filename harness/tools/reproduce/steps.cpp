@@ -83,7 +83,8 @@ std::string workload_call(const Workload& workload) {
 
 void print_try(Printing& out, const op::Try& call, bool judged) {
   if (!is_portable_try(call.call))
-    throw NotReproducible(fmt::format("the call {}, which needs more than libc", call.call));
+    throw NotReproducible("the call " + call.call +
+                          (call.call.starts_with("bpf-") ? ", which needs libbpf" : ""));
   const Event& first = out.run().events[0];
   Attr from = first.attr;
   from.flags |= abi::flag::kDisabled;

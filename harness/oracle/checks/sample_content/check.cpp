@@ -53,7 +53,7 @@ class SampleContent final : public Check {
       if (!step.is_sampled() || !step.work->landmark) continue;
       if (step.work->landmark->ip == 0)
         return undecided("the workload does not know this CPU's registers",
-                         "add them to workloads/cpu.h");
+                         "add them to portable/workloads/cpu.h");
       ++landmarks;
       const std::string reason =
           fmt::format("{} has {} samples with the time and the address of its one event",
