@@ -121,8 +121,7 @@ def test_a_program_fails_where_the_kernel_does_not_do_as_asked(pmucheck, write, 
 @pytest.mark.parametrize("case, right, wrong, complaint", [
     ("content.clock.tai", "now_ns(attrs[0].clockid);", "now_ns(CLOCK_TAI) + 1e10;", "ns since"),
     ("content.sample.ids", "(long)MARK.byte", "(long)MARK.byte + 8192", "addr"),
-    ("content.sample.stack", "pattern[i] = mark->pattern[i] =", "pattern[i] = 0, mark->pattern[i] =",
-     "a word of the stack"),
+    ("content.sample.stack", "pattern[i] = mark->", "pattern[i] = 0, mark->", "of the stack"),
     ("ring.overwrite.forward", "PROT_READ, MAP_SHARED", "PROT_READ | PROT_WRITE, MAP_SHARED",
      "the newest samples"),
 ])

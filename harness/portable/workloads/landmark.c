@@ -20,7 +20,7 @@ static __attribute__((noinline)) unsigned long unprobed_function(void)
  * On x86 the kernel knows a function's entry by "push %rbp", and by ENDBR only if it has IBT. The
  * opcode is read before main(), since a uprobe replaces it with a breakpoint.
  */
-static __attribute__((constructor)) void note_entry(void)
+static __attribute__((constructor)) void note_opcode(void)
 {
 	landmark_callees[0] = probed_function, landmark_callees[1] = unprobed_function;
 	has_odd_entry = *(const volatile unsigned char *)probed_function != 0x55;
