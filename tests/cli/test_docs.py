@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 
 import pytest
 
@@ -46,3 +47,19 @@ def test_the_readme_leads_to_every_page():
     readme = (ROOT / "README.md").read_text()
     for page in ROOT.glob("docs/*/*.md"):
         assert f"]({page.relative_to(ROOT)})" in readme
+
+
+@pytest.mark.parametrize("page, heading, command", [
+    ("reproduce", "# pmucheck reproduce", "reproduce"),
+    ("explore", "# pmucheck explore", "explore"),
+    ("reproduce", "## lab programs", "lab programs"), ("lab", "## Options", "lab run"),
+    ("score", "# Planted faults", "lab score"), ("trees", "# ", "lab compare")])
+def test_a_command_takes_the_options_of_its_table(pmucheck, page, heading, command):
+    text = (ROOT / f"docs/reference/{page}.md").read_text()
+    table = text[text.index(heading):].split("| Option |")[1].split("\n\n")[0]
+    options = re.findall(r"`(--[a-z-]+)", "".join(re.findall(r"^\|[^|]*", table, re.M)))
+    if command.startswith("lab "):
+        usage = subprocess.check_output([ROOT / "scripts/lab", command[4:], "--help"], text=True)
+    else:
+        usage = pmucheck(command, "--help", status=0).stdout
+    assert options and set(options) <= set(re.findall(r"--[a-z-]+", usage))

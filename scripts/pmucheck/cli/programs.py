@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
-from ..base.architectures import architecture
+from ..base.architectures import ARCHITECTURES, architecture
 from ..base.errors import UsageError
 from ..base.host import printable
 from ..base.installed import installed_binary
@@ -36,6 +36,7 @@ SOUND = "no-fault"
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_measure_options(parser, "a smaller share of the programs agrees")
+    add("--arch", help=f"{', '.join(ARCHITECTURES)} ({USUAL_ARCH}, or that of --pmu)")
     add_model_option(parser, "the guests get it")
     add_perf_option(parser)
     add("--kernel", default=TEST_KERNEL, metavar="K", help="a series, or %(default)s")
@@ -47,7 +48,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="S", help="(%(default)s)")
     add("--jobs", type=count, default=1, metavar="N", help="guests at a time (%(default)s)")
     add("--keep", action="store_true", help="keep the verdicts in DIR, and try only the programs")
-    parser.set_defaults(arch=None)
 
 
 def _chosen_faults(options: argparse.Namespace, arch: str) -> list[Fault]:
