@@ -139,9 +139,11 @@
         steps: [migrate, *some, {name: open-neighbour, with: {pinned: 0, wakeup_events: 1, sample_type: 0x40000, sample_regs_intr: 1, sample_period: 10_000_000}},
                 *some, close-neighbours, *some]
       # wakeup_events rules out the automatic reload, and calls for an interrupt at each record.
+      # A context switch sets the threshold afresh, so the event joins three times.
       - name: joins-large
         wakeup_events: 1000
-        steps: [migrate, disable, &reloading {name: open-neighbour, with: {<<: *large, pinned: 1, wakeup_events: 0, sample_period: 10_000_000}}, *some, enable, *some]
+        steps: [migrate, disable, &reloading {name: open-neighbour, with: {<<: *large, pinned: 1, wakeup_events: 0, sample_period: 10_000_000}}, *some,
+                enable, *some, disable, enable, *some, disable, enable, *some]
       - {name: after-reload, events: "instructions:pppu", wakeup_events: 1000, steps: [migrate, disable, *reloading, *some, close-neighbours, enable, *some]}
   events: "cycles:ppu"
   period: 250_000

@@ -141,7 +141,7 @@ static void note_entries(int e, const struct sample *s)
 {
 	static long first_index;
 
-	if (!s->branches || !is_ours(s->tid))
+	if (!s->branches || !process_of(s->tid))
 		return;
 	/* At the tiny periods of a ramp, a filter takes the last interrupt out of each stack. */
 	if (!attrs[e].freq || s->period >= LIMIT_ramp_period) {

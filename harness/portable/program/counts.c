@@ -43,6 +43,18 @@ static long stalled_ns(int e, long ns, long period)
 }
 #endif
 
+#ifndef WITHOUT_by_chance
+/* Each entry of the sampling facility falls into an excluded mode by chance. */
+static double by_chance(int e, long events, long period)
+{
+	double kept = events / (double)period, dropped = RISE(e, value) / (double)period - kept;
+
+	if (dropped <= 0 || !(attrs[e].exclude_kernel || attrs[e].exclude_user))
+		return 0;
+	return LIMIT_filter_sigmas * square_root(kept * dropped / (kept + dropped));
+}
+#endif
+
 #ifndef WITHOUT_excused
 /* How many of the samples that are due for so many events may be missing for a measured cause. */
 static double excused(int e, long events, long period)
@@ -75,9 +87,7 @@ static double excused(int e, long events, long period)
 
 	if ((ever_throttled += tally.throttles))
 		return ANY;
-	/* Each entry of the sampling facility falls into an excluded mode by chance. */
-	missing +=
-		LIMIT_filter_sigmas * square_root(labs(RISE(e, value) - events) / (double)period);
+	missing += by_chance(e, events, period);
 #endif
 #ifndef WITHOUT_by_timer
 	double late = stalled_ns(e, events, period) / (double)period;
@@ -106,7 +116,7 @@ static void expect_samples(int e, long events, long period, double least, double
 
 	snprintf(what, sizeof(what), "samples of %s", EVENTS > 1 ? event_names[e] : "the event");
 #ifndef WITHOUT_in_batches
-	most += LIMIT_filter_sigmas * square_root(labs(RISE(e, value) - events) / (double)period);
+	most += by_chance(e, events, period);
 #endif
 	expect(what, tally.samples[e], least - excused(e, events, period), most);
 }

@@ -39,7 +39,7 @@ static void note_markers(int e, const struct sample *s)
 	static __u64 last_time, last_ip;
 	const char *fault;
 
-	if (e > 0 || !IN_STRAIGHT_RUN(s) || !is_ours(s->tid))
+	if (e > 0 || !IN_STRAIGHT_RUN(s) || !process_of(s->tid))
 		return;
 	judged++;
 	if (s->time == last_time && s->ip == last_ip)
@@ -62,7 +62,7 @@ static void note_accesses(int e, const struct sample *s)
 	union perf_mem_data_src source = { s->data_src };
 	int is_weighed = has & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT);
 
-	if (e > 0 || !IN_STRAIGHT_RUN(s) || !is_ours(s->tid) ||
+	if (e > 0 || !IN_STRAIGHT_RUN(s) || !process_of(s->tid) ||
 	    !(s->misc & PERF_RECORD_MISC_EXACT_IP))
 		return;
 	judged++;

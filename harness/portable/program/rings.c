@@ -40,13 +40,14 @@ static void map_rings(long bytes)
 	}
 }
 
-#ifndef WITHOUT_is_ours
-static int is_ours(int tid)
+#ifndef WITHOUT_process_of
+/* Gives 0 for a task that is not the workload's. */
+static int process_of(int tid)
 {
 	for (int i = 0; i < job->started && i < 8192; i++)
-		if (job->tids[i] == tid)
-			return 1;
-	return tid == child;
+		if (tid && __atomic_load_n(&job->tids[i], __ATOMIC_ACQUIRE) == tid)
+			return job->pids[i];
+	return tid == child ? child : 0;
 }
 #endif
 
@@ -78,7 +79,7 @@ static void tally_record(int t, const struct perf_event_header *record)
 	while (e > 0 && ids[e][t] != words[0])
 		e--;
 #ifndef WITHOUT_own_samples_only
-	if (!is_ours(((const __u32 *)&words[2])[1]))
+	if (!process_of(((const __u32 *)&words[2])[1]))
 		return;
 #endif
 	tally.samples[e]++;

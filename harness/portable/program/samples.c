@@ -52,7 +52,7 @@ static void note_origin(int e, const struct sample *s)
 #ifndef WITHOUT_idle_in_user_mode
 	idle_in_user_mode += !s->tid && IN_USER_MODE(s);
 #endif
-	if (target_pid == child && !(is_ours(s->tid) && (s->pid == child || s->pid == s->tid)))
+	if (target_pid == child && (!s->pid || process_of(s->tid) != s->pid))
 		flag("pid %u and tid %u are of no task of the workload", s->pid, s->tid);
 	else if (!attrs[e].use_clockid || attrs[e].clockid != CLOCK_MONOTONIC)
 		return;
@@ -70,19 +70,43 @@ static void note_origin(int e, const struct sample *s)
 }
 #endif
 
+#ifndef WITHOUT_expect_own_streams
+static long children_sampled, of_own_stream;
+
+static void note_stream(const struct sample *s)
+{
+	static char is_sampled[8192];
+
+	children_sampled += !is_sampled[s->tid % 8192];
+	is_sampled[s->tid % 8192] = 1;
+	of_own_stream += s->stream_id != s->id;
+}
+
+/* The kernel can swap a child's event with its parent's at a switch, but not those of many. */
+static void expect_own_streams(void)
+{
+	if (children_sampled >= 4)
+		expect("children's samples with their own stream_id", of_own_stream, 1, ANY);
+}
+#endif
+
 #ifndef WITHOUT_note_id_and_task
 static void note_id_and_task(int e, const struct sample *s)
 {
 	int is_known = 0;
 
 	judged++;
+#ifndef WITHOUT_expect_own_streams
+	if (e == 0 && s->tid != child)
+		note_stream(s);
+#endif
 	for_each_target (t)
 		is_known |= s->id == ids[e][t];
 	if (!is_known)
 		flag("a sample has the id %llu, which IOC_ID did not give",
 		     (unsigned long long)s->id);
-	else if (target_pid == child && !is_ours(s->tid))
-		flag("tid %u is of no task of the workload", s->tid);
+	else if (target_pid == child && (!s->pid || process_of(s->tid) != s->pid))
+		flag("pid %u and tid %u are of no task of the workload", s->pid, s->tid);
 	else if (!s->tid && attrs[e].exclude_idle)
 		flag("a sample is of the idle task, which is excluded");
 }

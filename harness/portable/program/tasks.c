@@ -17,7 +17,7 @@ static struct {
 	long signals, may_rearm, rearmed_fd;
 #endif
 #ifndef WITHOUT_started
-	int started, tids[8192];
+	int started, pids[8192], tids[8192];
 #endif
 #ifndef WITHOUT_page_view
 	struct page_view {
@@ -30,7 +30,10 @@ static struct {
 static void itself(void)
 {
 #ifndef WITHOUT_started
-	job->tids[__atomic_fetch_add(&job->started, 1, __ATOMIC_RELAXED) % 8192] = gettid();
+	int nth = __atomic_fetch_add(&job->started, 1, __ATOMIC_RELAXED) % 8192;
+
+	job->pids[nth] = getpid();
+	__atomic_store_n(&job->tids[nth], gettid(), __ATOMIC_RELEASE);
 #endif
 	if (job->workload && job->workload(&job->work, &job->done))
 		err(125, "the workload cannot run");

@@ -2,6 +2,7 @@
 #include <cctype>
 
 #include "abi/records/fields.h"
+#include "portable/workloads/cpu.h"
 #include "tools/reproduce/c_text.h"
 
 namespace pmucheck {
@@ -67,6 +68,8 @@ FieldTexts differing_fields(const Attr& from, const Attr& to) {
     if (name == "bp_type" && value == 2) text = "HW_BREAKPOINT_W";
     if (name.starts_with("config") || name.starts_with("sample_regs") || name == "bp_addr")
       text = fmt::format("{:#x}", value);
+    // The usual registers differ between the machine that prints and the one that runs.
+    if (name.starts_with("sample_regs") && value == NOTED_REGISTERS) text = "NOTED_REGISTERS";
     fields.emplace_back(name, text);
   }
   for (const AttrBit& bit : kAttrBits) {

@@ -107,7 +107,14 @@ void expect_known_work(Printing& out, size_t index) {
   for (size_t event = 0; event < out.run().events.size() && !may_be_killed; ++event) {
     const Step& step = out.step(index, event);
     if (step.resets) expect_reset(out, event, index);
-    if (step.work == nullptr) continue;
+    if (step.work == nullptr) {
+      // A count can jump where the event is switched on or off, with no work in the step.
+      const bool is_switched = step.in_force.enabled !=
+                               out.prediction.subject(event).model.in_force_before(step).enabled;
+      if (is_switched && !step.resets && out.original.shape == "count-excess")
+        expect_count(out, event, index);
+      continue;
+    }
     if (out.wants("count-short count-excess counts-while-off")) expect_count(out, event, index);
     if (takes_samples(out.run().events[event].attr) && out.wants("samples-short samples-excess"))
       expect_samples(out, event, index, Against::kKnownWork);
@@ -289,6 +296,8 @@ std::vector<Expectations> ledger_expectations() {
        [](Printing& out) { out.add("each_sample = note_id_and_task;"); }, nullptr,
        [](Printing& out) {
          out.add("expect_few_flagged(\"samples with a wrong id or task\", 0);");
+         if (out.first().model.is_inherited() && out.first().attr().samples(abi::sample::kStreamId))
+           out.add("expect_own_streams();");
        }},
       {"continuity", "step-silent step-short step-excess samples-while-disabled gap wrong-period",
        prepare_continuity, expect_continuity, require_shortfall_shown,

@@ -47,7 +47,7 @@ ProgramParts workload_of_script(const Original& original, const Prediction& pred
                                    : fmt::format("usleep({});", 1500 * use.delay));
     } else if (std::holds_alternative<op::Drain>(operation)) {
       if (use.has_option("--switch-output=signal"))
-        out.add("kill(getppid(), SIGUSR2), usleep(200000);");
+        out.add("tell_perf(\"ping\"), kill(needed_number(\"pid\"), SIGUSR2), usleep(200000);");
       out.add("tell_perf(\"ping\"), tell_perf(\"ping\");");
     } else if (!std::holds_alternative<op::SetFilter>(operation)) {
       print_operation(out, operation);
@@ -64,6 +64,9 @@ std::string perf_commands(const Draft& draft) {
   const PerfUse& use = *draft.perf;
   std::string line = "\"$perf\" " + shell_line(perf_words(draft, {"PID", "CPU", "perf-selftest"}));
   line = replace_all(replace_all(line, " PID", " \"$workload\""), " CPU", " \"$last_cpu\"");
+  // The workload signals perf, which is not its parent if it attaches.
+  if (use.has_option("--switch-output=signal"))
+    line.insert(0, R"(sh -c 'echo $$ >pid; exec "$@"' sh )");
   if (draft.samples() && !use.defaults) line += " --no-bpf-event";
   if (draft.samples() || !use.read.empty()) line += use.pipe ? " -o -" : " -o perf.data";
   if (needs_control(draft)) line += " --control fifo:control,ack";
@@ -145,14 +148,16 @@ Script::Script(const Original& original, const Prediction& prediction)
       fmt::format("{}{}", due.least, due.most == Range::kAny ? "" : fmt::format(" {}", due.most));
   const bool has_usual_table = use.options.empty() && draft.events.size() == 1 &&
                                prediction.subject().kind() == Kind::kSoftware;
+  const char* input = use.pipe ? R"(-i - <"$file")" : R"(-i "$file")";
   if (draft.samples()) {
     commands_ += fmt::format(
         "samples=0 lines=0\nfor file in perf.data*; do\n"
-        "\tmore=$(\"$perf\" report --stats -i \"$file\" | awk '/SAMPLE events:/ {{ print $3; exit "
+        "\tmore=$(\"$perf\" report --stats {0} | awk '/SAMPLE events:/ {{ print $3; exit "
         "}}')\n"
         "\tsamples=$((samples + ${{more:-0}}))\n"
-        "\tlines=$((lines + $(\"$perf\" script -G -F event -i \"$file\" | wc -l)))\ndone\n"
-        "expect \"samples in perf's file\" \"$samples\" {}\n",
+        "\tlines=$((lines + $(\"$perf\" script -G -F event {0} | wc -l)))\ndone\n"
+        "expect \"samples in perf's file\" \"$samples\" {1}\n",
+        input,
         draft.events.size() == 1 && due.least + (due.most == Range::kAny ? 0 : 1) > 0 ? bounds
                                                                                       : "1");
     shapes.insert(shapes.end(), {"no-samples", "silent"});
@@ -172,11 +177,16 @@ Script::Script(const Original& original, const Prediction& prediction)
       shapes.insert(shapes.end(), {things + "-short", things + "-excess"});
   }
   for (const std::string& line : use.read) {
+    // Such a word stands for a time, a task or a CPU that only a run knows.
+    if (line.find(" @") != std::string::npos) {
+      std::erase(shapes, "perf-failed");
+      continue;
+    }
     const std::string words = shell_line(words_of(line));
     commands_ += fmt::format(
-        "\"$perf\" {} -i perf.data >printed 2>&1\nexpect {} \"$?\" 0 0\nsed 's/^/# /; 20q' "
-        "printed\n",
-        words, shell_quote("the exit status of perf " + words));
+        "for file in perf.data*; do\n\t\"$perf\" {} {} >printed 2>&1\n"
+        "\texpect {} \"$?\" 0 0\n\tsed 's/^/# /; 20q' printed\ndone\n",
+        words, input, shell_quote("the exit status of perf " + words));
   }
   commands_ += "echo \"1..$tests\"\nexit \"$failed\"\n";
   if (!contains(shapes, original.shape))
