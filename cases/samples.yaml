@@ -265,8 +265,7 @@
   for_each: {event: [{name: x86, period: 48_000}, {name: arm, period: 48_000}, {name: x86-precise, events: "cycles:p", period: 48_000}, s390]}
   events: cycles
   period: 3_000_000
-  # A call that meets a context switch shows nothing, so there are three.
-  steps: [*work, &outlast {name: try, call: outlast-throttle, errno: none}, *outlast, *outlast]
+  steps: [*work, {name: try, call: outlast-throttle, errno: none}]
   needs: {max_sample_rate: 2000}
   check: errno
 

@@ -20,6 +20,8 @@ constexpr uint64_t kDefaultSampleRate = 100'000;
 
 /// Whether the limit is too low for any batch of s390's sampling facility that could be judged.
 bool throttles_every_batch(const Capacity& capacity);
+/// The rate limit under which s390's sampling facility delivers its blocks unthrottled.
+uint64_t rate_for_whole_blocks(uint64_t tick);
 
 /// The runs of a trial, each with one period or frequency. Throws Unavailable.
 std::vector<Draft> runs_of(const Recipe& recipe, const Capacity& capacity);

@@ -195,6 +195,11 @@ uint64_t time_for_further_cpus(const Draft& draft, size_t cpus) {
   return above(cpus, 1) * round * 1'000'000;
 }
 
+uint64_t rate_for_whole_blocks(uint64_t tick) {
+  // A tick can see two blocks, and the rest of one at a schedule-out.
+  return 3 * SamplingFacility::kBlockEntries * 1'000'000'000 / std::max<uint64_t>(tick, 1);
+}
+
 bool throttles_every_batch(const Capacity& capacity) {
   // A schedule-in may cost a sample, which must stay a small part of a batch.
   constexpr double kLeastBatch = 16;

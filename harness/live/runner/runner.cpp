@@ -25,9 +25,7 @@ uint64_t higher_rate_limit(const Runner& runner, const Planned& planned) {
   if (planned.of.needs.sysctls() || !capacity.facility) return 0;
   if (!planned.of.needs.whole_blocks)
     return throttles_every_batch(capacity) ? kDefaultSampleRate : 0;
-  // A tick can see two blocks, and the rest of one at a schedule-out.
-  const uint64_t needed =
-      3 * SamplingFacility::kBlockEntries * kSecond / std::max<uint64_t>(capacity.tick, 1);
+  const uint64_t needed = rate_for_whole_blocks(capacity.tick);
   return capacity.max_sample_rate < needed ? needed : 0;
 }
 

@@ -122,6 +122,10 @@ static void expect_samples(int e, long events, long period, double least, double
 }
 #endif
 
+#ifndef WITHOUT_certain_samples
+static long certain_samples; /* that the known work has given so far */
+#endif
+
 #ifndef WITHOUT_expect_wakeup
 /* The kernel wakes the reader at every wakeup_events samples, or at each watermark in the ring. */
 static void expect_wakeup(int woken, int is_exact)

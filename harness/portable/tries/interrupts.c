@@ -43,7 +43,7 @@ IN_CHILD(try_poll_running)
 }
 #endif
 
-#ifndef WITHOUT_try_count_undrained
+#ifndef WITHOUT_own_context_switches
 static long own_context_switches(void)
 {
 	struct rusage usage = {};
@@ -51,7 +51,9 @@ static long own_context_switches(void)
 	getrusage(RUSAGE_THREAD, &usage);
 	return usage.ru_nvcsw + usage.ru_nivcsw;
 }
+#endif
 
+#ifndef WITHOUT_try_count_undrained
 /* Empties the ring, and gives the number of bytes that it held. */
 static unsigned long take_bytes(struct perf_event_mmap_page *ring)
 {
@@ -167,12 +169,17 @@ IN_CHILD(try_outlast_throttle)
 	if (event.fd < 0)
 		return NOT_PREPARED;
 	enable_fd(event.fd);
-	if (!await_record(&event, PERF_RECORD_THROTTLE, 0))
-		return NOT_TRIED;
-	take_records(&event);
-	if (await_record(&event, PERF_RECORD_SAMPLE, 0) || has_waited(event.fd))
-		return ENDS_WITH(0);
-	return went_wrong("no sample comes within 300 ms of a throttle");
+	/* A context switch starts the event too, so a sample that follows one proves nothing. */
+	for (long round = 0, earlier = -1; round < 8 && earlier != own_context_switches();
+	     round++) {
+		earlier = own_context_switches();
+		if (!await_record(&event, PERF_RECORD_THROTTLE, 0))
+			return round ? ENDS_WITH(0) : NOT_TRIED;
+		take_records(&event);
+		if (!await_record(&event, PERF_RECORD_SAMPLE, 0) && !has_waited(event.fd))
+			return went_wrong("no sample comes within 300 ms of a throttle");
+	}
+	return ENDS_WITH(0);
 }
 #endif
 

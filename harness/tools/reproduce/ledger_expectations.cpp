@@ -119,6 +119,13 @@ void expect_known_work(Printing& out, size_t index) {
     if (takes_samples(out.run().events[event].attr) && out.wants("samples-short samples-excess"))
       expect_samples(out, event, index, Against::kKnownWork);
   }
+  if (out.run().signal != Signal::kNone && out.first().model.tasks_started() > 0 &&
+      out.step(index).work != nullptr) {
+    const CBounds written = out.prediction.bounds(0, index, [](const Subject& of, const Step* in) {
+      return Ledger(of, Against::kKnownWork).written(in);
+    });
+    if (!written.has_periods) out.add("certain_samples += {};", written.least);
+  }
   if (out.wants("wrong-time") && !may_be_killed) expect_times(out, index);
   expect_delivery(out, index);
 }
@@ -131,16 +138,14 @@ void expect_signals(Printing& out, Against against) {
                          !first.attr().has(abi::flag::kExcludeKernel) &&
                          source_of(first.event()) != Source::kSyscall;
   // A task that exits can overflow after its last chance to take a signal.
-  const uint64_t exits = against == Against::kKnownWork ? first.model.tasks_started() : 0;
+  const std::string least =
+      against == Against::kKnownWork && first.model.tasks_started() > 0
+          ? fmt::format("{0} < certain_samples ? {0} : certain_samples", bounds.least)
+          : bounds.least;
   const bool pauses = std::ranges::any_of(first.model.steps(),
                                           [](const Step& each) { return each.in_force.paused; });
   out.add("periods = samples_so_far + after[0].lost;");
-  out.add("expect(\"overflow signals\", job->signals, {}, {});",
-          may_share
-              ? "periods > 0"
-              : bounds.least +
-                    (exits > 0 ? fmt::format(" - {}", exits * whole(first.limits["stray_faults"]))
-                               : ""),
+  out.add("expect(\"overflow signals\", job->signals, {}, {});", may_share ? "periods > 0" : least,
           first.model.writes_side_band() || pauses ? "ANY" : bounds.most);
 }
 

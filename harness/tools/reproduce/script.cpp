@@ -148,20 +148,27 @@ Script::Script(const Original& original, const Prediction& prediction)
       fmt::format("{}{}", due.least, due.most == Range::kAny ? "" : fmt::format(" {}", due.most));
   const bool has_usual_table = use.options.empty() && draft.events.size() == 1 &&
                                prediction.subject().kind() == Kind::kSoftware;
-  const char* input = use.pipe ? R"(-i - <"$file")" : R"(-i "$file")";
+  // A recording that was written to a pipe is read from one, as the case reads it.
+  const auto reading = [&](const std::string& words) {
+    return use.pipe ? R"(cat "$file" | "$perf" )" + words + " -i -"
+                    : R"("$perf" )" + words + R"( -i "$file")";
+  };
   if (draft.samples()) {
+    const std::string lines = reading("script -G -F event") + " | wc -l";
+    // In a pipe's recording, report --stats can fail on compressed records and on tracing data.
+    const std::string samples =
+        use.pipe ? lines
+                 : reading("report --stats") + " | awk '/SAMPLE events:/ { print $3; exit }'";
     commands_ += fmt::format(
-        "samples=0 lines=0\nfor file in perf.data*; do\n"
-        "\tmore=$(\"$perf\" report --stats {0} | awk '/SAMPLE events:/ {{ print $3; exit "
-        "}}')\n"
-        "\tsamples=$((samples + ${{more:-0}}))\n"
-        "\tlines=$((lines + $(\"$perf\" script -G -F event {0} | wc -l)))\ndone\n"
-        "expect \"samples in perf's file\" \"$samples\" {1}\n",
-        input,
+        "samples=0 lines=0\nfor file in perf.data*; do\n\tmore=$({})\n"
+        "\tsamples=$((samples + ${{more:-0}}))\n\tlines=$((lines + $({})))\ndone\n"
+        "expect \"samples in perf's file\" \"$samples\" {}\n",
+        samples, lines,
         draft.events.size() == 1 && due.least + (due.most == Range::kAny ? 0 : 1) > 0 ? bounds
                                                                                       : "1");
     shapes.insert(shapes.end(), {"no-samples", "silent"});
-    if (draft.events.size() == 1 && !draft.events[0].has('S') && !use.has_option("--off-cpu")) {
+    if (draft.events.size() == 1 && !draft.events[0].has('S') && !use.has_option("--off-cpu") &&
+        !use.pipe) {
       commands_ +=
           "expect \"samples that perf script prints\" \"$lines\" \"$samples\" \"$samples\"\n";
     }
@@ -184,9 +191,9 @@ Script::Script(const Original& original, const Prediction& prediction)
     }
     const std::string words = shell_line(words_of(line));
     commands_ += fmt::format(
-        "for file in perf.data*; do\n\t\"$perf\" {} {} >printed 2>&1\n"
+        "for file in perf.data*; do\n\t{} >printed 2>&1\n"
         "\texpect {} \"$?\" 0 0\n\tsed 's/^/# /; 20q' printed\ndone\n",
-        words, input, shell_quote("the exit status of perf " + words));
+        reading(words), shell_quote("the exit status of perf " + words));
   }
   commands_ += "echo \"1..$tests\"\nexit \"$failed\"\n";
   if (!contains(shapes, original.shape))

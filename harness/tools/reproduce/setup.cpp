@@ -16,6 +16,12 @@ void print_needs(Printing& out) {
         "\t\tskip(\"to provoke throttling: sysctl kernel.perf_event_max_sample_rate={0}\");",
         needs.max_sample_rate);
   }
+  if (needs.whole_blocks && !needs.sysctls() && out.original.least_period > 0) {
+    out.add(
+        "if (number_in(\"/proc/sys/kernel/perf_event_max_sample_rate\") < {0})\n"
+        "\t\tskip(\"to get whole blocks: sysctl kernel.perf_event_max_sample_rate={0}\");",
+        rate_for_whole_blocks(out.original.tick));
+  }
   if (needs.user_access) {
     out.add(
         "if (number_in(\"/proc/sys/kernel/perf_user_access\") == 0)\n"
