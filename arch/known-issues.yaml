@@ -342,6 +342,12 @@
   match: {arch: s390x}
   about: The overflow that uses up an IOC_REFRESH is taken for a throttle, which lengthens the interval by 10% for good.
   source: docs/results/findings.md, "The sampling facility's driver"
+- case: bpf.profiler.frequency.cycles
+  shape: [wrong-task, rate-too-low]
+  occasional: true
+  match: {arch: s390x}
+  about: Under a BPF program, a sample has the task that runs when its batch is drained, and not the one that was sampled.
+  source: docs/results/findings.md, "The sampling facility's driver"
 - case: errno.evicted
   shape: wrong-outcome
   about: poll(2) does not tell of a pinned event that has found no counter.

@@ -52,9 +52,11 @@ Ending compare_context(const Attempt& attempt) {
     if (std::count(entry.begin() + kRegisters, entry.end(), sample.ip) == 0)
       return fmt::format("no register holds the sample's address {:#x}", sample.ip);
     const bool is_exact = kind_of(attr) == Kind::kSoftware && !attr.has(abi::flag::kFreq);
+    // s390's sampling facility delivers its last batch when the event's times have stopped.
+    const uint64_t least_rise = attempt.pmu == "cpum_sf" && before[kEnabled] > 0 ? 0 : 1;
     if (entry[kError] != 0 || entry[kCount] <= before[kCount] ||
         (is_exact && entry[kCount] != ++runs * attr.sample_period) ||
-        entry[kEnabled] <= before[kEnabled] || entry[kRunning] != entry[kEnabled])
+        entry[kEnabled] < before[kEnabled] + least_rise || entry[kRunning] != entry[kEnabled])
       return fmt::format(
           "bpf_perf_prog_read_value() gives {}, the count {} and the times {} and {}, after {} at "
           "{}",

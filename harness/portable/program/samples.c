@@ -105,7 +105,8 @@ static void note_id_and_task(int e, const struct sample *s)
 	if (!is_known)
 		flag("a sample has the id %llu, which IOC_ID did not give",
 		     (unsigned long long)s->id);
-	else if (target_pid == child && (!s->pid || process_of(s->tid) != s->pid))
+	/* A task that has been reaped has the tid -1. */
+	else if (target_pid != -1 && ~s->tid && (!s->pid || process_of(s->tid) != s->pid))
 		flag("pid %u and tid %u are of no task of the workload", s->pid, s->tid);
 	else if (!s->tid && attrs[e].exclude_idle)
 		flag("a sample is of the idle task, which is excluded");
@@ -165,7 +166,7 @@ static void note_gap(int e, const struct sample *s)
 #endif
 
 #ifndef WITHOUT_note_member
-static long least_skew = -1, pairs, pairs_apart;
+static long least_skew = -1, pairs_stuck, pairs_apart;
 
 /* The second count of a group's read is that of its first member. */
 static void note_member(int e, const struct sample *s)
@@ -175,7 +176,7 @@ static void note_member(int e, const struct sample *s)
 	long skew = labs(LEADER_COUNT(s) - member), rise = LEADER_COUNT(s) - last[0];
 
 	least_skew = least_skew < 0 || skew < least_skew ? skew : least_skew;
-	pairs++;
+	pairs_stuck += rise > 0 && member == last[1];
 	pairs_apart +=
 		labs(member - last[1] - rise) > LIMIT_sample_slack + LIMIT_sample_tolerance * rise;
 	last[0] = LEADER_COUNT(s), last[1] = member;

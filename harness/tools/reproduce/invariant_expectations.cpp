@@ -95,18 +95,24 @@ void end_group(Printing& out) {
           "count);",
           event);
   }
-  if (leader.kind() != Kind::kClock && !leader.model.follows_children())
-    out.add("expect(\"samples in which the two rose apart\", pairs_apart, 0, tally.throttles);");
+  if (leader.model.follows_children()) return;
+  if (is_clock)
+    return out.add(
+        "expect(\"samples in which the member stood still\", pairs_stuck, 0, tally.throttles);");
+  out.add("expect(\"samples in which the two rose apart\", pairs_apart, 0, tally.throttles);");
 }
 
 void prepare_group(Printing& out) {
   if (!reads_a_like_member(out))
     throw NotReproducible("a group whose first member is unlike its leader");
-  if (out.first().kind() != Kind::kClock && !out.first().model.follows_children()) {
-    out.add("each_sample = note_member;");
-  } else if (out.original.shape == "samples-differ") {
-    throw NotReproducible("single samples of a clock, or of children");
+  if (out.first().model.follows_children()) {
+    if (out.original.shape == "samples-differ" || out.original.shape == "member-stuck")
+      throw NotReproducible("single samples of children");
+    return;
   }
+  if (out.first().kind() == Kind::kClock && out.original.shape == "samples-differ")
+    throw NotReproducible("the small differences between two clocks");
+  out.add("each_sample = note_member;");
 }
 
 void expect_rate(Printing& out, size_t index) {

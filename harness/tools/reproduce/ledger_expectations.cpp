@@ -212,7 +212,10 @@ void expect_continuity(Printing& out, size_t index) {
     out.add(
         "expect(\"the largest gap\", largest_gap, 0, tally.lost ? ANY : LIMIT_largest_gap * {});",
         step.in_force.period);
-  if (first.kind() == Kind::kHardware && first.attr().samples(abi::sample::kPeriod))
+  // A batch that IOC_PERIOD drains is stamped with the new period.
+  const bool may_have_next = out.run().least_period > 0 && ends_with_a_stop(out.run(), index);
+  if (first.kind() == Kind::kHardware && first.attr().samples(abi::sample::kPeriod) &&
+      !may_have_next)
     out.add("expect(\"samples with another PERIOD\", other_periods, 0, 0);");
 }
 

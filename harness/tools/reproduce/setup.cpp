@@ -119,6 +119,8 @@ void print_setup(Printing& out) {
     out.add(
         "for (int e = RIVALS; e < OPENED; e++)\n\t\tattrs[e] = attrs[RIVALS], open_event(e, e);");
   print_rings(out);
+  if (out.original.shape == "wrong-time" && !draft.self_monitoring)
+    out.add("run_job(itself, 1, 1, NULL, (struct work){{ 0 }}); /* while the events are off */");
   out.add("begin_step(\"the run\");");
   if (draft.rivals > 0)
     out.add("for (int e = RIVALS; e < OPENED; e++)\n\t\tcontrol(e, PERF_EVENT_IOC_ENABLE, 0);");
