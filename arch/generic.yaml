@@ -32,7 +32,7 @@ rules:
     set: {batch_sigmas: 5}
     basis: provisional
     why: Five standard errors are one run in a million.
-  - check: [group-agreement, whole-blocks]
+  - check: [group-agreement, whole-blocks, bpf-program]
     set: {batch_size: 126}
     basis: upstream
     why: A block of s390's sampling facility is a page of 32-byte entries, less a trailer of 64 bytes.

@@ -344,6 +344,7 @@
   source: docs/results/findings.md, "The sampling facility's driver"
 - case: bpf.profiler.frequency.cycles
   shape: [wrong-task, rate-too-low]
+  since: "6.2"
   occasional: true
   match: {arch: s390x}
   about: Under a BPF program, a sample has the task that runs when its batch is drained, and not the one that was sampled.

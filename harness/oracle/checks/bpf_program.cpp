@@ -35,9 +35,14 @@ void judge_program_step(const Subject& subject, const Step& step, Mismatches& fo
   const std::string text = fmt::format(
       "in {}, the program ran {} times and kept {}, and {} samples came", step.description,
       grouped(step.bpf.runs), grouped(step.bpf.kept), grouped(samples));
-  found.add(settle(Ledger(subject).recorded(due, samples)), "kept-sample-missing", text);
+  // On a whole CPU the program counts the runs in the workload. s390's sampling facility runs it in
+  // the task that drains a batch, which at either end of the step can be another.
+  const bool is_batched = subject.run().system_wide && subject.run().least_period > 0;
+  const uint64_t batch = is_batched ? whole(subject.limits["batch_size"]) : 0;
+  found.add(settle(Ledger(subject).recorded(above(due, batch), samples)), "kept-sample-missing",
+            text);
   const uint64_t unfinished = is_traced(subject.attr()) && step.in_force.period > 1 ? 1 : 0;
-  found.unless(samples <= due + unfinished,
+  found.unless(samples <= due + unfinished + batch,
                step.bpf.runs > step.bpf.kept ? "dropped-sample-written" : "sample-without-run",
                "{}", text);
 }
@@ -84,7 +89,9 @@ CheckType bpf_program_check() {
           "trace_call_bpf().",
       .shapes = {"runs-while-detached", "wrong-runs", "kept-sample-missing",
                  "dropped-sample-written", "sample-without-run"},
-      .limits = {least_records()},
+      .limits = {least_records(),
+                 threshold("batch_size", kCount,
+                           "samples that s390's sampling facility delivers at once")},
       .understands = any_program_and_period(),
       .lacks =
           [](const Model& model) {

@@ -140,6 +140,22 @@ TEST(PerfStat, ASoftwareEventThatClaimsToBeScaledIsNotExcused) {
   EXPECT_EQ(outcome_of(counted_by_perf("", "500 EVENT (50.00%)\n")), Outcome::kViolated);
 }
 
+TEST(BpfProgram, OneBatchOfAWholeCpuMayRunItInAnotherTask) {
+  const auto shape = [](uint64_t runs, bool is_cpu_wide) {
+    const Example of_500_samples = altered("bpf-program", "", [&](pmucheck::Run& run) {
+      run.least_period = 1;
+      run.system_wide = is_cpu_wide;
+      run.marks[1].bpf = {runs, runs};
+    });
+    return found("bpf-program", of_500_samples.trial).shape;
+  };
+  EXPECT_EQ(shape(374, true), "");
+  EXPECT_EQ(shape(626, true), "");
+  EXPECT_EQ(shape(373, true), "sample-without-run");
+  EXPECT_EQ(shape(627, true), "kept-sample-missing");
+  EXPECT_EQ(shape(499, false), "sample-without-run");
+}
+
 }  // namespace
 
 std::vector<Example> perf_and_bpf_examples() {
