@@ -344,6 +344,7 @@
   source: docs/results/findings.md, "The sampling facility's driver"
 - case: bpf.profiler.frequency.cycles
   shape: [wrong-task, rate-too-low]
+  sign: given-to-others
   since: "6.2"
   occasional: true
   match: {arch: s390x}

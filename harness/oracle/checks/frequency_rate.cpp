@@ -167,9 +167,14 @@ class FrequencyRate final : public Check {
       if (miss != Miss::kUnexplained) continue;
       // perf_adjust_period() takes an eighth of the step, and once rounded under 16 events away.
       const bool is_small = ratio > 0 && real(last_period_[step.index]) * (1 - ratio) <= 16;
+      const EventCounts& counts = subject_.tally.of(subject_.model.event(), &step);
+      const double own_share = 1 - share(counts.of_strangers, counts.samples);
+      const bool is_misplaced =
+          std::abs(ratio - own_share) <= subject_.limits["tolerance"] * own_share;
       unexplained.emplace(std::abs(ratio - 1),
                           Violation{ratio < 1 ? "rate-too-low" : "rate-too-high", "",
-                                    sign_if(is_small, "small-step")});
+                                    concatenated(sign_if(is_small, "small-step"),
+                                                 sign_if(is_misplaced, "given-to-others"))});
     }
     const JsonValue metrics = {{"asked", real(subject_.attr().sample_period)},
                                {"rates", rates},

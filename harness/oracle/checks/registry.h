@@ -35,6 +35,7 @@ inline const Strings& sign_names() {
                                 "first-overflow-thrice",
                                 "first-run-alone",
                                 "fork-invalid",
+                                "given-to-others",
                                 "last-run-alone",
                                 "leader-ahead",
                                 "limit-passed",

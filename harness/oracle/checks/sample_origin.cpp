@@ -58,12 +58,12 @@ class SampleOrigin final : public Check {
     if (mismatches_.total() > 0)
       return violated(mismatches_.beyond(0, seen.samples, "samples"), metrics);
     if (real(idle_in_user_mode_) > std::ceil(subject_.limits["stray_share"] * real(seen.samples))) {
-      return violated("wrong-task",
-                      fmt::format("{} of {} samples are of user mode and of the idle task, which "
-                                  "has no user mode; {} allowed",
-                                  grouped(idle_in_user_mode_), grouped(seen.samples),
-                                  percent(subject_.limits["stray_share"])),
-                      metrics);
+      const std::string reason = fmt::format(
+          "{} of {} samples are of user mode and of the idle task, which has no user mode; {} "
+          "allowed",
+          grouped(idle_in_user_mode_), grouped(seen.samples),
+          percent(subject_.limits["stray_share"]));
+      return violated(Violations{{"wrong-task", reason, {"given-to-others"}}}, metrics);
     }
     if (are_few(subject_, seen.samples)) return too_few(seen.samples, "samples", metrics);
     return holds(

@@ -2,6 +2,7 @@
 
 #include "oracle/checks/registry.h"
 #include "oracle/ledger/causes.h"
+#include "scenario/running.h"
 #include "tools/reproduce/printing.h"
 
 namespace pmucheck {
