@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include <algorithm>
+
 namespace pmucheck {
 namespace {
 
@@ -22,7 +24,8 @@ class JsonBuilder {
 
   bool key(const std::string& name) {
     member_ = nullptr;
-    if (open_.back() == nullptr || contains(left_out_, name)) return true;
+    const auto is_name = [&](const std::string& each) { return each == name; };
+    if (open_.back() == nullptr || std::ranges::any_of(left_out_, is_name)) return true;
     const auto [member, is_new] = open_.back()->get_ref<Json::object_t&>().try_emplace(name);
     if (!is_new) {
       throw InputError(fmt::format("{}: the key {} stands twice in one object; keep one",
@@ -89,6 +92,8 @@ std::string cause_of(const Json::exception& error) {
   const std::string what = error.what();
   return what.substr(what.find("] ") + 2);
 }
+
+Json parse_json(std::string_view text) { return Json::parse(text.begin(), text.end()); }
 
 Json read_json_file(const Path& path, const Strings& left_out) {
   constexpr size_t kMostBytes = 256 << 20;

@@ -13,6 +13,9 @@ std::string json_text(const Json& value, int indent = 1);
 /// Throws InputError for a file that is unreadable, too large, too deep, damaged or repeats a key.
 /// Members with the names in `left_out` are passed over, at any depth.
 Json read_json_file(const Path& path, const Strings& left_out = {});
+/// Use this in place of Json::parse(). The linker keeps one copy of the library's lexer, and one
+/// from a less optimised unit makes every report half again as slow to read.
+Json parse_json(std::string_view text);
 
 /// Null unless `object` is an object with that key, since a saved report can hold anything.
 const Json& field_of(const Json& object, const char* key);

@@ -85,7 +85,7 @@ Strings for_the_reader(Strings words) {
   const char* text = std::getenv("PMUCHECK_READER");
   if (text == nullptr) return words;
   return reading_json("$PMUCHECK_READER", "value", [&] {
-    const Json reader = Json::parse(text);
+    const Json reader = parse_json(text);
     for (const auto& [here, home] : reader.at("paths").get<std::map<std::string, std::string>>()) {
       for (std::string& word : words) {
         if (word == here || word.starts_with(here + "/")) word.replace(0, here.size(), home);

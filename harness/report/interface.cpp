@@ -8,8 +8,7 @@ namespace pmucheck {
 namespace {
 
 const Json& interface() {
-  static const Json parsed =
-      Json::parse(std::string(embedded_files().at("harness/interface.json")));
+  static const Json parsed = parse_json(embedded_files().at("harness/interface.json"));
   return parsed;
 }
 

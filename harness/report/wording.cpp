@@ -16,7 +16,7 @@ Facts without_blanks(Facts facts) {
 }  // namespace
 
 std::string clean_line(const std::string& text) {
-  std::string line = printable(Json::parse(json_text(text)).get<std::string>());
+  std::string line = printable(parse_json(json_text(text)).get<std::string>());
   // Some readers end a line at the first two, and XML forbids the others.
   for (const char* odd : {"\u2028", "\u2029", "\ufffe", "\uffff"}) {
     line = replace_all(line, odd, "\ufffd");

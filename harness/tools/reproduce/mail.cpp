@@ -107,7 +107,7 @@ Bisection read_bisection(const std::string& path) {
   constexpr size_t kMostBytes = 64 << 20;
   if (path.empty()) return {};
   try {
-    const Json found = Json::parse(read_text_file(path, kMostBytes)).at("finding");
+    const Json found = parse_json(read_text_file(path, kMostBytes)).at("finding");
     return {.text = found.at("text"),
             .commit = found.value("commit", ""),
             .subject = found.value("subject", ""),
