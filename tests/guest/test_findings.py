@@ -11,12 +11,12 @@ from ..support import ROOT
 from ..support.guest_scripts import run_script
 
 FINDINGS = ROOT / "docs/results/findings"
+# On 6.12 the last one fails for an older fault: throttling stops the leader alone.
 OF_BOTH = ["finding.large-pebs-refresh", "finding.lbr-filter-ppp", "finding.lbr-filter-shared",
            "finding.period-after-fork", "finding.shared-page", "finding.signal-twice",
            "finding.uprobe-before-exec", "branch.kept.intel-stopped",
-           "ring.page-running.mapped-late"]
-OF_ONE = {"6.12": ["throttle.records.intel-moved"],
-          "7.3": ["finding.pebs-count-behind", "counts.throttled.cpu-clock"]}
+           "ring.page-running.mapped-late", "counts.throttled.cpu-clock"]
+OF_ONE = {"6.12": ["throttle.records.intel-moved"], "7.3": ["finding.pebs-count-behind"]}
 pytestmark = pytest.mark.all_kernels
 
 
