@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/clock.h"
 #include "live/executor/executor.h"
 #include "oracle/numbers.h"
 
@@ -197,7 +198,7 @@ uint64_t time_for_further_cpus(const Draft& draft, size_t cpus) {
 
 uint64_t rate_for_whole_blocks(uint64_t tick) {
   // A tick can see two blocks, and the rest of one at a schedule-out.
-  return 3 * SamplingFacility::kBlockEntries * 1'000'000'000 / std::max<uint64_t>(tick, 1);
+  return 3 * SamplingFacility::kBlockEntries * kSecond / std::max<uint64_t>(tick, 1);
 }
 
 bool throttles_every_batch(const Capacity& capacity) {

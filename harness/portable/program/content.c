@@ -124,31 +124,31 @@ static long childs_cgroup(void)
 #ifndef WITHOUT_PERF_SAMPLE_CALLCHAIN
 static int user_frames_are_optional, entry_caller_is_required;
 
-static int is_trampoline(__u64 address)
+static long count_trampolines(const __u64 *frames, long first, long count)
 {
 	char path[32], line[512];
 	unsigned long from, to;
-	int is_inside = 0;
+	long inside = 0;
 	FILE *maps;
 
 	sprintf(path, "/proc/%d/maps", child);
 	for (maps = fopen(path, "re"); maps && fgets(line, sizeof(line), maps);)
 		if (strstr(line, "[uprobes]") && sscanf(line, "%lx-%lx", &from, &to) == 2)
-			is_inside = address >= from && address < to;
+			for (long i = first; i < count; i++)
+				inside += frames[i] >= from && frames[i] < to;
 	if (maps)
 		fclose(maps);
-	return is_inside;
+	return inside;
 }
 
 static void expect_user_frames(const __u64 *frames, long count, int is_cut)
 {
 	/* An extra frame is the link register, which rightly holds a trampoline that it led to. */
-	long extra = LIMIT_extra_frames, first = 0, trampolines = 0, entry_callers = 0;
+	long extra = LIMIT_extra_frames, first = 0, entry_callers = 0;
+	long trampolines = count_trampolines(frames, extra ? extra + 1 : 0, count);
 
-	for (long i = 0; i < count; i++) {
-		trampolines += (!extra || i > extra) && is_trampoline(frames[i]);
+	for (long i = 0; i < count; i++)
 		entry_callers += frames[i] == MARK.called_from;
-	}
 	expect("frames in a uretprobe's trampoline", trampolines, 0, 0);
 	if (landmark_source == AT_FAULT)
 		expect_word("the first frame", count ? frames[0] : 0, MARK.registers[IP_REGISTER]);
@@ -167,12 +167,14 @@ static void expect_user_frames(const __u64 *frames, long count, int is_cut)
 static void expect_landmark_chain(const struct sample *s)
 {
 	long marker = 0, depth = 0, most = attrs[0].sample_max_stack, count;
+	int is_cut;
 
 	while (marker < s->frames && s->chain[marker] != PERF_CONTEXT_USER)
 		marker++;
 	for (int i = 0; i < s->frames; i++)
 		depth += s->chain[i] < PERF_CONTEXT_MAX;
 	count = s->frames - marker - (marker < s->frames);
+	is_cut = most && depth >= most;
 	if (!IN_USER_MODE(s) && !attrs[0].exclude_callchain_kernel)
 		expect("the kernel's frames",
 		       marker && s->chain[0] == PERF_CONTEXT_KERNEL ? marker - 1 : 0, 1, ANY);
@@ -182,10 +184,10 @@ static void expect_landmark_chain(const struct sample *s)
 		expect("the chain's depth", depth, 0, most);
 	if (attrs[0].exclude_callchain_user)
 		expect("entries of the user's part", s->frames - marker, 0, 0);
-	else if (most && depth >= most && marker)
+	else if (is_cut && marker)
 		return;
-	else if (count > 1 || (most && depth >= most) || !user_frames_are_optional)
-		expect_user_frames(s->chain + s->frames - count, count, most && depth >= most);
+	else if (count > 1 || is_cut || !user_frames_are_optional)
+		expect_user_frames(s->chain + s->frames - count, count, is_cut);
 	else if (!failed)
 		skip("this kernel does not unwind user stacks");
 }

@@ -159,16 +159,17 @@ Script::Script(const Original& original, const Prediction& prediction)
     const std::string samples =
         use.pipe ? lines
                  : reading("report --stats") + " | awk '/SAMPLE events:/ { print $3; exit }'";
+    const bool compares_lines = draft.events.size() == 1 && !draft.events[0].has('S') &&
+                                !use.has_option("--off-cpu") && !use.pipe;
     commands_ += fmt::format(
         "samples=0 lines=0\nfor file in perf.data*; do\n\tmore=$({})\n"
-        "\tsamples=$((samples + ${{more:-0}}))\n\tlines=$((lines + $({})))\ndone\n"
+        "\tsamples=$((samples + ${{more:-0}}))\n{}done\n"
         "expect \"samples in perf's file\" \"$samples\" {}\n",
-        samples, lines,
+        samples, compares_lines ? "\tlines=$((lines + $(" + lines + ")))\n" : "",
         draft.events.size() == 1 && due.least + (due.most == Range::kAny ? 0 : 1) > 0 ? bounds
                                                                                       : "1");
     shapes.insert(shapes.end(), {"no-samples", "silent"});
-    if (draft.events.size() == 1 && !draft.events[0].has('S') && !use.has_option("--off-cpu") &&
-        !use.pipe) {
+    if (compares_lines) {
       commands_ +=
           "expect \"samples that perf script prints\" \"$lines\" \"$samples\" \"$samples\"\n";
     }
